@@ -1,0 +1,47 @@
+"""Reading text files from a folder without ever leaving it."""
+
+import io
+import logging
+import os
+import stat
+from pathlib import Path
+
+from bs4.dammit import UnicodeDammit
+
+from tablet import limits
+from trellis_web.errors import Refusal
+
+# It warns of undecodable characters when it is given an empty file.
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
+
+
+class Unreadable(Exception):
+    """A file that is there but is not read. The message says why, and does not name the file."""
+
+
+def decode(data: bytes) -> str:
+    """The text, with `\\n` for every line end and no byte-order mark."""
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup
+    return io.StringIO(text, newline=None).read()
+
+
+def read_inside(root: Path, name: str) -> str | None:
+    """The text of `root / name`, or None where there is no such file. `root` is a real path.
+
+    Raises `Unreadable` for a path or link that leads out of `root`, and `Refusal` past the limit.
+    """
+    try:
+        path = Path(os.path.realpath(root / name))
+        if not path.is_relative_to(root):
+            raise Unreadable("It leads outside the folder, so it is not read.")
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            return None
+        if status.st_size > limits.FILE_BYTES:
+            size = limits.FILE_BYTES // limits.MEGABYTE
+            raise Refusal(f"{name} is larger than the limit of {size} MB for one file.")
+        return decode(path.read_bytes())
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        return None
+    except OSError as error:
+        raise Unreadable(f"It cannot be read: {error.strerror}.") from error

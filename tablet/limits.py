@@ -1,0 +1,11 @@
+"""How much a tablet may hold. The largest real one has 1,500 nodes and about 30 MB of text."""
+
+MEGABYTE = 1024 * 1024
+
+FILE_BYTES = 16 * MEGABYTE
+TOTAL_BYTES = 1024 * MEGABYTE
+UPLOAD_BYTES = 256 * MEGABYTE
+FILES = 100_000
+FOLDER_DEPTH = 32
+CONFIG_BYTES = 4 * MEGABYTE
+CLONE_SECONDS = 600

@@ -1,0 +1,3 @@
+from trellis_web.cli import main
+
+raise SystemExit(main())

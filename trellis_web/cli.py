@@ -1,0 +1,61 @@
+"""The `trellis` command.
+
+Each subcommand is a module with `add_arguments(parser)` and `run(args) -> int`. Only the one that
+is called gets imported, so a command that needs no database does not pay for Django.
+"""
+
+import argparse
+import json
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from trellis_web.errors import Refusal
+
+COMMANDS = {
+    "serve": ("trellis_web.commands.serve", "start the site and its worker"),
+    "inspect": ("tablet.commands.inspect", "list a tablet's nodes, targets, closures and problems"),
+    "paper": ("tablet.commands.paper", "list a manuscript's results, and what changed"),
+    "compare": ("checker.commands.compare", "judge a solution against a challenge"),
+    "verify": ("checker.commands.verify", "run the trusted check of a tablet's targets"),
+    "kernels": ("checker.commands.kernels", "list the kernels, or revoke one"),
+    "setup": ("checker.commands.setup", "install Lean and build the checker's programs"),
+    "doctor": ("checker.commands.doctor", "say what a check lacks, and how to get it"),
+    "account": ("trellis_web.commands.account", "make an account, and print its sign-in link"),
+    "worker": ("trellis_web.commands.worker", "run a Celery worker"),
+    "manage": ("trellis_web.commands.manage", "run one of Django's own commands"),
+}
+
+NO_JUDGEMENT = 2
+INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(
+        prog="trellis", description="Read, ratify and check Lean formalizations of papers."
+    )
+    subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, (path, summary) in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=summary, description=summary)
+        if words[:1] == [name]:
+            module = import_module(path)
+            module.add_arguments(subparser)
+            subparser.set_defaults(run=module.run)
+    args = parser.parse_args(words)
+    try:
+        status: int = args.run(args)
+        sys.stdout.flush()
+    except Refusal as refusal:
+        print(f"trellis: {refusal}", file=sys.stderr)
+        if getattr(args, "json", False):
+            print(json.dumps({"error": str(refusal)}))
+        return NO_JUDGEMENT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # The reader has left, as `head` does. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return NO_JUDGEMENT
+    return status

@@ -1,0 +1,24 @@
+"""Where Trellis keeps its data, and where it finds the files that it ships."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from trellis_web.errors import Refusal
+
+_PACKAGE = Path(__file__).resolve().parent
+
+# The wheel holds static/, templates/ and examples/ inside this package; a checkout, beside it.
+SHIPPED = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
+EXAMPLE = SHIPPED / "examples" / "arithmetic"
+
+
+def home() -> Path:
+    """`TRELLIS_HOME`, or the user's data folder. It is made on first use."""
+    path = Path(os.environ.get("TRELLIS_HOME") or user_data_path("trellis")).expanduser().resolve()
+    try:
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise Refusal(f"TRELLIS_HOME ({path}) cannot be used: {error.strerror}.") from error
+    return path
