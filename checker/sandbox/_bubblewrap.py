@@ -1,0 +1,145 @@
+"""The sandbox made of Linux namespaces, by bubblewrap."""
+
+import os
+import platform
+import re
+import resource
+import shutil
+import signal
+import socket
+import struct
+import subprocess
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from checker.sandbox import _usage
+from checker.sandbox._interface import WORK, Command, Limits, Outcome
+from checker.sandbox._root import clean_argv, prepared_mounts, root_files
+from checker.sandbox._seccomp import seccomp_filter
+from checker.sandbox._watch import watch
+from trellis_web.errors import Refusal
+
+# The shell stays as process 1: nothing inside can signal it, and the kernel ends all the others
+# before bubblewrap learns of its exit. It greets us and awaits an answer, so the command starts
+# only once its limits are set and its life is tied to ours.
+_FIRST_PROCESS = 'echo >&0 && read -r go && "$@" </dev/null; exit $?'
+_CREDENTIALS = struct.Struct("iII")
+_START_SECONDS = 60
+
+
+class Bubblewrap:
+    name = "bwrap"
+
+    def __init__(self) -> None:
+        program = shutil.which("bwrap")
+        if program is None:
+            raise Refusal("bubblewrap is not installed (on Debian: apt install bubblewrap).")
+        self._program = program
+        self._filter = seccomp_filter()
+
+    def run(
+        self,
+        command: Command,
+        on_line: Callable[[str], None] | None = None,
+        stop: threading.Event | None = None,
+    ) -> Outcome:
+        return watch(self._start(command), command, on_line, stop)
+
+    @contextmanager
+    def _start(self, command: Command) -> Iterator["_Run"]:
+        with ExitStack() as stack:
+            ours, theirs = map(stack.enter_context, socket.socketpair())
+            # The kernel then tells us who sent the greeting, by its process id on the host.
+            ours.setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, 1)
+            ours.settimeout(_START_SECONDS)
+            rules = stack.enter_context(open(os.memfd_create("seccomp"), "w+b"))
+            rules.write(self._filter)
+            rules.seek(0)
+            process = subprocess.Popen(
+                [self._program, "--seccomp", str(rules.fileno()), *_arguments(command)],
+                env={},
+                stdin=theirs,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE if command.stdout else subprocess.STDOUT,
+                pass_fds=[rules.fileno()],
+                start_new_session=True,
+            )
+            stack.enter_context(process)
+            stack.callback(process.kill)
+            theirs.close()
+            assert process.stdout is not None
+            log = process.stderr or process.stdout
+
+            greeting, sender, _, _ = ours.recvmsg(1, socket.CMSG_SPACE(_CREDENTIALS.size))
+            if not greeting:
+                said = log.read().decode(errors="replace").strip()
+                raise Refusal(f"bubblewrap could not start a sandbox: {said}")
+            first = _CREDENTIALS.unpack(sender[0][2])[0]
+            root = os.open(f"/proc/{first}/root", os.O_PATH)
+            stack.callback(os.close, root)
+            stdout = process.stdout.fileno() if command.stdout else None
+            run = _Run(log.fileno(), stdout, process, ours, first, root, command.limits)
+            stack.callback(process.wait)
+            stack.callback(run.kill)
+            _restrain(first, command.limits)
+            ours.sendall(b"\n")
+            yield run
+
+
+@dataclass
+class _Run:
+    log: int
+    stdout: int | None
+    process: "subprocess.Popen[bytes]"
+    line: socket.socket
+    first: int
+    root: int
+    limits: Limits
+
+    def fileno(self) -> int:
+        return self.line.fileno()
+
+    def exceeded(self) -> str | None:
+        return _usage.exceeded(self.root, self.limits)
+
+    def kill(self) -> None:
+        if self.process.poll() is None:
+            with suppress(ProcessLookupError):
+                os.kill(self.first, signal.SIGKILL)
+
+    def end(self) -> int | str:
+        code = self.process.wait()
+        if code < 0:
+            raise Refusal(f"bubblewrap was ended from outside, by signal {-code}.")
+        return code
+
+
+def _arguments(command: Command) -> list[str]:
+    words = ["--unshare-all", "--unshare-user", "--uid", "1000", "--gid", "1000"]
+    words += ["--share-net"] if command.network else []
+    words += ["--cap-drop", "ALL", "--hostname", "sandbox", "--die-with-parent", "--as-pid-1"]
+    words += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
+    words += ["--bind", str(command.work.resolve()), WORK, "--chdir", WORK]
+    for mount in (*root_files(), *prepared_mounts(command)):
+        words += ["--ro-bind", str(mount.source), mount.target]
+    for folder in ("/proc", "/dev", "/"):
+        words += ["--remount-ro", folder]
+    return [*words, "/bin/sh", "-c", _FIRST_PROCESS, "sandbox", *clean_argv(command)]
+
+
+def _restrain(first: int, limits: Limits) -> None:
+    """What the kernel can hold between two of our measurements. Each is set a little past the
+    limit, so that a run which meets one is still seen to have gone too far."""
+    ceilings = {resource.RLIMIT_CORE: 0, resource.RLIMIT_FSIZE: limits.disk_bytes + 1}
+    # Older kernels count the user's processes outside the sandbox too.
+    if [int(part) for part in re.findall(r"\d+", platform.release())[:2]] >= [5, 14]:
+        ceilings[resource.RLIMIT_NPROC] = 2 * limits.processes + 256
+    for kind, ceiling in ceilings.items():
+        hard = resource.getrlimit(kind)[1]
+        value = ceiling if hard == resource.RLIM_INFINITY else min(ceiling, hard)
+        resource.prlimit(first, kind, (value, value))
+    # Should the machine run out of memory first, it is the sandbox that goes.
+    Path(f"/proc/{first}/oom_score_adj").write_text("1000")

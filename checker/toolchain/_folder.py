@@ -1,0 +1,58 @@
+"""A Lean toolchain that is on disk, and what a sandbox needs to use it."""
+
+import hashlib
+import os
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from checker.sandbox import Mount
+from trellis_web.errors import Refusal
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    root: Path
+    version: str
+
+    @cached_property
+    def key(self) -> str:
+        """Changes when a binary is replaced, or the folder moves: built programs hold its path.
+
+        It is taken from sizes and times, since reading the binaries would cost every check more
+        than a small proof's replay.
+        """
+        binaries = [*self.root.glob("bin/l[ea][ak]*"), *self.root.glob("lib/lean/*.so")]
+        facts = [(str(p), p.stat().st_size, p.stat().st_mtime_ns) for p in sorted(binaries)]
+        return f"{self.version}-{hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]}"
+
+    @property
+    def mounts(self) -> tuple[Mount, ...]:
+        # At the same path as outside, because conda writes that path into the linker's flags.
+        return (Mount(self.root, str(self.root)),)
+
+    @property
+    def env(self) -> dict[str, str]:
+        return {
+            "PATH": f"{self.root}/bin:/bin",
+            "HOME": "/tmp",
+            "LEAN_SYSROOT": str(self.root),
+            "LEAN_ABORT_ON_PANIC": "1",
+        }
+
+    def program(self, name: str) -> Path | None:
+        """One of the toolchain's programs. The path holds inside a sandbox too."""
+        path = self.root / "bin" / name
+        return path if "/" not in name and path.is_file() and os.access(path, os.X_OK) else None
+
+
+def read_toolchain(folder: Path) -> Toolchain:
+    root = folder.expanduser().resolve()
+    header = root / "include" / "lean" / "version.h"
+    if not (header.is_file() and (root / "bin" / "lean").is_file()):
+        raise Refusal(f"{folder} is not a Lean toolchain: it needs bin/lean and include/lean.")
+    found = re.search(rb'define LEAN_VERSION_STRING "([\w.+-]+)"', header.read_bytes())
+    if found is None:
+        raise Refusal(f"{header} names no version of Lean.")
+    return Toolchain(root, found[1].decode())

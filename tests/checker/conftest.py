@@ -1,0 +1,15 @@
+import os
+
+import pytest
+
+from tests.checker.fixtures import any_sandbox, checker_home, sandbox, toolchain
+
+__all__ = ["any_sandbox", "checker_home", "sandbox", "toolchain"]
+
+
+@pytest.fixture(autouse=True)
+def _checker_environment(checker_home, monkeypatch):
+    monkeypatch.setenv("TRELLIS_HOME", str(checker_home))
+    if not os.environ.get("DOCKER_HOST"):
+        # No engine is there, so a test cannot come upon the developer's own.
+        monkeypatch.setenv("DOCKER_HOST", f"unix://{checker_home}/no-engine.sock")
