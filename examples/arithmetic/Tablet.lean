@@ -1,0 +1,4 @@
+import Tablet.InfinitelyManyPrimes
+import Tablet.PrimeFactorization
+import Tablet.SqrtTwoIrrational
+import Tablet.SumOfCubes

@@ -1,0 +1,1 @@
+-- Library imports that all nodes share go here. This tablet needs only Lean's core library.
