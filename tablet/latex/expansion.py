@@ -1,0 +1,282 @@
+"""Expanding macros, in the order that TeX would.
+
+A macro that runs away is taken back: the source is read again from just behind it, so that its
+arguments and all that follows still show, and it stays in the text as a `FAILED` token.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+from string import ascii_letters
+from typing import NamedTuple
+
+from tablet.latex import conditionals, limits
+from tablet.latex.definitions import DEFINITIONS, finish_def, read_def
+from tablet.latex.stream import Runaway, Source, Stream
+from tablet.latex.table import Macros
+from tablet.latex.tokens import FAILED, PAR, is_command, split, strip, word
+from tablet.latex.vocabulary import MATHS, TEXT_IN_MATHS
+
+_SPELLINGS = {"\\bgroup": "{", "\\begingroup": "{", "\\egroup": "}", "\\endgroup": "}"}
+_STRUCTURE = frozenset(["{", "}", "$", PAR])
+_CLOSERS = {"\\)": "\\(", "\\]": "\\["}
+_FAILURES = 3
+
+
+class _Checkpoint(NamedTuple):
+    written: int
+    groups: int
+    conditions: int
+    maths: str
+
+
+class Expander(Stream):
+    def __init__(self, source: Source, macros: Macros) -> None:
+        super().__init__(source, macros)
+        self.out: list[str] = []
+        self._checkpoint = _Checkpoint(0, 0, 0, "")
+        self._failures: Counter[str] = Counter()
+        self._depth = 0
+        self._maths_at = (source, 0)
+        self.handlers: dict[str, Callable[[str], None]] = {
+            "\\csname": self._csname,
+            "\\expandafter": self._expandafter,
+            "\\edef": self._edef,
+            "\\xdef": self._edef,
+            "\\begin": self._edge,
+            "\\end": self._edge,
+            "\\xspace": self._xspace,
+            "\\foreach": self._foreach,
+            "\\noexpand": lambda _: self.out.extend(filter(None, [self.next()])),
+            "\\endinput": self._endinput,
+        }
+
+    def run(self) -> list[str]:
+        """Reads the current source to its end."""
+        while True:
+            source, out, pending = self.source, self.out, self.pending
+            if pending:
+                token = pending.pop()
+            elif source.at < len(source.tokens):
+                token = source.tokens[source.at]
+                source.at += 1
+                if token[0] != "\\" and token not in _STRUCTURE:
+                    out.append(token)
+                    continue
+                self.start = source.at - 1
+                self.floor = self.budget - limits.USE
+                self._checkpoint = _Checkpoint(
+                    len(out), len(self.groups), len(self.conditions), self.maths
+                )
+            else:
+                return out
+            try:
+                self._step(token)
+            except Runaway as error:
+                self._take_back(error)
+
+    def finish(self) -> None:
+        """Reports what is still open."""
+        self._end_formula()
+        for group in self.groups:
+            self.report(f"{group.opener} is never closed.", group.source, group.at)
+
+    def include(self, source: Source) -> None:
+        """Reads another file here."""
+        outer = self.source, self.pending, self.start, self.budget - self.floor
+        self.source, self.pending = source, []
+        self.budget += limits.DOCUMENT_PER_CHARACTER * len(source.text)
+        self.run()
+        self.source, self.pending, self.start, allowance = outer
+        self.floor = self.budget - allowance
+        self._checkpoint = _Checkpoint(
+            len(self.out), len(self.groups), len(self.conditions), self.maths
+        )
+
+    def _take_back(self, error: Runaway) -> None:
+        name = self.source.tokens[self.start]
+        self.report(f"{name} {error}.")
+        del self.out[self._checkpoint.written :]
+        del self.conditions[self._checkpoint.conditions :]
+        while len(self.groups) > self._checkpoint.groups:
+            self.close()
+        self.maths = self._checkpoint.maths
+        self.pending.clear()
+        self.source.at = self.start + 1
+        self.out.append(FAILED + name)
+        self._failures[name] += 1
+        macro = self.table.get(name)
+        # It would spend the whole text's budget, which the sound macros need.
+        if macro and (self._failures[name] >= _FAILURES or self.budget < 0):
+            self.is_global = True
+            self.define(name, macro._replace(alias=FAILED + name))
+        self.is_global = False
+
+    def _step(self, token: str) -> None:
+        macro = self.table.get(token)
+        if macro:
+            if not macro.alias:
+                self.call(macro)
+                return
+            token = macro.alias
+        token = _SPELLINGS.get(token, token)
+        if token[0] != "\\":
+            if token in _STRUCTURE:
+                self._structure(token)
+            self.out.append(token)
+        elif token in DEFINITIONS:
+            self.pay(limits.STEP)
+            DEFINITIONS[token](self, token)
+        elif token in self.handlers:
+            self.pay(limits.STEP)
+            self.handlers[token](token)
+        elif not self._conditional(token):
+            if not token[-1].isalpha():
+                self._structure(token)
+            self.out.append(token)
+
+    def _conditional(self, token: str) -> bool:
+        if token in conditionals.TESTS or token.startswith("\\if@"):
+            self.pay(limits.STEP)
+            return conditionals.test(self, token, self.expand)
+        if token in conditionals.CHOICES:
+            self.pay(limits.STEP)
+            return conditionals.choose(self, token, self.expand)
+        return token in ("\\else", "\\fi") and conditionals.finish(self, token)
+
+    def _structure(self, token: str) -> None:
+        if token == "{":
+            self.open(token)
+            before = self.out[-1] if self.out else ""
+            if before in TEXT_IN_MATHS:
+                self.maths = ""
+            elif self.maths or before == "\\ensuremath":
+                self.maths = "{"
+        elif token == "}":
+            self._close("{", token)
+        elif token == "$":
+            if self.maths != "$" and self.peek() == "$":
+                self.out.append(self.next())
+                token = "$$"
+            self._formula("" if self.maths == token else token)
+        elif token in ("\\(", "\\["):
+            self._formula(token)
+        elif token in _CLOSERS:
+            if self.maths != _CLOSERS[token]:
+                self.report(f"{token} closes no formula.")
+            self.maths = ""
+        elif token == PAR:
+            self._end_formula()
+        elif token.startswith("\\begin{"):
+            self.environment(token)
+            if token != "\\begin{document}":
+                self.open(token)
+            if self.maths or token[7:-1] in MATHS:
+                self.maths = "{"
+        elif token.startswith("\\end{"):
+            self.environment(token)
+            if token != "\\end{document}":
+                self._close("\\begin" + token[4:], token)
+
+    def environment(self, token: str) -> None:
+        """Called before the beginning or end of an environment is written."""
+
+    def _formula(self, opener: str) -> None:
+        if opener:
+            self._end_formula()
+        self.maths, self._maths_at = opener, (self.source, self.start)
+
+    def _end_formula(self) -> None:
+        if self.maths not in ("", "{"):
+            self.report(f"The formula that {self.maths} opens is never closed.", *self._maths_at)
+            self.maths = ""
+
+    def _close(self, opener: str, closer: str) -> None:
+        reach = 1 if opener == "{" else limits.NESTING
+        if not any(group.opener == opener for group in self.groups[-reach:]):
+            self.report(f"{closer} closes nothing.")
+            return
+        self._end_formula()
+        while (group := self.close()).opener != opener:
+            self.report(f"{group.opener} is never closed.", group.source, group.at)
+
+    def expand(self, tokens: list[str]) -> list[str]:
+        """Expands a name or a body apart from the text around it."""
+        if self._depth >= limits.NESTING:
+            raise Runaway("nests deeper than the limit")
+        outer = self.out, self.pending, self.source.at, self.maths
+        self.out, self.pending, self.source.at = [], [], len(self.source.tokens)
+        self._depth += 1
+        try:
+            self.push(tokens)
+            while self.pending:
+                self._step(self.pending.pop())
+            return self.out
+        finally:
+            self._depth -= 1
+            self.out, self.pending, self.source.at, self.maths = outer
+
+    @property
+    def is_apart(self) -> bool:
+        return self._depth > 0
+
+    def _csname(self, _: str) -> None:
+        name = word(self.expand(self.until("\\endcsname")))
+        self.push(["\\" + (name or "relax")])
+
+    def _expandafter(self, _: str) -> None:
+        held = [self.single()]
+        while (token := self.single()) == "\\expandafter":
+            held.append(self.single())
+        macro = self.table.get(token)
+        if macro and not macro.alias:
+            self.call(macro)
+        elif token == "\\csname":
+            self._csname(token)
+        elif token and not self._conditional(conditionals.meaning(self, token)):
+            self.push([token])
+        self.push([token for token in held if token])
+
+    def _edef(self, command: str) -> None:
+        name, macro = read_def(self, command)
+        is_global, self.is_global = self.is_global, False
+        body = tuple(self.expand(list(macro.body)))
+        self.is_global = is_global
+        finish_def(self, name, macro._replace(body=body))
+
+    def _edge(self, command: str) -> None:
+        self.push([f"{command}{{{word(self.expand(self.argument()))}}}"])
+
+    def _xspace(self, _: str) -> None:
+        following = self.peek()
+        if following[:1].isalnum() or following in ("$", "(", "\\(") or is_command(following):
+            self.out.append(" ")
+
+    def _foreach(self, command: str) -> None:
+        r"""Only `\foreach \x in {A,...,Z} {...}`, by which preambles define whole alphabets."""
+        seen = [self.next() for _ in range(2)]
+        if self.groups or seen[1] != "in" or not self.take("{"):
+            self.push([token for token in seen if token])
+            self.out.append(command)
+            return
+        items = [word(strip(item)) for item in split(self.until("}"), ",")]
+        body = self.argument()
+        if len(items) > 2 and items[-2] == "...":
+            first, last = ascii_letters.find(items[-3]), ascii_letters.find(items[-1])
+            items[-2:] = ascii_letters[first + 1 : last + 1]
+        for item in reversed(list(filter(None, items))):
+            self.push(["{", "\\def", seen[0] or "\\x", "{", item, "}", *body, "}"])
+
+    def _endinput(self, _: str) -> None:
+        self.source.at = len(self.source.tokens)
+
+
+def expand(source: str, macros: Macros) -> list[str]:
+    """The tokens of a text that stands alone. One past the limit is a single `FAILED` token."""
+    if len(source) > limits.CHARACTERS:
+        return [f"{FAILED}This text is longer than the limit of {limits.CHARACTERS:,} characters."]
+    expander = Expander(Source("", source), macros)
+    # It would hide the rest of a statement from its reader.
+    del expander.handlers["\\endinput"]
+    return expander.run()
+
+

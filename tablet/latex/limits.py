@@ -1,0 +1,16 @@
+"""How much LaTeX is read, and how far its macros are followed."""
+
+CHARACTERS = 4_000_000
+"""In one text, or in a manuscript with all its inputs."""
+NESTING = 50
+INPUTS = 2_000
+INPUT_DEPTH = 16
+RESULTS = 5_000
+PROBLEMS = 100
+
+# Expansion is paid for in characters: those that a macro reads and writes, and a fee for each step.
+STEP = 20
+USE = 250_000
+"""For one macro in the source, with all that it calls."""
+DOCUMENT = 2_000_000
+DOCUMENT_PER_CHARACTER = 4

@@ -1,0 +1,22 @@
+"""Reading macro definitions."""
+
+from tablet.latex import limits
+from tablet.latex.expansion import Expander
+from tablet.latex.stream import Source
+from tablet.latex.table import NO_MACROS, Macros
+from tablet.problems import Problem
+
+__all__ = ["Macros", "read_macros"]
+
+
+def read_macros(
+    source: str, file: str, base: Macros = NO_MACROS
+) -> tuple[Macros, tuple[Problem, ...]]:
+    """`base` with the definitions of `source` on top. A broken one is a problem, and is left out."""
+    if len(source) > limits.CHARACTERS:
+        message = f"It is longer than the limit of {limits.CHARACTERS:,} characters."
+        return base, (Problem(file, 1, message),)
+    expander = Expander(Source(file, source), base)
+    expander.run()
+    expander.finish()
+    return Macros(expander.table), tuple(sorted(expander.problems))

@@ -1,0 +1,84 @@
+"""What kind of thing each of LaTeX's own commands is, for the modules that must agree on it."""
+
+
+def commands(names: str) -> frozenset[str]:
+    return frozenset("\\" + name for name in names.split())
+
+
+def _starred(names: str) -> frozenset[str]:
+    return frozenset(name + star for name in names.split() for star in ("", "*"))
+
+
+ROW_DISPLAYS = _starred("align alignat flalign gather eqnarray IEEEeqnarray")
+DISPLAYS = ROW_DISPLAYS | _starred("equation multline dmath") | {"displaymath"}
+MATHS = DISPLAYS | {"math"}
+LISTS = _starred("itemize enumerate description") | {
+    *("compactitem", "compactenum", "inparaenum", "asparaenum", "list", "trivlist")
+}
+FLOATS = _starred("figure table algorithm") | {"wrapfigure", "wraptable", "subfigure", "subtable"}
+TEXT_IN_MATHS = commands(
+    "text textrm textit textbf textsf texttt textup textnormal textsc textsl textmd emph"
+    " mbox hbox fbox intertext shortintertext tag"
+)
+HEADINGS = {
+    "\\part": -1,
+    "\\chapter": 0,
+    "\\section": 1,
+    "\\subsection": 2,
+    "\\subsubsection": 3,
+    "\\paragraph": 4,
+    "\\subparagraph": 5,
+}
+REFERENCES = commands("ref eqref cref Cref autoref Autoref vref nameref pageref labelcref thref")
+CITATIONS = commands(
+    "cite Cite citep citet citealp citealt citeauthor citeyear parencite textcite autocite footcite"
+)
+THEOREMS = {
+    name: printed
+    for printed, short in {
+        "Theorem": "thm",
+        "Lemma": "lem",
+        "Corollary": "cor",
+        "Proposition": "prop",
+        "Definition": "defn",
+        "Conjecture": "conj",
+        "Remark": "rem",
+        "Claim": "",
+        "Example": "",
+        "Helper": "",
+        "Fact": "",
+        "Observation": "",
+        "Assumption": "",
+        "Question": "",
+        "Problem": "",
+    }.items()
+    for name in (printed.lower(), short)
+    if name
+}
+"""Environments that are results even where no declaration is seen: a class may hold it."""
+
+THIN_SPACES = commands(", ! : ; > / @ thinspace medspace thickspace negthinspace negmedspace")
+SPACES = commands("quad qquad enspace enskip space nobreakspace hfill hfil") | {"~", "\\ "}
+BREAKS = commands("par smallskip medskip bigskip newpage clearpage cleardoublepage vfill")
+LAYOUT = {
+    **dict.fromkeys(
+        commands(
+            "noindent indent centering raggedright raggedleft sloppy fussy allowbreak nobreak"
+            " protect relax leavevmode ignorespaces ignorespacesafterend unskip qedhere strut -"
+            " phantomsection frenchspacing raggedbottom flushbottom makeatletter makeatother"
+            " onehalfspacing doublespacing singlespacing selectfont FloatBarrier tiny scriptsize"
+            " footnotesize small normalsize large Large LARGE huge Huge boldmath unboldmath"
+            " nonumber notag goodbreak samepage null"
+        ),
+        "",
+    ),
+    **dict.fromkeys(
+        commands("linebreak nolinebreak pagebreak nopagebreak allowdisplaybreaks displaybreak"), "["
+    ),
+    **dict.fromkeys(commands("hspace vspace mspace addvspace enlargethispage"), "*{"),
+    **dict.fromkeys(commands("setlength addtolength fontsize"), "{{"),
+    **dict.fromkeys(
+        commands("hskip vskip kern mkern mskip itemsep parskip parindent topsep arraycolsep"), "="
+    ),
+}
+"""Commands that only place or size things, each with the shape of its arguments."""

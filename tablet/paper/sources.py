@@ -1,0 +1,45 @@
+"""Which of a tablet's files is its manuscript."""
+
+import posixpath
+import re
+from collections.abc import Mapping
+
+_COMMENT = re.compile(r"(?<!\\)%.*")
+_CLASS = re.compile(r"\\document(?:class|style)\s*+(?:\[[^\]]{0,500}\])?\s*+\{([^{}]{0,100})\}")
+_INPUT = re.compile(r"\\(?:input|include|subfile)\s*+\{([^{}]{1,500})\}")
+_REVISED = "paper/revision/new.tex"
+
+
+def find_main(files: Mapping[str, str]) -> str | None:
+    """The file that a reader would compile, of those in `files` that lie under `paper/`."""
+    if _REVISED in files:
+        return _REVISED
+    texts = {
+        name: _COMMENT.sub("", text)
+        for name, text in files.items()
+        if name.startswith("paper/") and name.lower().endswith(".tex")
+    }
+    included = {
+        posixpath.normpath(posixpath.join(posixpath.dirname(name), found.strip())).removesuffix(
+            ".tex"
+        )
+        for name, text in texts.items()
+        for found in _INPUT.findall(text)
+    }
+
+    def rank(name: str) -> tuple[object, ...]:
+        text = texts[name]
+        kind = _CLASS.search(text)
+        return (
+            posixpath.basename(name).startswith("."),
+            name == "paper/revision/old.tex",
+            bool(kind and kind[1] in ("standalone", "subfiles", "beamer", "letter")),
+            name.removesuffix(".tex") in included,
+            not kind and "\\begin{document}" not in text,
+            name.count("/"),
+            posixpath.basename(name) not in ("main.tex", "paper.tex"),
+            -len(text) - 10_000 * len(_INPUT.findall(text)),
+            name,
+        )
+
+    return min(texts, key=rank, default=None)
