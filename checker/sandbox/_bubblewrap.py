@@ -26,6 +26,7 @@ from trellis_web.errors import Refusal
 # before bubblewrap learns of its exit. It greets us and awaits an answer, so the command starts
 # only once its limits are set and its life is tied to ours.
 _FIRST_PROCESS = 'echo >&0 && read -r go && "$@" </dev/null; exit $?'
+_ISOLATION = ("--unshare-all", "--unshare-user", "--uid", "1000", "--gid", "1000")
 _CREDENTIALS = struct.Struct("iII")
 _START_SECONDS = 60
 
@@ -39,6 +40,13 @@ class Bubblewrap:
             raise Refusal("bubblewrap is not installed (on Debian: apt install bubblewrap).")
         self._program = program
         self._filter = seccomp_filter()
+        probe = [*_ISOLATION, "--ro-bind", "/", "/", "--proc", "/proc", "/bin/sh", "-c", ":"]
+        tried = subprocess.run([program, *probe], capture_output=True, text=True, errors="replace")
+        if tried.returncode:
+            raise Refusal(
+                f"bubblewrap cannot make a sandbox here ({tried.stderr.strip()}). It needs user "
+                "namespaces, which a container or Ubuntu's AppArmor may forbid."
+            )
 
     def run(
         self,
@@ -55,13 +63,13 @@ class Bubblewrap:
             # The kernel then tells us who sent the greeting, by its process id on the host.
             ours.setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, 1)
             ours.settimeout(_START_SECONDS)
-            rules = stack.enter_context(open(os.memfd_create("seccomp"), "w+b"))
+            rules = stack.enter_context(os.fdopen(os.memfd_create("seccomp"), "w+b"))
             rules.write(self._filter)
             rules.seek(0)
             process = subprocess.Popen(
                 [self._program, "--seccomp", str(rules.fileno()), *_arguments(command)],
                 env={},
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE if command.stdout else subprocess.STDOUT,
                 pass_fds=[rules.fileno()],
@@ -118,7 +126,7 @@ class _Run:
 
 
 def _arguments(command: Command) -> list[str]:
-    words = ["--unshare-all", "--unshare-user", "--uid", "1000", "--gid", "1000"]
+    words = [*_ISOLATION]
     words += ["--share-net"] if command.network else []
     words += ["--cap-drop", "ALL", "--hostname", "sandbox", "--die-with-parent", "--as-pid-1"]
     words += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]

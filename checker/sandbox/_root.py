@@ -45,7 +45,7 @@ def root_files() -> tuple[Mount, ...]:
 
 
 def libraries_of(programs: Iterable[Path]) -> set[Mount]:
-    """The shared libraries that programs *of the host* load, each at the path where it is sought."""
+    """The libraries that programs of the host load. Never give it a file from a project."""
     paths: set[str] = set()
     for program in programs:
         # This is what `ldd` does, without the cost of a shell script for each program.

@@ -5,7 +5,7 @@ import os
 import select
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from typing import Protocol
 
@@ -73,7 +73,7 @@ def watch(
 
 
 def _pump(
-    run: Run, sinks: dict[int, Callable[[bytes], bool]], folder: Folder, met: list[str]
+    run: Run, sinks: Mapping[int, Callable[[bytes], bool]], folder: Folder, met: list[str]
 ) -> None:
     poll = select.poll()
     poll.register(run, select.POLLIN)

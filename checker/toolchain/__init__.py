@@ -1,13 +1,53 @@
-"""Find the Lean that a project pins."""
+"""Find the Lean that a project pins, and install it where it is missing."""
 
 import os
 from collections.abc import Callable
 from pathlib import Path
 
+from checker.toolchain import _conda, _elan
 from checker.toolchain._folder import Toolchain, read_toolchain
+from checker.toolchain._pin import parse_pin
+from trellis_web.errors import Refusal
 
-__all__ = ["Toolchain", "find_toolchain"]
+__all__ = ["Toolchain", "find_toolchain", "installed_toolchain"]
+
+
+def installed_toolchain(pin: str | None) -> Toolchain | None:
+    """As `find_toolchain`, but None where that would install one."""
+    wanted = parse_pin(pin)
+    if named := os.environ.get("TRELLIS_LEAN"):
+        folder, label = Path(named), f"TRELLIS_LEAN ({named})"
+    else:
+        folder = _elan.folder(wanted) if _elan.folder(wanted).is_dir() else _conda.folder(wanted)
+        label = str(folder)
+        if not folder.is_dir():
+            return None
+    toolchain = read_toolchain(folder, label)
+    if not wanted.is_met_by(toolchain.version):
+        raise Refusal(
+            f"The project pins Lean {wanted.version}, but {label} is Lean {toolchain.version}."
+        )
+    return toolchain
 
 
 def find_toolchain(pin: str | None, progress: Callable[[str], None] | None = None) -> Toolchain:
-    return read_toolchain(Path(os.environ["TRELLIS_LEAN"]))
+    """`pin` is the text of a lean-toolchain file, or None for the example's version.
+
+    The toolchain is the one in TRELLIS_LEAN, else elan's, else conda-forge's.
+    """
+    if toolchain := installed_toolchain(pin):
+        return toolchain
+    wanted = parse_pin(pin)
+    say = progress or (lambda line: None)
+    advice = "Install elan, which has every version, or set TRELLIS_LEAN to a toolchain's folder."
+    if elan := _elan.program():
+        try:
+            _elan.install(elan, wanted, say)
+            return find_toolchain(pin)
+        except Refusal as refusal:
+            advice = str(refusal)
+    try:
+        _conda.install(wanted, say)
+    except Refusal as refusal:
+        raise Refusal(f"Lean {wanted.version} cannot be had. {refusal} {advice}") from refusal
+    return find_toolchain(pin)

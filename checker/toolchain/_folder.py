@@ -23,7 +23,7 @@ class Toolchain:
         It is taken from sizes and times, since reading the binaries would cost every check more
         than a small proof's replay.
         """
-        binaries = [*self.root.glob("bin/l[ea][ak]*"), *self.root.glob("lib/lean/*.so")]
+        binaries = [*self.root.glob("bin/lean*"), *self.root.glob("lib/lean/*.so")]
         facts = [(str(p), p.stat().st_size, p.stat().st_mtime_ns) for p in sorted(binaries)]
         return f"{self.version}-{hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]}"
 
@@ -47,11 +47,11 @@ class Toolchain:
         return path if "/" not in name and path.is_file() and os.access(path, os.X_OK) else None
 
 
-def read_toolchain(folder: Path) -> Toolchain:
+def read_toolchain(folder: Path, label: str) -> Toolchain:
     root = folder.expanduser().resolve()
     header = root / "include" / "lean" / "version.h"
     if not (header.is_file() and (root / "bin" / "lean").is_file()):
-        raise Refusal(f"{folder} is not a Lean toolchain: it needs bin/lean and include/lean.")
+        raise Refusal(f"{label} is not a Lean toolchain: it needs bin/lean and include/lean.")
     found = re.search(rb'define LEAN_VERSION_STRING "([\w.+-]+)"', header.read_bytes())
     if found is None:
         raise Refusal(f"{header} names no version of Lean.")
