@@ -14,7 +14,6 @@ from tablet.latex.table import Macros
 from tablet.latex.tokens import (
     BLANK,
     FAILED,
-    LENGTH,
     PAR,
     VERBATIM,
     Cursor,
@@ -122,9 +121,7 @@ class _Units:
             self.maths = self.outer.pop() if self.outer else self.maths
             self.units.append(token)
         elif token == "\\\\":
-            before = cursor.at
-            if not LENGTH.fullmatch(word(cursor.optional())):
-                cursor.at = before
+            cursor.skip_length()
             self._add(token)
         elif token[0] == VERBATIM:
             self._add(ascii(token))
@@ -152,7 +149,12 @@ class _Units:
         inside, before = cursor.peek(), self.units[-1] if self.units else ""
         letter = len(inside) == 1 and inside.isalnum()
         script = before in ("^", "_") and (is_command(inside) or inside in ("+", "-", "*"))
-        if self.maths and before not in TEXT_IN_MATHS and cursor.peek(1) == "}" and (letter or script):
+        if (
+            self.maths
+            and before not in TEXT_IN_MATHS
+            and cursor.peek(1) == "}"
+            and (letter or script)
+        ):
             self._add(inside)
             cursor.at += 2
             return

@@ -278,5 +278,3 @@ def expand(source: str, macros: Macros) -> list[str]:
     # It would hide the rest of a statement from its reader.
     del expander.handlers["\\endinput"]
     return expander.run()
-
-

@@ -70,9 +70,7 @@ def read_node_tex(source: str, file: str) -> NodeTex:
             if not title:
                 title, at = _title(source, text, at, block.closing)
         stop = proved.start if proved else len(source)
-        statement = _shown(
-            source, text, (0, block.start), (at, block.closing), (block.end, stop)
-        )
+        statement = _shown(source, text, (0, block.start), (at, block.closing), (block.end, stop))
         if proved:
             heading, at = _title(source, text, proved.inside, proved.closing)
             if sketch := _SKETCH.match(text, at, proved.closing):

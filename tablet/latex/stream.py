@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from tablet.latex import limits
-from tablet.latex.table import Macro, Macros, Parameter
+from tablet.latex.table import NO_MACROS, Macro, Macros, Parameter
 from tablet.latex.tokens import BLANK, scan, word
 from tablet.problems import Problem
 
@@ -75,8 +75,9 @@ class Stream:
 
     def snapshot(self) -> Macros:
         if self._snapshot is None:
-            self.pay(len(self.table))
-            self._snapshot = Macros(dict(self.table))
+            self.budget -= len(self.table) // 4
+            # Past the limit nothing more is expanded, so no definition matters.
+            self._snapshot = Macros(dict(self.table)) if self.budget >= 0 else NO_MACROS
         return self._snapshot
 
     def define(self, name: str, macro: Macro | None) -> None:

@@ -242,6 +242,12 @@ class Cursor:
             else:
                 self._length()
 
+    def skip_length(self) -> None:
+        r"""Passes the `[2pt]` after `\\`, but not an interval that opens the next line."""
+        before = self.at
+        if not LENGTH.fullmatch(word(self.optional())):
+            self.at = before
+
     def _length(self) -> None:
         text = ""
         end = self.at
