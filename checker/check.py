@@ -1,0 +1,139 @@
+"""One check under way: its sandbox, its scratch folder, its steps and what it has learnt."""
+
+import os
+import shutil
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from checker.advisories import advisories_for
+from checker.result import Fault, KernelRun, Step, Undecided
+from checker.sandbox import Command, Limits, Mount, Outcome, Sandbox, choose_sandbox
+from checker.toolchain import Toolchain, find_toolchain
+from trellis_web.errors import Refusal
+from trellis_web.home import home
+
+Report = Callable[[dict[str, str]], None]
+
+
+class Check:
+    """`sandbox`, `toolchain` and `folder` are there inside `opened`."""
+
+    sandbox: Sandbox
+    toolchain: Toolchain
+    folder: Path
+
+    def __init__(
+        self,
+        report: Report | None = None,
+        stop: threading.Event | None = None,
+        limits: Limits | None = None,
+    ) -> None:
+        self.stop = stop or threading.Event()
+        self.limits = limits or Limits()
+        self.kernels: list[KernelRun] = []
+        self._report = report or (lambda event: None)
+        self._reporting = threading.Lock()
+        self._seconds: dict[str, float] = {}
+
+    @contextmanager
+    def opened(self, pin: str | None) -> Iterator[None]:
+        """Whatever goes wrong around the check leaves this as a `Fault`."""
+        try:
+            self.poll()
+            self.sandbox = choose_sandbox()
+            self.toolchain = find_toolchain(pin, self.log)
+            (home() / "checks").mkdir(exist_ok=True)
+            self.folder = Path(tempfile.mkdtemp(dir=home() / "checks"))
+            try:
+                yield
+            finally:
+                _remove(self.folder)
+        except (Refusal, OSError) as error:
+            self.poll()
+            raise Undecided("environment", str(error)) from error
+        except MemoryError as error:
+            raise Undecided("limit", "The check ran out of memory.") from error
+
+    def poll(self) -> None:
+        if self.stop.is_set():
+            raise Undecided("limit", "The check was cancelled.")
+
+    def log(self, line: str) -> None:
+        with self._reporting:
+            self._report({"log": line})
+
+    @contextmanager
+    def step(self, name: str) -> Iterator[None]:
+        self.poll()
+        self._report({"step": name})
+        start = time.monotonic()
+        try:
+            yield
+        finally:
+            self._seconds[name] = self._seconds.get(name, 0) + time.monotonic() - start
+
+    def new_folder(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self.folder))
+
+    def run(
+        self,
+        what: str,
+        argv: Sequence[str],
+        *,
+        work: Path | None = None,
+        mounts: Sequence[Mount] = (),
+        env: Mapping[str, str] = {},
+        stdout: Path | None = None,
+        on_line: Callable[[str], None] | None = None,
+    ) -> Outcome:
+        """Runs `argv` in the sandbox. A limit leaves the check undecided, and blames `what`."""
+        command = Command(
+            argv,
+            work or self.new_folder(),
+            [*self.toolchain.mounts, *mounts],
+            {**self.toolchain.env, **env, "LEAN_ABORT_ON_PANIC": "1"},
+            self.limits,
+            stdout,
+        )
+        outcome = self.sandbox.run(command, on_line or self.log, self.stop)
+        self.poll()
+        if outcome.limit:
+            raise Undecided("limit", f"{what} passed the limit on {outcome.limit}.")
+        return outcome
+
+    def summary(self, fault: Fault | None, success: str) -> dict[str, Any]:
+        """The fields that every `Result` has."""
+        return {
+            "verdict": fault.verdict if fault else "accepted",
+            "reason": fault.reason if fault else None,
+            "message": str(fault) if fault else success,
+            "path": fault.path if fault else (),
+            "kernels": tuple(self.kernels),
+            "advisories": tuple(
+                dict.fromkeys(a for k in self.kernels for a in advisories_for(k.family, k.version))
+            ),
+            "steps": tuple(Step(name, round(s, 3)) for name, s in self._seconds.items()),
+            "sandbox": self.sandbox.name if hasattr(self, "sandbox") else None,
+            "toolchain": self.toolchain.version if hasattr(self, "toolchain") else None,
+        }
+
+
+def last_words(outcome: Outcome) -> str:
+    return "\n".join(outcome.log.strip()[-600:].splitlines()[-6:]) or f"exit {outcome.exit_code}"
+
+
+def _remove(folder: Path) -> None:
+    # A build may have locked its folders, or nested them past any path's length. Neither may cost
+    # the verdict, and no link that it left is followed.
+    with suppress(OSError, RecursionError):
+        for parent, children, _ in os.walk(folder):
+            for child in (Path(parent, name) for name in children):
+                if not child.is_symlink():
+                    child.chmod(0o700)
+    with suppress(RecursionError):
+        shutil.rmtree(folder, ignore_errors=True)

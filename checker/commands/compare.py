@@ -1,0 +1,24 @@
+"""`trellis compare CONFIG`"""
+
+import argparse
+from pathlib import Path
+
+from checker.commands import _checking
+from checker.compare import compare
+from checker.config import read_config
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("config", type=Path, metavar="CONFIG", help="comparator's config file")
+    _checking.add_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    result = compare(
+        Path.cwd(),
+        read_config(args.config),
+        strict=args.strict,
+        limits=_checking.limits(args),
+        report=_checking.report,
+    )
+    return _checking.finish(args, result, [])

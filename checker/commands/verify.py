@@ -1,0 +1,55 @@
+"""`trellis verify TABLET`"""
+
+import argparse
+
+from checker.commands import _checking
+from checker.verify import verify_tablet
+from tablet.nodes import VERIFIED
+from tablet.sources import read_source
+from trellis_web.errors import Refusal
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("tablet", metavar="TABLET", help="a folder, an archive or a git URL")
+    parser.add_argument(
+        "--expect",
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="NODE=HASH",
+        help="the meaning hash that a covering node, or a permitted axiom, must have",
+    )
+    parser.add_argument(
+        "--target",
+        action="append",
+        metavar="NODE",
+        help="check this node, and not the tablet's own",
+    )
+    parser.add_argument(
+        "--axiom", action="append", default=[], metavar="NAME", help="permit a further axiom"
+    )
+    _checking.add_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    expect: dict[str, str] = {}
+    for pair in args.expect:
+        node, _, found = pair.rpartition("=")
+        if not node or not found:
+            raise Refusal(f"--expect takes NODE=HASH, and was given {pair!r}.")
+        if expect.setdefault(node, found.lower()) != found.lower():
+            raise Refusal(f"--expect gives two hashes for {node!r}.")
+    result = verify_tablet(
+        read_source(args.tablet).files,
+        targets=args.target,
+        expect=expect,
+        axioms=args.axiom,
+        strict=args.strict,
+        limits=_checking.limits(args),
+        report=_checking.report,
+    )
+    details = [f"{name}={found}" for name, found in (result.hashes | result.axiom_hashes).items()]
+    if result.kernels:
+        count = sum(status == VERIFIED for status in result.nodes.values())
+        details.append(f"Verified: {count} of {len(result.nodes)} nodes")
+    return _checking.finish(args, result, details)

@@ -1,0 +1,47 @@
+"""The export step: have the constants written out in the sandbox, and read the text."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from checker import names
+from checker.check import Check, last_words
+from checker.export import read_export
+from checker.names import Name
+from checker.programs import PROGRAM, Programs
+from checker.result import Undecided
+from checker.rules import PRIMITIVES
+from checker.sandbox import Mount
+from checker.terms import Export
+
+
+@dataclass(frozen=True)
+class Built:
+    """How a program in the sandbox gets to see some built modules."""
+
+    mounts: Sequence[Mount]
+    env: Mapping[str, str] = field(default_factory=dict)
+    work: Path | None = None
+    prefix: Sequence[str] = ()
+
+
+def export_constants(
+    check: Check, programs: Programs, built: Built, modules: Sequence[Name], roots: Sequence[Name]
+) -> Export:
+    """`roots` and the primitives, with all that they rest on. A root that is absent is left out."""
+    own = check.toolchain.program("leanexport")
+    exporter = [str(own), "--ignore-missing"] if own else [PROGRAM, "export"]
+    wanted = map(names.for_lean, (*PRIMITIVES, *roots))
+    # The file lies outside every work folder, so the sandbox reaches it only through its pipe.
+    text = check.new_folder() / "export.ndjson"
+    outcome = check.run(
+        "The export",
+        [*built.prefix, *exporter, *map(names.for_lean, modules), "--", *wanted],
+        work=built.work,
+        mounts=[*built.mounts, programs.mount],
+        env=built.env,
+        stdout=text,
+    )
+    if outcome.exit_code != 0:
+        raise Undecided("build", f"What was built cannot be exported: {last_words(outcome)}")
+    return read_export(text, check.poll)

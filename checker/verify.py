@@ -1,0 +1,253 @@
+"""The plain check of a tablet's targets.
+
+Every node below a target is a claim: that its own module declares its principal, and that this
+rests only on permitted axioms. A claim that fails is set aside with all that rests on it, and the
+kernels replay the others. A node is verified once all kernels have accepted such a replay.
+"""
+
+import threading
+from collections.abc import Mapping, Sequence
+
+from checker import names, rules
+from checker.check import Check, Report
+from checker.closure import certified_closure
+from checker.export import read_export
+from checker.exporting import export_constants
+from checker.kernels import Kernel, installed_kernels, revocations
+from checker.meaning import Meanings
+from checker.modules import Modules, module_of
+from checker.names import Name
+from checker.programs import Programs, build_programs
+from checker.replay import refuse_revoked, replay, require_strictness
+from checker.result import Closure, Fault, Rejected, Undecided, Verification
+from checker.sandbox import Limits
+from checker.terms import Export, walk
+from tablet.nodes import VERIFIED, Node
+from tablet.outline import read_outline
+from trellis_web.errors import Refusal
+
+# Each refusal by Lean's kernel costs another replay of the rest.
+_REPLAYS = 3
+
+
+def verify_tablet(
+    files: Mapping[str, str],
+    *,
+    targets: Sequence[str] | None = None,
+    expect: Mapping[str, str] = {},
+    axioms: Sequence[str] = (),
+    strict: bool = False,
+    report: Report | None = None,
+    stop: threading.Event | None = None,
+    limits: Limits | None = None,
+) -> Verification:
+    """`targets` are covering nodes, and each node in `expect` is one too.
+
+    `axioms` are the extra ones that a person permitted. A name does not say what an axiom states,
+    so with any `expect` each of them counts only if its own hash is in `expect` as well.
+    """
+    run = _Run(Check(report, stop, limits))
+    try:
+        run.choose(files, targets, expect, axioms)
+        with run.check.opened(files.get("lean-toolchain")):
+            run.judge(files, strict)
+    except Refusal as refusal:
+        run.faults.append((Undecided("environment", str(refusal)), None))
+    except Fault as fault:
+        run.faults.append((fault, run.node_at(fault)))
+    return run.result()
+
+
+class _Run:
+    def __init__(self, check: Check) -> None:
+        self.check = check
+        self.faults: list[tuple[Fault, str | None]] = []
+        self.nodes: Mapping[str, Node] = {}
+        self.covering: list[str] = []
+        self.expect: dict[str, str] = {}
+        self.extra: list[Name] = []
+        self.modules: Modules | None = None
+        self.owners: dict[Name, list[Name]] = {}
+        self.used: list[Name] = []
+        self.hashes: dict[str, str] = {}
+        self.axiom_hashes: dict[Name, str] = {}
+        self.closures: dict[str, Closure] = {}
+        self.verified: set[str] = set()
+
+    def choose(
+        self,
+        files: Mapping[str, str],
+        targets: Sequence[str] | None,
+        expect: Mapping[str, str],
+        axioms: Sequence[str],
+    ) -> None:
+        outline = read_outline(files)
+        self.nodes = outline.nodes
+        try:
+            given = {text: names.parse(text) for text in axioms}
+        except ValueError as error:
+            raise Refusal(f"An axiom cannot be permitted: {error}.") from error
+        self.extra = sorted(set(given.values()) - {"sorryAx", *rules.STANDARD_AXIOMS})
+        self.expect = {given.get(key, key): value for key, value in expect.items()}
+        if targets is None:
+            targets = [node for t in outline.targets for node in (*t.nodes, *t.missing)]
+        pinned = [key for key in self.expect if key not in self.extra]
+        self.covering = list(dict.fromkeys([*targets, *pinned]))
+        if not self.covering:
+            raise Undecided("missing", "The tablet has no target, so there is nothing to verify.")
+
+    def node_at(self, fault: Fault) -> str | None:
+        """The last node on the fault's path. For an axiom, that is where it enters."""
+        modules = [self.owners[name][0] for name in reversed(fault.path) if name in self.owners]
+        return self.modules.node(modules[0]) if self.modules and modules else None
+
+    def judge(self, files: Mapping[str, str], strict: bool) -> None:
+        check = self.check
+        with check.step("prepare"):
+            lapsed = revocations()
+            kernels = [
+                k
+                for k in installed_kernels(check.toolchain)
+                if not any(r.covers(k.name, k.family, k.version) for r in lapsed)
+            ]
+            refuse_revoked(check, kernels)
+            programs = build_programs(check.toolchain, check.sandbox, check.log, check.stop)
+            self.modules = modules = Modules(check, programs, files)
+        with check.step("freeze"):
+            reference = read_export(programs.reference)
+        with check.step("build"):
+            built = self._build(modules)
+        if not built:
+            return
+        with check.step("export"):
+            self.owners = modules.declared(built)
+            claims = self._claims(modules, built)
+            roots = (*rules.STANDARD_AXIOMS, *self.extra, *claims)
+            export = export_constants(check, programs, modules.built, built, roots)
+        with check.step("compare"):
+            rules.check_statements(reference, export, (), (), rules.STANDARD_AXIOMS)
+            sound, permitted = self._compare(modules, export, claims)
+        with check.step("replay"):
+            sound = self._replay(programs, kernels, export, sound, permitted)
+        if strict:
+            require_strictness(check.kernels)
+        self.verified = sound
+
+    def _fail(self, node: str, fault: Fault) -> None:
+        """A node that no target rests on may be unfinished, at no cost to the verdict."""
+        if node in self.covering:
+            self.faults.append((fault, self.node_at(fault) or node))
+
+    def _build(self, modules: Modules) -> list[Name]:
+        present = [n for n in self.covering if n in self.nodes and module_of(n) in modules]
+        for node in self.covering:
+            if node not in present:
+                self._fail(node, Rejected("missing", f"The tablet has no Lean file for {node!r}."))
+        built, failed = modules.build(modules.below(map(module_of, present)))
+        self.faults += [(fault, modules.node(module)) for module, fault in failed.items()]
+        return built
+
+    def _claims(self, modules: Modules, built: Sequence[Name]) -> list[str]:
+        claims = []
+        for node in filter(None, map(modules.node, built)):
+            owners = self.owners.get(node, [])
+            if owners == [module_of(node)]:
+                claims.append(node)
+                continue
+            message = f"{module_of(node)} does not declare {node}."
+            if others := [module for module in owners if module != module_of(node)]:
+                message = f"{node} is declared in {others[0]}, and not by its own node alone."
+            self._fail(node, Rejected("missing", message))
+        return claims
+
+    def _compare(
+        self, modules: Modules, export: Export, claims: Sequence[str]
+    ) -> tuple[set[str], set[Name]]:
+        """The claims that are left for the kernels, and the axioms that they may rest on."""
+        meanings = Meanings(export)
+        declared = {name for name, c in export.constants.items() if c.kind == "axiom"}
+        self.axiom_hashes = {a: meanings.hash(a) for a in self.extra if a in declared}
+        permitted = set(rules.STANDARD_AXIOMS)
+        for axiom, found in self.axiom_hashes.items():
+            if not self.expect or self.expect.get(axiom) == found:
+                permitted.add(axiom)
+        spoiled = rules.resting_on(export, declared - permitted)
+        present = [node for node in claims if node in export.constants]
+        self.used = rules.axioms_under(export, set(present).intersection(self.covering))
+
+        sound = set(present) - spoiled
+        for node in (node for node in self.covering if node in claims):
+            try:
+                if node not in present:
+                    raise Rejected("missing", f"The export does not hold {node}.")
+                self.hashes[node] = meanings.hash(node)
+                self.closures[node] = certified_closure(export, node, self.owners, modules.node)
+                self._check_meaning(node, meanings)
+                rules.check_axioms(export, [node], permitted)
+                if node in declared:
+                    raise Rejected("axiom", f"{node} is an axiom, so nothing proves it.", (node,))
+            except Rejected as fault:
+                if fault.path and fault.path[-1] in self.axiom_hashes.keys() - permitted:
+                    why = "Its statement does not have a hash that was expected for it."
+                    fault = Rejected("axiom", f"{fault}\n{why}", fault.path)
+                self._fail(node, fault)
+                sound.discard(node)
+        return sound - declared, permitted
+
+    def _check_meaning(self, node: str, meanings: Meanings) -> None:
+        found = self.hashes[node]
+        if self.expect.get(node, found) != found:
+            message = f"The meaning of {node} has the hash {found}, and not {self.expect[node]}."
+            raise Rejected("statement", message)
+        if self.nodes[node].kind != "definition" and not meanings.roles.is_proof(node):
+            message = f"{node} is given as a {self.nodes[node].kind}, but its Lean proves nothing."
+            raise Rejected("statement", message)
+
+    def _replay(
+        self,
+        programs: Programs,
+        kernels: Sequence[Kernel],
+        export: Export,
+        sound: set[str],
+        permitted: set[Name],
+    ) -> set[str]:
+        fixed = {*rules.PRIMITIVES, *rules.STANDARD_AXIOMS} & export.constants.keys()
+        refusals = None
+        try:
+            for _ in range(_REPLAYS):
+                needed = {export.block_of[n] for n in walk(sound | fixed, export.mentions)}
+                blocks = [block for block in export.blocks if block in needed]
+                try:
+                    replay(self.check, programs, kernels, export, blocks, permitted)
+                    return sound
+                except Fault as fault:
+                    self.faults.append((fault, self.node_at(fault)))
+                    refusals = refusals or self.check.kernels
+                    spoiled = rules.resting_on(export, fault.path)
+                    if sound.isdisjoint(spoiled) or sound <= spoiled:
+                        break
+                    sound = sound - spoiled
+            return set()
+        finally:
+            self.check.kernels = refusals or self.check.kernels
+
+    def result(self) -> Verification:
+        faults = sorted(self.faults, key=lambda found: found[0].verdict != "rejected")
+        if not faults and not self.verified.issuperset(self.covering):
+            faults = [(Undecided("missing", "Not every target was checked."), None)]
+        fault, node = faults[0] if faults else (None, None)
+        pinned = all(target in self.expect for target in self.covering)
+        success = "proved, with the expected meaning" if pinned else "proved as stated"
+        fields = self.check.summary(fault, f"Every target is {success}.")
+        if fault and node and fault.path:
+            fields["message"] += f"\nIt enters at the node {node}."
+        return Verification(
+            **fields,
+            axioms=tuple(self.used),
+            nodes={n: VERIFIED if n in self.verified else o.status for n, o in self.nodes.items()},
+            hashes=self.hashes,
+            axiom_hashes=self.axiom_hashes,
+            closures=self.closures,
+            errors=tuple(self.modules.errors) if self.modules else (),
+            node=node,
+        )
