@@ -40,6 +40,9 @@ _WIDE = commands("quad qquad hspace hskip hfill")
 _WORD_BREAKS = SPACES | BREAKS | commands("hspace hskip vspace vskip linebreak newline")
 _NOT_WORDS = CITATIONS | REFERENCES | commands("item footnote")
 _NAMES = CITATIONS | REFERENCES | {"\\label", "\\noderef"}
+# How many of their arguments are read as text inside a formula.
+_BOXES = {"\\resizebox": 3} | dict.fromkeys(commands("parbox scalebox colorbox raisebox"), 2)
+_BOXES |= dict.fromkeys(commands("makebox footnote tag"), 1)
 _TIGHT = frozenset("{}[]()_^,.;:'*$|") | {"\\)", " ", PAR}
 
 
@@ -78,6 +81,7 @@ class _Units:
         self.outer: list[str] = []
         self.gap = ""
         self.last = ""
+        self.boxes = 0
         self.labels: list[tuple[int, str]] = []
         self.cited: list[tuple[int, str]] = []
 
@@ -101,6 +105,8 @@ class _Units:
         if token in _NAMES:
             self._name(token)
         elif token in BLANK:
+            if token == PAR and self.maths in ("$", "\\("):
+                self.maths = ""
             self.gap = self.gap or ("" if self.maths else " ")
         elif token in LAYOUT or token in THIN_SPACES or token in _WORD_BREAKS:
             self._space(token)
@@ -126,6 +132,8 @@ class _Units:
         elif token[0] == VERBATIM:
             self._add(ascii(token))
         else:
+            if self.maths and token in _BOXES:
+                self.boxes = _BOXES[token] if token != "\\tag" or cursor.peek() == "*" else 0
             self._add(token)
 
     def _space(self, token: str) -> None:
@@ -147,10 +155,13 @@ class _Units:
     def _open(self) -> None:
         cursor = self.cursor
         inside, before = cursor.peek(), self.units[-1] if self.units else ""
+        boxed = self.boxes > 0 and bool(self.maths)
+        self.boxes -= boxed
         letter = len(inside) == 1 and inside.isalnum()
         script = before in ("^", "_") and (is_command(inside) or inside in ("+", "-", "*"))
         if (
             self.maths
+            and not boxed
             and before not in TEXT_IN_MATHS
             and cursor.peek(1) == "}"
             and (letter or script)
@@ -159,7 +170,7 @@ class _Units:
             cursor.at += 2
             return
         self.outer.append(self.maths)
-        if before in TEXT_IN_MATHS:
+        if before in TEXT_IN_MATHS or boxed:
             self.maths = self.gap = ""
         elif before == "\\ensuremath":
             self.maths = "{"
@@ -191,7 +202,7 @@ class _Units:
             token = units[-1] = last + token
         else:
             # Words are apart unless marked as joined, as in `un\emph{bounded}` and `1.5`.
-            number = token[0].isdigit() and last in (".", ",", "-")
+            number = last in (".", ",") and (units[-2:][0][-1:] + token[0]).isdigit()
             joined = last[:1].isalnum() or (is_command(last) and units[-1] == "}")
             if not gap and (number or (joined and _is_word(token))):
                 units.append("%")

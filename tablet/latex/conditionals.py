@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from tablet.latex import limits
 from tablet.latex.stream import Runaway, Stream
 from tablet.latex.table import NO_VALUE, Macro
 from tablet.latex.tokens import Cursor, strip, word
@@ -79,7 +80,7 @@ def _skip(stream: Stream, stop: str) -> str:
             return token
         elif token == "\\fi":
             depth -= 1
-    stream.budget -= count
+    stream.budget -= count * limits.IN_VAIN
     raise Runaway("is never closed by \\fi")
 
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from tablet.latex.table import NO_MACROS
-from tablet.latex.tokens import Cursor, join, lex, options, word
+from tablet.latex.tokens import Cursor, join, lex, options, short, word
 from tablet.latex.vocabulary import commands
 
 STYLES = commands("arabic roman Roman alph Alph")
@@ -42,7 +42,7 @@ class Items:
         start = integer(found.get("start"))
         self.count = resumed if "resume" in found else 0 if start is None else start - 1
         self.is_default = False
-        self.pattern = found.get("label", found.get("label*", []))[:_LONGEST]
+        self.pattern = short(found.get("label", found.get("label*", [])))
         if not self.pattern:
             self.pattern = self._short(next(iter(found))) if not next(iter(found.values())) else []
         if not self.pattern:
@@ -54,7 +54,7 @@ class Items:
             return []
         pattern: list[str] = []
         depth, placed = 0, False
-        for token in lex(text[:_LONGEST]):
+        for token in short(lex(text[:_LONGEST])):
             depth += (token == "{") - (token == "}")
             if not placed and not depth and token[-1] in _SHORT_STYLES and len(token) <= 2:
                 pattern += filter(None, [token[:-1], _SHORT_STYLES[token[-1]], "*"])
@@ -127,7 +127,7 @@ class Counters:
         if self._fuel < 0:
             return ""
         if macro := self.macros.table.get("\\the" + name):
-            return self._format([macro.alias] if macro.alias else list(macro.body[:_LONGEST]))
+            return self._format([macro.alias] if macro.alias else short(macro.body))
         own = styled(self.styles.get(name, "\\arabic"), self.value(name))
         return f"{self._printed(self.parents[name])}.{own}" if name in self.parents else own
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from tablet.latex import limits
 from tablet.latex.stream import Runaway, Stream
 from tablet.latex.table import NO_VALUE, Macro, Parameter
 from tablet.latex.tokens import Cursor, is_command, lex, strip, word
@@ -17,6 +18,9 @@ _OURS = (
     | commands("bibitem bibliography thebibliography normalsize small footnotesize url href")
     | {*HEADINGS, "\\ref", "\\eqref", "\\cite"}
 )
+# Preambles redraw these with boxes, which KaTeX lacks, and mean by them what they always mean.
+_DRAWN = commands("left right sqrt widebar widecheck widehat widetilde overline bigtimes")
+_BOXES = commands("mathpalette setbox sbox aftergroup bgroup begingroup ooalign savestack vbox")
 _OUR_ENVIRONMENTS = {"document", "proof", "abstract", "thebibliography"}
 _ALWAYS_DEFINED = CITATIONS | REFERENCES | {*LAYOUT} | commands("emph text mathbb texorpdfstring")
 
@@ -30,9 +34,10 @@ def _name(stream: Stream) -> str:
     return tokens[0]
 
 
-def _define(stream: Stream, name: str, macro: Macro | None, command: str = "") -> None:
+def assign(stream: Stream, name: str, macro: Macro | None, command: str = "") -> None:
     provides = command.lower().startswith("\\provide")
     kept = provides and (name in stream.table or name in _ALWAYS_DEFINED)
+    kept |= name in _DRAWN and macro is not None and not _BOXES.isdisjoint(macro.body)
     # A character can only be defined after a change of category, which we do not follow.
     if not (kept or name in _OURS or name[0] != "\\"):
         stream.define(name, macro)
@@ -74,7 +79,7 @@ def _newcommand(stream: Stream, command: str) -> None:
     stream.take("*")
     name = _name(stream)
     parameters = _specified(stream) if "Document" in command else _counted(stream)
-    _define(stream, name, Macro(parameters, tuple(stream.argument())), command)
+    assign(stream, name, Macro(parameters, tuple(stream.argument())), command)
 
 
 def read_def(stream: Stream, command: str) -> tuple[str, Macro]:
@@ -82,7 +87,7 @@ def read_def(stream: Stream, command: str) -> tuple[str, Macro]:
     name = _name(stream)
     parts: list[list[str]] = [[]]
     while (token := stream.single()) != "{":
-        stream.pay(1)
+        stream.pay(limits.IN_VAIN)
         if token in ("", "}"):
             raise Runaway("has no body")
         if token[0] == "#":
@@ -95,11 +100,7 @@ def read_def(stream: Stream, command: str) -> tuple[str, Macro]:
 
 
 def _def(stream: Stream, command: str) -> None:
-    _define(stream, *read_def(stream, command))
-
-
-def finish_def(stream: Stream, name: str, macro: Macro) -> None:
-    _define(stream, name, macro)
+    assign(stream, *read_def(stream, command))
 
 
 def _let(stream: Stream, command: str) -> None:
@@ -111,15 +112,15 @@ def _let(stream: Stream, command: str) -> None:
     else:
         target = _name(stream)
     if target in ("", "\\undefined", "\\@undefined"):
-        _define(stream, name, None)
+        assign(stream, name, None)
     else:
-        _define(stream, name, stream.table.get(target) or Macro(alias=target))
+        assign(stream, name, stream.table.get(target) or Macro(alias=target))
 
 
 def _operator(stream: Stream, command: str) -> None:
     star = ["*"] if stream.take("*") else []
     name = _name(stream)
-    _define(stream, name, Macro((), ("\\operatorname", *star, "{", *stream.argument(), "}")))
+    assign(stream, name, Macro((), ("\\operatorname", *star, "{", *stream.argument(), "}")))
 
 
 def _paired(stream: Stream, command: str) -> None:
@@ -137,7 +138,7 @@ def _paired(stream: Stream, command: str) -> None:
 
     body = [*lex(r"\IfBooleanTF{#1}"), *sized("\\left", "\\middle", "\\right")]
     body += [*lex(r"{\IfNoValueTF{#2}"), *sized("", "", ""), *sized("#2", "#2", "#2"), "}"]
-    _define(stream, name, Macro((_STAR, _OPTIONAL, *[_REQUIRED] * count), tuple(body)))
+    assign(stream, name, Macro((_STAR, _OPTIONAL, *[_REQUIRED] * count), tuple(body)))
 
 
 def _environment(stream: Stream, command: str) -> None:

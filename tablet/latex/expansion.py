@@ -7,10 +7,9 @@ arguments and all that follows still show, and it stays in the text as a `FAILED
 from collections import Counter
 from collections.abc import Callable
 from string import ascii_letters
-from typing import NamedTuple
 
 from tablet.latex import conditionals, limits
-from tablet.latex.definitions import DEFINITIONS, finish_def, read_def
+from tablet.latex.definitions import DEFINITIONS, assign, read_def
 from tablet.latex.stream import Runaway, Source, Stream
 from tablet.latex.table import Macros
 from tablet.latex.tokens import FAILED, PAR, is_command, split, strip, word
@@ -22,18 +21,11 @@ _CLOSERS = {"\\)": "\\(", "\\]": "\\["}
 _FAILURES = 3
 
 
-class _Checkpoint(NamedTuple):
-    written: int
-    groups: int
-    conditions: int
-    maths: str
-
-
 class Expander(Stream):
     def __init__(self, source: Source, macros: Macros) -> None:
         super().__init__(source, macros)
         self.out: list[str] = []
-        self._checkpoint = _Checkpoint(0, 0, 0, "")
+        self._checkpoint = (0, 0, 0, "")
         self._failures: Counter[str] = Counter()
         self._depth = 0
         self._maths_at = (source, 0)
@@ -52,23 +44,26 @@ class Expander(Stream):
 
     def run(self) -> list[str]:
         """Reads the current source to its end."""
+        source, out, pending = self.source, self.out, self.pending
+        tokens, size = source.tokens, len(source.tokens)
         while True:
-            source, out, pending = self.source, self.out, self.pending
             if pending:
                 token = pending.pop()
-            elif source.at < len(source.tokens):
-                token = source.tokens[source.at]
-                source.at += 1
-                if token[0] != "\\" and token not in _STRUCTURE:
+            else:
+                at = source.at
+                while at < size and (token := tokens[at])[0] != "\\" and token not in _STRUCTURE:
+                    at += 1
+                out += tokens[source.at : at]
+                if at == size:
+                    source.at = size
+                    return out
+                token, self.start, source.at = tokens[at], at, at + 1
+                if token in _STRUCTURE:
+                    self._structure(token)
                     out.append(token)
                     continue
-                self.start = source.at - 1
                 self.floor = self.budget - limits.USE
-                self._checkpoint = _Checkpoint(
-                    len(out), len(self.groups), len(self.conditions), self.maths
-                )
-            else:
-                return out
+                self._checkpoint = (len(out), len(self.groups), len(self.conditions), self.maths)
             try:
                 self._step(token)
             except Runaway as error:
@@ -88,18 +83,16 @@ class Expander(Stream):
         self.run()
         self.source, self.pending, self.start, allowance = outer
         self.floor = self.budget - allowance
-        self._checkpoint = _Checkpoint(
-            len(self.out), len(self.groups), len(self.conditions), self.maths
-        )
+        self._checkpoint = (len(self.out), len(self.groups), len(self.conditions), self.maths)
 
     def _take_back(self, error: Runaway) -> None:
         name = self.source.tokens[self.start]
         self.report(f"{name} {error}.")
-        del self.out[self._checkpoint.written :]
-        del self.conditions[self._checkpoint.conditions :]
-        while len(self.groups) > self._checkpoint.groups:
+        written, groups, conditions, maths = self._checkpoint
+        del self.out[written:], self.conditions[conditions:]
+        while len(self.groups) > groups:
             self.close()
-        self.maths = self._checkpoint.maths
+        self.maths = maths
         self.pending.clear()
         self.source.at = self.start + 1
         self.out.append(FAILED + name)
@@ -192,7 +185,7 @@ class Expander(Stream):
 
     def _close(self, opener: str, closer: str) -> None:
         reach = 1 if opener == "{" else limits.NESTING
-        if not any(group.opener == opener for group in self.groups[-reach:]):
+        if opener not in [group.opener for group in self.groups[-reach:]]:
             self.report(f"{closer} closes nothing.")
             return
         self._end_formula()
@@ -241,7 +234,7 @@ class Expander(Stream):
         is_global, self.is_global = self.is_global, False
         body = tuple(self.expand(list(macro.body)))
         self.is_global = is_global
-        finish_def(self, name, macro._replace(body=body))
+        assign(self, name, macro._replace(body=body))
 
     def _edge(self, command: str) -> None:
         self.push([f"{command}{{{word(self.expand(self.argument()))}}}"])

@@ -40,7 +40,12 @@ _RENAMED = {
         "accentset": r"\overset",
         "bigtimes varprod": r"\mathop{\Large\times}",
         "bigsqcap": r"\mathop{\Large\sqcap}",
-        "lhook": r"\subset",
+        "iiiint": r"\int\!\!\!\iiint",
+        "idotsint": r"\int\cdots\int",
+        "ttfamily": r"\tt",
+        "bfseries": r"\bf",
+        "itshape": r"\it",
+        "rmfamily": r"\rm",
         "nequiv": r"\not\equiv",
         "nsubset": r"\not\subset",
         "mapsfrom": r"\mathrel{\text{↤}}",
@@ -51,13 +56,13 @@ _RENAMED = {
         "displaylimits par smallskip medskip bigskip sc @ / normalfont upshape": "",
     }.items()
     for old in names.split()
-} | {
-    f"\\{style}{letter}": "\\" + letter
-    for style, letters in {
-        "up": "alpha beta gamma delta epsilon zeta eta theta lambda mu nu xi pi rho sigma tau phi"
-        " chi psi omega"
-    }.items()
-    for letter in letters.split()
+}
+_RENAMED |= {
+    name.title(): name for name in commands("hat check tilde acute grave dot ddot breve bar vec")
+}
+_RENAMED |= {
+    "\\up" + name[1:]: name
+    for name in commands("alpha beta gamma delta epsilon eta theta lambda mu nu pi sigma tau omega")
 }
 # The shape of each command's arguments, and what is made of the required ones.
 _REWRITTEN = {
@@ -82,6 +87,7 @@ _REWRITTEN = {
         "colorbox": ("[{{", r"\text{#2}"),
         "color": ("[{", ""),
         "label index cline noalign leftroot uproot stepcounter refstepcounter": ("{", ""),
+        "hdotsfor": ("[{", r"\cdots"),
         "MoveEqLeft": ("[", r"\quad"),
     }.items()
     for name in names.split()
@@ -130,7 +136,7 @@ def display(name: str, tokens: list[str], links: Links) -> str:
         if name == "multline":
             tex = rf"\begin{{gathered}}{tex}\end{{gathered}}"
         return (tex + formula.tag()).strip()
-    rows = []
+    rows: list[str] = []
     for row in split(cursor.rest(), "\\\\"):
         cursor = Cursor(row)
         if rows and cursor.peek() in ("*", "["):
@@ -163,6 +169,8 @@ class _Formula:
     def tag(self) -> str:
         """KaTeX takes one tag for a row, at its top level."""
         tags, self.tags = self.tags, []
+        if len(tags) == 1 and tags[0][:1] + tags[0][-1:] == "()":
+            return rf" \tag{{{tags[0][1:-1]}}}"
         return rf" \tag*{{{' '.join(tags)}}}" if tags else ""
 
     def tex(self, tokens: list[str], depth: int, text: bool = False) -> str:
@@ -180,6 +188,8 @@ class _Formula:
                 part = "$"
             elif token[0] == "\\":
                 part = self._command(token, cursor, depth + 1, in_text)
+            elif token.startswith(VERBATIM + "\\href"):
+                part = ""
             elif token[0] in (FAILED, VERBATIM):
                 part = rf"\texttt{{{_text(token[1:])}}}"
             elif token[0] == "#" or (in_text and token in "_^&"):

@@ -10,7 +10,9 @@ PROBLEMS = 100
 
 # Expansion is paid for in characters: those that a macro reads and writes, and a fee for each step.
 STEP = 20
+IN_VAIN = 8
+"""For each token that was searched for an end that never came."""
 USE = 250_000
 """For one macro in the source, with all that it calls."""
-DOCUMENT = 2_000_000
+DOCUMENT = 1_500_000
 DOCUMENT_PER_CHARACTER = 4

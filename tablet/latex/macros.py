@@ -12,7 +12,7 @@ __all__ = ["Macros", "read_macros"]
 def read_macros(
     source: str, file: str, base: Macros = NO_MACROS
 ) -> tuple[Macros, tuple[Problem, ...]]:
-    """`base` with the definitions of `source` on top. A broken one is a problem, and is left out."""
+    """`base` with the definitions of `source` on top. A broken one is reported and left out."""
     if len(source) > limits.CHARACTERS:
         message = f"It is longer than the limit of {limits.CHARACTERS:,} characters."
         return base, (Problem(file, 1, message),)

@@ -18,6 +18,7 @@ _CITE = re.compile(r"\\noderef\s*+\{([^{}]{0,200})\}")
 _INPUT = re.compile(r"\\(?:input|include|subfile)(?![A-Za-z])")
 _STRUCTURE = re.compile(r"\\(?:(?:begin|end)\s*+\{[^{}\n]{0,64}\}|[][(){}$\\])|\$\$?|[{}]")
 _OPENERS = {"}": "{", "\\)": "\\(", "\\]": "\\["}
+_PAIRS = ("\0{\0}\0",) * 4 + ("\0\\(\0\\)\0",) * 2 + ("\0\\[\0\\]\0",)
 _TITLE = re.compile(r"[ \t]*+\n?[ \t]*+\[")
 _TITLE_PART = re.compile(r"\\.|[][{}$]")
 _LABEL = re.compile(r"\s*+\\label\s*+\{([^{}]*+)\}")
@@ -67,8 +68,6 @@ def read_node_tex(source: str, file: str) -> NodeTex:
         title, at = _title(source, text, block.inside, block.closing)
         if found := _LABEL.match(text, at, block.closing):
             label, at = found[1].strip(), found.end()
-            if not title:
-                title, at = _title(source, text, at, block.closing)
         stop = proved.start if proved else len(source)
         statement = _shown(source, text, (0, block.start), (at, block.closing), (block.end, stop))
         if proved:
@@ -160,24 +159,32 @@ def _misplaced(
 
 def _title(source: str, text: str, at: int, stop: int) -> tuple[str, int]:
     if opening := _TITLE.match(text, at, stop):
-        depth, maths = 0, False
+        braces, brackets, maths = 0, 0, False
         for match in _TITLE_PART.finditer(text, opening.end(), stop):
             part = match[0]
-            if part == "]" and not depth and not maths:
-                return source[opening.end() : match.start()].strip(), match.end()
             maths ^= part in ("$", "\\(", "\\)")
-            depth += (part in "{[") - (part in "}]") if not maths else 0
+            braces += (part == "{") - (part == "}")
+            if not braces and not maths:
+                brackets += (part == "[") - (part == "]")
+            if brackets < 0:
+                return source[opening.end() : match.start()].strip(), match.end()
     return "", at
 
 
 def _unbalanced(text: str) -> list[tuple[int, str]]:
-    if not _faults([(0, token) for token in _STRUCTURE.findall(text)]):
+    # Nearly every text is sound. To see that quickly, cancel the innermost pairs as strings.
+    rest = "\0" + "\0".join(_STRUCTURE.findall(text)) + "\0"
+    for pair in _PAIRS:
+        rest = rest.replace(pair, "\0")
+    left = [(0, token) for token in rest.split("\0") if token]
+    if not _faults(left, limits.NESTING - len(_PAIRS)):
         return []
-    return _faults([(match.start(), match[0]) for match in _STRUCTURE.finditer(text)])
+    found = [(match.start(), match[0]) for match in _STRUCTURE.finditer(text)]
+    return _faults(found, limits.NESTING)
 
 
-def _faults(tokens: list[tuple[int, str]]) -> list[tuple[int, str]]:
-    faults = []
+def _faults(tokens: list[tuple[int, str]], deepest: int) -> list[tuple[int, str]]:
+    faults: list[tuple[int, str]] = []
     stack: list[tuple[int, str]] = [(0, "")]
     for entry in tokens:
         at, token = entry
@@ -198,7 +205,7 @@ def _faults(tokens: list[tuple[int, str]]) -> list[tuple[int, str]]:
             opener = "\\begin" + token[4:] if token[1] == "e" else ""
         if not opener:
             stack.append(entry)
-            if len(stack) > limits.NESTING + 1:
+            if len(stack) > deepest + 1:
                 return [*faults, (at, f"Nesting is deeper than the limit of {limits.NESTING}.")]
         elif top == opener:
             stack.pop()

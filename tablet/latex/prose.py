@@ -20,6 +20,7 @@ from tablet.latex.tokens import (
     begun,
     ended,
     join,
+    short,
     split,
     strip,
     word,
@@ -162,7 +163,9 @@ class Prose:
             cursor = Cursor(part)
             if number:
                 found += self.pieces(cursor.argument())
-            columns = Cursor(tokens[:8]).argument() if number and "alignat" in display else []
+            columns = (
+                short(Cursor(tokens[:8]).argument()) if number and "alignat" in display else []
+            )
             rest = ["{", *columns, "}"] * bool(columns) + cursor.rest()
             tex = formulas.display(display if display in DISPLAYS else "", rest, self.links)
             found.append(element("span", escape(tex), "math display"))

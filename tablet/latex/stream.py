@@ -166,7 +166,7 @@ class Stream:
                     break
             elif token == last:
                 self.pay(size - 1)
-        self.budget -= len(found)
+        self.budget -= len(found) * limits.IN_VAIN
         raise Runaway(f"has an argument that is never closed by {word(marks) or 'a space'}")
 
     def argument(self) -> list[str]:

@@ -91,8 +91,8 @@ def _line(tokens: list[str], depth: int) -> str:
             root = f"[{_line(index, depth + 1)}]" if index else ""
             text = f"√{root}{_bracketed(argument())}"
         elif token in ("\\tag", "\\pmod"):
-            cursor.take("*")
-            text = f" ({argument()})" if token == "\\tag" else f" (mod {argument()})"
+            form = " {}" if cursor.take("*") else " ({})" if token == "\\tag" else " (mod {})"
+            text = form.format(argument())
         elif token in _ALPHABETS:
             text = "".join(_styled(_ALPHABETS[token], letter) for letter in argument())
         elif token in ACCENTS or token == "\\overline":
@@ -117,6 +117,8 @@ def _line(tokens: list[str], depth: int) -> str:
                 text += f"{{{argument()}}}"
             elif len(text) > 1 and cursor.peek() not in ("(", "_", "^"):
                 text += " "
+        if text in ("=", "<", ">"):
+            text = f" {text} "
         parts.append(text)
     return "".join(parts)
 

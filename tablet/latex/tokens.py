@@ -26,16 +26,16 @@ RAW = (
 )
 _TO_NEXT_LINE = r"(?:\n(?![ \t]*+\n)[ \t]*+)?"
 _TOKEN = re.compile(
-    r"(?P<word>[^\W_]{1,64})|(?P<blank>\s+)"
+    r"[^\W_]{1,64}| (?!\s)|[^\\\s%#]|(?P<blank>\s+)"
     rf"|(?P<raw>{RAW})"
     r"|(?P<edge>\\(?:begin|end)\s*+\{[^{}\\#%\n]{1,64}\})"
     rf"|(?P<name>\\[A-Za-z@]+)(?:[ \t]*+{_TO_NEXT_LINE})"
     rf"|(?P<comment>%.*{_TO_NEXT_LINE})"
-    r"|(?P<other>\\\S|#[1-9#]|[^\\])|(?P<space>\\[^\S\n]?)"
+    r"|\\\S|#[1-9#]?|(?P<space>\\[^\S\n]?)"
 )
 _COMMENT = re.compile(rf"(?P<keep>{RAW}|\\[^A-Za-z]|\\[A-Za-z@]+(?=%))|%.*{_TO_NEXT_LINE}")
 _CONTROL = re.compile("[\0-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
-_OPTION_TOKENS = 1000
+_OPTION_TOKENS = 400
 
 
 def neutral(text: str) -> str:
@@ -50,7 +50,9 @@ def scan(source: str) -> tuple[list[str], list[int]]:
     for match in _TOKEN.finditer(neutral(source)):
         kind = match.lastgroup
         token = match[0]
-        if kind == "blank":
+        if kind is None:
+            pass
+        elif kind == "blank":
             token = PAR if token.count("\n") > 1 else " "
         elif kind == "name":
             token = match["name"]
@@ -126,6 +128,11 @@ def strip(tokens: Sequence[str]) -> list[str]:
     while start < end and tokens[end - 1] in BLANK:
         end -= 1
     return list(tokens[start:end])
+
+
+def short(tokens: Sequence[str]) -> list[str]:
+    """For a name or label that is set many times over, and so must not hold much."""
+    return [token for token in tokens[:60] if len(token) <= 32 and not begun(token)]
 
 
 def split(tokens: Sequence[str], *separators: str) -> list[list[str]]:
@@ -218,9 +225,11 @@ class Cursor:
 
     def optional(self, opener: str = "[", closer: str = "]") -> list[str] | None:
         before = self.at
-        if self.take(opener):
+        if self.take(opener) and closer in (
+            near := self.tokens[self.at : self.at + _OPTION_TOKENS]
+        ):
             depth = 0
-            for at, token in enumerate(self.tokens[self.at : self.at + _OPTION_TOKENS], self.at):
+            for at, token in enumerate(near, self.at):
                 if token == closer and not depth:
                     start, self.at = self.at, at + 1
                     return self.tokens[start:at]
@@ -231,7 +240,7 @@ class Cursor:
         return None
 
     def skip(self, shape: str) -> None:
-        """Passes arguments: `*` is a star, `[` an optional one, `{` a required one, `=` a length."""
+        """Passes arguments: a star for `*`, optional for `[`, required for `{`, a length for `=`."""
         for kind in shape:
             if kind == "*":
                 self.take("*")

@@ -122,12 +122,12 @@ def _front(tokens: list[str], line_break: str) -> str:
 
 
 def _result(found: Found, references: Mapping[str, tuple[str, str]]) -> Result:
-    statement, macros = _statement(found)
+    title, statement, macros = _statement(found)
     return Result(
         label=found.labels[0] if found.labels else None,
         kind=_kind(found.style.printed),
         number=_resolved(found.target.number, references),
-        title=word(found.title) or None,
+        title=title or None,
         statement=_unlabelled(statement, found.labels),
         file=found.begin.source.name,
         line=found.begin.line,
@@ -146,25 +146,29 @@ def _kind(printed: list[str]) -> str:
     return text.lower() or "result"
 
 
-def _statement(found: Found) -> tuple[str, Macros]:
+def _statement(found: Found) -> tuple[str, str, Macros]:
     """The author's own source where it says just what LaTeX read there, else what LaTeX read."""
     begin, end, body = found.begin, found.end, strip(found.body)
     if end and end.source is begin.source and begin.end <= end.start:
         source = begin.source
         cursor = Cursor(source.tokens[begin.end : end.start])
+        written = None
         if source.tokens[begin.start].startswith("\\begin{restatable"):
-            cursor.skip("[{{")
-        cursor.optional()
+            written = cursor.optional()
+            cursor.skip("{{")
+        title = word(cursor.optional() if written is None else written)
         text = source.text[source.offsets[begin.end + cursor.at] : source.offsets[end.start]]
         text = without_comments(text)
         failed = any(token[0] == FAILED for token in body)
         if failed or _inked(expand(text, begin.macros)) == _inked(body):
-            return text, begin.macros
-    return join(body), NO_MACROS
+            if _inked(expand(title, begin.macros)) != _inked(found.title or []):
+                title = word(found.title)
+            return title, text, begin.macros
+    return word(found.title), join(body), NO_MACROS
 
 
 def _inked(tokens: list[str]) -> str:
-    return "".join(token for token in tokens if token not in BLANK)
+    return "".join([token for token in tokens if token not in BLANK])
 
 
 def _unlabelled(source: str, labels: list[str]) -> str:

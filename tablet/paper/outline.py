@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from tablet.latex import limits
 from tablet.latex.counters import integer
 from tablet.latex.numbering import Numbering, Scope, Target
-from tablet.latex.tokens import MARK, PAR, Cursor, begun, ended, lex, options, word
+from tablet.latex.tokens import MARK, PAR, Cursor, begun, ended, lex, options, short, word
 from tablet.latex.vocabulary import HEADINGS, THEOREMS, commands
 from tablet.paper.inputs import Place
 from tablet.problems import Problem
@@ -76,16 +76,19 @@ class Outline(Numbering):
         }
 
     def run(self) -> list[str]:
-        cursor = self.cursor
-        while cursor.more():
-            while self._open and cursor.at >= self.results[self._open[-1][0]].stop:
-                self._close()
-            if not cursor.more():
-                break
-            token = cursor.next()
-            if token[0] != "\\":
-                self.out.append(token)
+        cursor, tokens = self.cursor, self.cursor.tokens
+        while self._open or cursor.more():
+            stop = self.results[self._open[-1][0]].stop if self._open else len(tokens)
+            at = cursor.at
+            while at < stop and tokens[at][0] != "\\":
+                at += 1
+            self.out += tokens[cursor.at : at]
+            cursor.at = at
+            if at >= stop:
+                if self._open:
+                    self._close()
                 continue
+            token = cursor.next()
             if place := self.places.get(cursor.at - 1):
                 self._place, self.counters.macros = place, place.macros
             if token in self._restatable:
@@ -93,8 +96,6 @@ class Outline(Numbering):
                 self.out.append(f"{RESTATED}{self._restatable[token]}")
             else:
                 self.step(token)
-        while self._open:
-            self._close()
         return self.out
 
     def equation(self, labels: list[str]) -> str:
@@ -231,7 +232,7 @@ class Outline(Numbering):
         if "\\" + name in self._seen:
             return
         self._seen.add("\\" + name)
-        self.styles[name] = Style(printed[:100], name if numbered else "")
+        self.styles[name] = Style(short(printed), name if numbered else "")
         if shared and shared != name:
             self._shared[name] = self._shared.get(shared, shared)
         elif parent:
