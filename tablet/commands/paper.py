@@ -71,7 +71,9 @@ def _open(name: str) -> Paper:
     if text.lstrip().startswith("%PDF-"):
         raise Refusal(f"{shown} is a PDF. Give the manuscript's LaTeX source, a .tex file.")
     if "\0" in text or "\\" not in text:
-        raise Refusal(f"{shown} holds no LaTeX. Give the manuscript's main .tex file.")
+        cause = "holds no LaTeX" if text.strip() else "is empty"
+        cause = "holds NUL bytes, so it is not text" if "\0" in text else cause
+        raise Refusal(f"{shown} {cause}. Give the manuscript's main .tex file.")
     if len(text) > limits.CHARACTERS:
         raise Refusal(f"{shown} is longer than the limit of {limits.CHARACTERS:,} characters.")
     return read_paper(main, partial(read_inside, root), root="")

@@ -11,13 +11,14 @@ from string import ascii_letters
 from tablet.latex import conditionals, limits
 from tablet.latex.definitions import DEFINITIONS, assign, read_def
 from tablet.latex.stream import Runaway, Source, Stream
-from tablet.latex.table import Macros
+from tablet.latex.table import Macro, Macros
 from tablet.latex.tokens import FAILED, PAR, is_command, split, strip, word
-from tablet.latex.vocabulary import MATHS, TEXT_IN_MATHS
+from tablet.latex.vocabulary import MATHS, TAKE_ARGUMENTS, TEXT_IN_MATHS, TWO_ARGUMENTS
 
 _SPELLINGS = {"\\bgroup": "{", "\\begingroup": "{", "\\egroup": "}", "\\endgroup": "}"}
 _STRUCTURE = frozenset(["{", "}", "$", PAR])
 _CLOSERS = {"\\)": "\\(", "\\]": "\\["}
+_ACTIVE = {*DEFINITIONS, *conditionals.TESTS, *conditionals.CHOICES, *_SPELLINGS, "\\else", "\\fi"}
 _FAILURES = 3
 
 
@@ -28,6 +29,7 @@ class Expander(Stream):
         self._checkpoint = (0, 0, 0, "")
         self._failures: Counter[str] = Counter()
         self._depth = 0
+        self._second_argument = -1
         self._maths_at = (source, 0)
         self.handlers: dict[str, Callable[[str], None]] = {
             "\\csname": self._csname,
@@ -60,6 +62,14 @@ class Expander(Stream):
                 token, self.start, source.at = tokens[at], at, at + 1
                 if token in _STRUCTURE:
                     self._structure(token)
+                    out.append(token)
+                    continue
+                if token[-1].isalpha() and not (
+                    token in _ACTIVE
+                    or token in self.table
+                    or token in self.handlers
+                    or "@" in token
+                ):
                     out.append(token)
                     continue
                 self.floor = self.budget - limits.USE
@@ -108,7 +118,7 @@ class Expander(Stream):
         macro = self.table.get(token)
         if macro:
             if not macro.alias:
-                self.call(macro)
+                self.call(self._as_argument(macro))
                 return
             token = macro.alias
         token = _SPELLINGS.get(token, token)
@@ -127,6 +137,24 @@ class Expander(Stream):
                 self._structure(token)
             self.out.append(token)
 
+    def _as_argument(self, macro: Macro) -> Macro:
+        r"""In `\frac1\N` the whole of `\N` is the argument, and must stay so when written out."""
+        body = macro.body
+        is_one_token = len(body) == 1 and (len(body[0]) == 1 or body[0][0] == "\\")
+        if macro.parameters or not body or is_one_token:
+            return macro
+        end = len(self.out) - (self.out[-1:] == [" "])
+        before, last = ["", "", *self.out[max(end - 2, 0) : end]][-2:]
+        single = is_command(last) or (len(last) == 1 and last != "{")
+        if (
+            last in TAKE_ARGUMENTS
+            or (before in TWO_ARGUMENTS and single)
+            or (last == "}" and end == self._second_argument)
+            or (last in ("^", "_") and body[0] == "\\operatorname")
+        ):
+            return Macro((), ("{", *body, "}"))
+        return macro
+
     def _conditional(self, token: str) -> bool:
         if token in conditionals.TESTS or token.startswith("\\if@"):
             self.pay(limits.STEP)
@@ -140,11 +168,14 @@ class Expander(Stream):
         if token == "{":
             self.open(token)
             before = self.out[-1] if self.out else ""
+            self.groups[-1].is_first_of_two = before in TWO_ARGUMENTS
             if before in TEXT_IN_MATHS:
                 self.maths = ""
             elif self.maths or before == "\\ensuremath":
                 self.maths = "{"
         elif token == "}":
+            if self.groups and self.groups[-1].is_first_of_two:
+                self._second_argument = len(self.out) + 1
             self._close("{", token)
         elif token == "$":
             if self.maths != "$" and self.peek() == "$":

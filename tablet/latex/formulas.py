@@ -188,6 +188,8 @@ class _Formula:
                 part = "$"
             elif token[0] == "\\":
                 part = self._command(token, cursor, depth + 1, in_text)
+                if part.startswith("\\href") and parts and parts[-1] in ("^", "_"):
+                    part = f"{{{part}}}"
             elif token.startswith(VERBATIM + "\\href"):
                 part = ""
             elif token[0] in (FAILED, VERBATIM):
@@ -239,7 +241,9 @@ class _Formula:
             size = join(cursor.tokens[start : cursor.at])
             if token not in _KEPT_LAYOUT:
                 return "\\," if token == "\\mspace" else ""
-            return "\\quad" if re.search(r"\\|fil|plus|minus", size) else token + size
+            if re.search(r"\\|fil|plus|minus", size):
+                return "" if "-" in size else "\\quad"
+            return token + size
         if name := begun(token):
             return self._begin(name, cursor)
         if name := ended(token):

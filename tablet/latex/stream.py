@@ -37,6 +37,7 @@ class Group:
     source: Source
     at: int
     maths: str
+    is_first_of_two: bool = False
     shadowed: dict[str, Macro | None] = field(default_factory=dict)
 
 

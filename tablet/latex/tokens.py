@@ -7,6 +7,7 @@ control character, which no source can supply.
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 
 PAR = "\n\n"
 BLANK = (" ", PAR)
@@ -26,13 +27,14 @@ RAW = (
 )
 _TO_NEXT_LINE = r"(?:\n(?![ \t]*+\n)[ \t]*+)?"
 _TOKEN = re.compile(
-    r"[^\W_]{1,64}| (?!\s)|[^\\\s%#]|(?P<blank>\s+)"
+    r"(?P<plain>(?:[^\\\s%#]++| (?!\s))++)|(?P<blank>\s+)"
     rf"|(?P<raw>{RAW})"
     r"|(?P<edge>\\(?:begin|end)\s*+\{[^{}\\#%\n]{1,64}\})"
     rf"|(?P<name>\\[A-Za-z@]+)(?:[ \t]*+{_TO_NEXT_LINE})"
     rf"|(?P<comment>%.*{_TO_NEXT_LINE})"
     r"|\\\S|#[1-9#]?|(?P<space>\\[^\S\n]?)"
 )
+_PLAIN = re.compile(r"[^\W_]{1,64}|.")
 _COMMENT = re.compile(rf"(?P<keep>{RAW}|\\[^A-Za-z]|\\[A-Za-z@]+(?=%))|%.*{_TO_NEXT_LINE}")
 _CONTROL = re.compile("[\0-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 _OPTION_TOKENS = 400
@@ -50,9 +52,12 @@ def scan(source: str) -> tuple[list[str], list[int]]:
     for match in _TOKEN.finditer(neutral(source)):
         kind = match.lastgroup
         token = match[0]
-        if kind is None:
-            pass
-        elif kind == "blank":
+        if kind == "plain":
+            parts = _PLAIN.findall(token)
+            tokens += parts
+            offsets += accumulate(map(len, parts[:-1]), initial=match.start())
+            continue
+        if kind == "blank":
             token = PAR if token.count("\n") > 1 else " "
         elif kind == "name":
             token = match["name"]
@@ -225,9 +230,8 @@ class Cursor:
 
     def optional(self, opener: str = "[", closer: str = "]") -> list[str] | None:
         before = self.at
-        if self.take(opener) and closer in (
-            near := self.tokens[self.at : self.at + _OPTION_TOKENS]
-        ):
+        near = self.tokens[self.at : self.at + _OPTION_TOKENS] if self.take(opener) else []
+        if closer in near:
             depth = 0
             for at, token in enumerate(near, self.at):
                 if token == closer and not depth:
@@ -269,6 +273,6 @@ class Cursor:
 
 _AMOUNT = (
     r"\s*+[-+]?\s*+(?:[\d.]++\s*+(?:pt|em|ex|mm|cm|in|mu|bp|sp|pc|fil+)"
-    r"|[\d.]*+\\[a-z]+(?:skip|width|indent|amount))"
+    r"|[\d.]*+\\[a-z]+(?:skip|width|indent|amount|rspace|sep|height))"
 )
 LENGTH = re.compile(rf"\s*=?{_AMOUNT}(?:\s*plus{_AMOUNT})?(?:\s*minus{_AMOUNT})?\s*")

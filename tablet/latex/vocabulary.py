@@ -20,6 +20,16 @@ TEXT_IN_MATHS = commands(
     "text textrm textit textbf textsf texttt textup textnormal textsc textsl textmd emph"
     " mbox hbox fbox intertext shortintertext tag"
 )
+TWO_ARGUMENTS = commands("frac dfrac tfrac cfrac binom dbinom tbinom overset underset stackrel")
+TAKE_ARGUMENTS = (
+    TWO_ARGUMENTS
+    | TEXT_IN_MATHS
+    | commands(
+        "hat widehat tilde widetilde bar overline underline vec dot ddot check breve boxed pmod"
+        " overrightarrow overbrace underbrace mathbb mathbf mathcal mathfrak mathit mathrm mathscr"
+        " mathsf mathtt boldsymbol bm operatorname ensuremath noderef xrightarrow"
+    )
+)
 HEADINGS = {
     "\\part": -1,
     "\\chapter": 0,

@@ -142,8 +142,8 @@ def _kind(printed: list[str]) -> str:
         # Rare, and the tables of symbols are slow to load.
         from tablet.latex.html import plain_text
 
-        text = plain_text(re.sub(r"\\(\w+)name\b", r"\1", text), NO_MACROS)
-    return text.lower() or "result"
+        text = plain_text(text, NO_MACROS)
+    return text.lower().rstrip(".:") or "result"
 
 
 def _statement(found: Found) -> tuple[str, str, Macros]:
@@ -185,4 +185,5 @@ def _unlabelled(source: str, labels: list[str]) -> str:
                 alone = cursor.peek() in BLANK and source[offsets[cursor.at]] == "\n"
                 parts.append(before.rstrip() if alone else before)
                 start = offsets[cursor.at]
-    return ("".join(parts) + source[start:]).strip()
+    lines = ("".join(parts) + source[start:]).strip().split("\n")
+    return "\n".join(line.rstrip() for line in lines)

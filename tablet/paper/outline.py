@@ -52,7 +52,7 @@ class Outline(Numbering):
         self.front: dict[str, list[list[str]]] = {name: [] for name in _FRONT}
         self.problems: list[Problem] = []
         self.styles = {name: Style([printed], name) for name, printed in THEOREMS.items()}
-        self._ends = _ends(tokens)
+        self._ends = _ends(tokens, places)
         self._open: list[tuple[int, Scope]] = []
         self._restatable: dict[str, int] = {}
         self._shared: dict[str, str] = {}
@@ -232,7 +232,13 @@ class Outline(Numbering):
         if "\\" + name in self._seen:
             return
         self._seen.add("\\" + name)
-        self.styles[name] = Style(short(printed), name if numbered else "")
+        # LyX declares `\protect\lemmaname`, and says only later what that is.
+        printed = [
+            token[1:-4].capitalize() if token[0] == "\\" and token[1:].endswith("name") else token
+            for token in short(printed)
+            if token not in ("\\protect", "\\name")
+        ]
+        self.styles[name] = Style(printed, name if numbered else "")
         if shared and shared != name:
             self._shared[name] = self._shared.get(shared, shared)
         elif parent:
@@ -293,14 +299,14 @@ def _interrupts(token: str, styles: dict[str, Style]) -> bool:
     return token == PAR or token in HEADINGS or name == "proof" or name in styles
 
 
-def _ends(tokens: list[str]) -> dict[int, int]:
+def _ends(tokens: list[str], places: dict[int, Place]) -> dict[int, int]:
     """For each environment that is closed, where. Of two with one end, the later gets it."""
     ends = {}
     unclosed: dict[str, list[int]] = {}
-    for at, token in enumerate(tokens):
-        if token[-1] == "}":
-            if name := begun(token):
-                unclosed.setdefault(name, []).append(at)
-            elif starts := unclosed.get(ended(token) or ""):
-                ends[starts.pop()] = at
+    for at in sorted(places):
+        token = tokens[at] if at < len(tokens) else ""
+        if name := begun(token):
+            unclosed.setdefault(name, []).append(at)
+        elif starts := unclosed.get(ended(token) or ""):
+            ends[starts.pop()] = at
     return ends

@@ -62,6 +62,8 @@ def test_text(source, expected):
         (r"\begin{multline*}a\\b\end{multline*}", r"\begin{gathered}a\\b\end{gathered}"),
         (r"$a\tag{1}$", r"a\quad\text{(1)}"),
         (r"$\begin{array}{@{}l*{2}{c}}a\end{array}$", r"\begin{array}{lcc}a\end{array}"),
+        (r"$x_\noderef{A_b}$", r"x_{\href{/t/x/n/A_b/}{\textsf{A\_b}}}"),
+        (r"$\kern-\nulldelimiterspace f$", "f"),
         (r"\ensuremath{\alpha}", r"\alpha"),
     ],
 )

@@ -22,6 +22,8 @@ def defined(source):
         (r"\def\ip<#1,#2>{(#2|#1)}", r"\ip<a,{b,c}>", "(b,c|a)"),
         (r"\def\a{\alpha}", r"\a b", r"\alpha b"),
         (r"\let\t\phi\let\phi\varphi\let\varphi\t", r"\phi\varphi", r"\varphi \phi"),
+        (r"\def\n{n+1}", r"\frac1\n\frac{a}\n\bar\n", r"\frac 1{n+1}\frac{a}{n+1}\bar{n+1}"),
+        (r"\def\n{n+1}", r"\frac\n\n\n", r"\frac{n+1}{n+1}n+1"),
         (r"\def\a{1}\let\b=\a\def\a{2}", r"\a\b", "21"),
         (r"\def\a{1}\edef\b{\a}\def\a{2}", r"\b", "1"),
         (r"\DeclareMathOperator*{\am}{am}", r"\am", r"\operatorname*{am}"),
@@ -71,8 +73,14 @@ DOUBLING = "".join(rf"\def\{'a' * n}{{\{'a' * (n + 1)}\{'a' * (n + 1)}}}" for n 
 
 @pytest.mark.parametrize(
     "header",
-    [r"\def\a{\a}", r"\def\a{x\a\a}", r"\def\a{\b x}\def\b#1{\b{#1#1}}", DOUBLING]
-    + [r"\def\a{\csname\a\endcsname}", r"\def\a{\edef\b{\a}}"],
+    [
+        r"\def\a{\a}",
+        r"\def\a{x\a\a}",
+        r"\def\a{\b x}\def\b#1{\b{#1#1}}",
+        DOUBLING,
+        r"\def\a{\csname\a\endcsname}",
+        r"\def\a{\edef\b{\a}}",
+    ],
 )
 def test_a_runaway_macro_stays_visible_and_the_rest_still_expands(header):
     macros = defined(header + r"\def\ok{fine}")

@@ -52,6 +52,7 @@ def test_a_statement_is_source_without_comments_or_its_own_label():
         r"\newenvironment{t}{\begin{theorem}}{\end{theorem}}\begin{t}\label{a}So.\end{t}",
         r"\declaretheorem[name=Theorem]{t}\begin{t}[name=N, label=a]So.\end{t}",
         r"\begin{restatable}{theorem}{again}\label{a}So.\end{restatable}\again*",
+        r"\newtheorem{t}{\protect\theoremname}\begin{t}\label{a}So.\end{t}",
         r"\begin {theorem}[N\label{a}]So.\end {theorem}",
         r"\begin{theorem}\label{a}\input{body}\end{theorem}",
         r"\usepackage{amsmath,mine}\begin{t}\label{a}So.\end{t}",
