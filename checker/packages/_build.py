@@ -19,6 +19,8 @@ _MATHLIB = re.compile(r"https://github\.com/leanprover-community/mathlib4(\.git)
 _COMMUNITY = re.compile(r"https://github\.com/leanprover(-community)?/\w[\w.-]*/?")
 # Where Mathlib's cache has nothing for a pin, it is built from source.
 _LIMITS = Limits(seconds=24 * 3600, disk_bytes=64 << 30)
+# The downloads are too large for /tmp, which is memory. As root, tar would try to give files away.
+_DOWNLOAD_ENV = {"XDG_CACHE_HOME": "/work/.downloads", "TAR_OPTIONS": "--no-same-owner"}
 
 _LAKEFILE = """import Lake
 open Lake DSL
@@ -55,7 +57,7 @@ def build(manifest: Manifest, work: Path, toolchain: Toolchain, steps: Steps) ->
             lake,
             argv=["lake", "exe", "cache", "get"],
             mounts=[*toolchain.mounts, *tools],
-            env={**toolchain.env, **_host.network_env(), "XDG_CACHE_HOME": "/work/.downloads"},
+            env={**toolchain.env, **_host.network_env(), **_DOWNLOAD_ENV},
             network=True,
         )
         steps.run("Fetching Mathlib's cache", download)

@@ -1,15 +1,18 @@
 """Lean from conda-forge, installed into TRELLIS_HOME."""
 
+import re
 import shutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from checker.toolchain._folder import PLAIN_PATH
 from checker.toolchain._pin import Pin
 from trellis_web.errors import Refusal
 from trellis_web.home import home
 
 _CHANNEL = "conda-forge"
+_PLAIN = re.compile(r"[\w./+-]{1,200}", re.ASCII)
 
 
 def folder(pin: Pin) -> Path:
@@ -63,7 +66,7 @@ async def _download(pin: Pin, scratch: Path, target: Path, say: Callable[[str], 
         records,
         scratch / "prefix",
         cache_dir=scratch / "downloads",
-        alternative_target_prefix=target,
+        alternative_target_prefix=target if _PLAIN.fullmatch(str(target)) else PLAIN_PATH,
         execute_link_scripts=False,
         show_progress=sys.stderr.isatty(),
     )

@@ -10,6 +10,9 @@ from pathlib import Path
 from checker.sandbox import Mount
 from trellis_web.errors import Refusal
 
+# A second place in the sandbox, for a toolchain whose own path would break a list of linker flags.
+PLAIN_PATH = "/toolchain"
+
 
 @dataclass(frozen=True)
 class Toolchain:
@@ -30,7 +33,7 @@ class Toolchain:
     @property
     def mounts(self) -> tuple[Mount, ...]:
         # At the same path as outside, because conda writes that path into the linker's flags.
-        return (Mount(self.root, str(self.root)),)
+        return (Mount(self.root, str(self.root)), Mount(self.root, PLAIN_PATH))
 
     @property
     def env(self) -> dict[str, str]:

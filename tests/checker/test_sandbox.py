@@ -1,6 +1,7 @@
 """Each wall, under each sandbox. Every attempt is bounded, so a fallen wall only fails a test."""
 
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import threading
 import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import psutil
 import pytest
@@ -148,6 +150,13 @@ def test_there_are_no_privileges_and_no_other_processes(bash):
     assert (status["NoNewPrivs"], status["Seccomp"]) == ("1", "2")
     assert len(bash("echo /proc/[0-9]*").log.split()) <= 3
     assert bash(": >>/proc/1/mem").exit_code == 1
+
+
+def test_no_privileges_can_be_won_in_a_new_namespace(bash):
+    if not (unshare := shutil.which("unshare")):
+        pytest.skip("util-linux is not installed")
+    outcome = bash("/bin/unshare --user cat", mounts=[Mount(Path(unshare), "/bin/unshare")])
+    assert "unshare failed" in outcome.log
 
 
 def test_no_process_is_left_behind(bash, nap):

@@ -150,6 +150,13 @@ def test_lean_is_installed_once_and_knows_its_final_place():
     assert [path for path in first.root.parent.iterdir() if path.is_dir()] == [first.root]
 
 
+def test_a_home_with_a_space_stays_out_of_the_linkers_flags(tmp_path, monkeypatch):
+    monkeypatch.setenv("TRELLIS_HOME", str(tmp_path / "my data"))
+    toolchain = find_toolchain(None)
+    assert (toolchain.root / "flags").read_text() == "-L/toolchain/lib"
+    assert "/toolchain" in [mount.target for mount in toolchain.mounts]
+
+
 def test_a_broken_download_installs_nothing_and_can_be_tried_again(channel):
     whole = channel.read_bytes()
     channel.write_bytes(whole[:100])

@@ -1,0 +1,105 @@
+"""`trellis doctor [FOLDER]`: say what a check lacks. It installs and builds nothing."""
+
+import argparse
+import json
+import shlex
+import shutil
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Literal
+
+from checker import kernels
+from checker.advisories import advisories_for
+from checker.commands.setup import pin_of
+from checker.programs import programs_built
+from checker.sandbox import choose_sandbox
+from checker.toolchain import Toolchain, installed_toolchain
+from checker.toolchain._pin import parse_pin
+from trellis_web.errors import Refusal
+
+
+@dataclass(frozen=True)
+class _Part:
+    name: str
+    status: Literal["ok", "warning", "missing"]
+    message: str
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "folder",
+        nargs="?",
+        type=Path,
+        metavar="FOLDER",
+        help="a tablet or Lake project, for the Lean that it pins",
+    )
+    parser.add_argument("--json", action="store_true", help="print the findings as JSON")
+
+
+def run(args: argparse.Namespace) -> int:
+    setup = shlex.join(["trellis", "setup", *([str(args.folder)] if args.folder else [])])
+    lean, toolchain = _lean(pin_of(args.folder), setup)
+    parts = [_git(), _sandbox(), lean, _programs(toolchain, setup), *_kernels(toolchain)]
+    ready = all(part.status != "missing" for part in parts)
+    if args.json:
+        print(json.dumps({"ready": ready, "parts": list(map(asdict, parts))}, indent=2))
+    else:
+        for part in parts:
+            print(f"{part.status:8} {part.name:9} {part.message}")
+    return 0 if ready else 1
+
+
+def _git() -> _Part:
+    if path := shutil.which("git"):
+        return _Part("git", "ok", path)
+    return _Part("git", "missing", "Tablets and packages need it (on Debian: apt install git).")
+
+
+def _sandbox() -> _Part:
+    try:
+        return _Part("sandbox", "ok", choose_sandbox().name)
+    except Refusal as refusal:
+        return _Part("sandbox", "missing", str(refusal))
+
+
+def _lean(pin: str | None, setup: str) -> tuple[_Part, Toolchain | None]:
+    try:
+        toolchain = installed_toolchain(pin)
+    except Refusal as refusal:
+        return _Part("lean", "missing", str(refusal)), None
+    if toolchain is None:
+        advice = f"Lean {parse_pin(pin).version} is not installed. Run `{setup}`."
+        return _Part("lean", "missing", advice), None
+    return _Part("lean", "ok", f"{toolchain.version} in {toolchain.root}"), toolchain
+
+
+def _programs(toolchain: Toolchain | None, setup: str) -> _Part:
+    if toolchain and programs_built(toolchain):
+        return _Part("programs", "ok", "The exporter and the replayer are built.")
+    advice = f"The exporter and the replayer are not built. Run `{setup}`."
+    return _Part("programs", "missing", advice)
+
+
+def _kernels(toolchain: Toolchain | None) -> Iterator[_Part]:
+    used = [(kernel.name, kernel.version) for kernel in kernels.installed_kernels(toolchain)]
+    if used:
+        yield _Part("kernels", "ok", ", ".join(" ".join(kernel) for kernel in used))
+    else:
+        programs = ", ".join(command[0] for command in kernels.COMMANDS.values())
+        advice = f"No independent kernel, which --strict needs. Put one on PATH: {programs}."
+        yield _Part("kernels", "warning", advice)
+    if toolchain:
+        used.insert(0, (kernels.LEAN, toolchain.version))
+    for name, version in used:
+        for advisory in advisories_for(name, version):
+            yield _Part("advisory", "warning", advisory.message)
+        try:
+            revocations = kernels.revoked([{"name": name, "version": version}])
+        except Refusal as refusal:
+            yield _Part("kernels", "missing", str(refusal))
+            return
+        for revocation in revocations:
+            # No check can do without Lean's own kernel.
+            status: Literal["missing", "warning"] = "missing" if name == kernels.LEAN else "warning"
+            yield _Part("kernels", status, f"{revocation}. `trellis kernels restore` undoes that.")

@@ -1,0 +1,50 @@
+"""`trellis setup [FOLDER]`: do now what the first check would do."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from checker.commands._checking import harmless
+from checker.packages import fetch_packages
+from checker.programs import build_programs
+from checker.sandbox import choose_sandbox
+from checker.toolchain import find_toolchain
+from tablet.folder import Unreadable, read_inside
+from trellis_web.errors import Refusal
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "folder",
+        nargs="?",
+        type=Path,
+        metavar="FOLDER",
+        help="a tablet or Lake project, for the Lean and the packages that it pins",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    pin = pin_of(args.folder)
+    # First, so that nobody downloads Lean only to learn that it cannot be run.
+    sandbox = choose_sandbox()
+    toolchain = find_toolchain(pin, _say)
+    build_programs(toolchain, sandbox, _say)
+    if args.folder:
+        fetch_packages(args.folder, toolchain, sandbox, _say)
+    print(f"Ready to check with Lean {toolchain.version} ({toolchain.root}) under {sandbox.name}.")
+    return 0
+
+
+def pin_of(folder: Path | None) -> str | None:
+    if folder is None:
+        return None
+    if not folder.is_dir():
+        raise Refusal(f"{folder} is not a folder.")
+    try:
+        return read_inside(folder.resolve(), "lean-toolchain")
+    except Unreadable as error:
+        raise Refusal(f"lean-toolchain: {error}") from error
+
+
+def _say(line: str) -> None:
+    print(harmless(line), file=sys.stderr)
