@@ -244,7 +244,7 @@ class Cursor:
         return None
 
     def skip(self, shape: str) -> None:
-        """Passes arguments: a star for `*`, optional for `[`, required for `{`, a length for `=`."""
+        """Passes a star for `*`, a length for `=`, and an argument for `[` or `{`."""
         for kind in shape:
             if kind == "*":
                 self.take("*")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from tablet.folder import Unreadable
 from tablet.latex import limits
+from tablet.latex.conditionals import CHOICES
 from tablet.latex.expansion import Expander
 from tablet.latex.stream import Source
 from tablet.latex.table import NO_MACROS, Macros
@@ -15,6 +16,11 @@ from tablet.latex.vocabulary import HEADINGS
 Read = Callable[[str], str | None]
 # Files of the TeX distribution that preambles commonly read.
 _STANDARD = {"glyphtounicode", "xy", "xypic", "amssym", "amssym.def", "epsf", "pdfcolor"}
+# Authors often send copies of these along, and we know what they mean better than we can read it.
+_KNOWN_PACKAGES = (
+    "amsmath amssymb amsfonts amsthm amsopn amstext mathtools bm natbib cite hyperref cleveref url"
+    " enumitem enumerate thmtools thm-restate etoolbox ifthen xcolor graphicx"
+)
 
 
 @dataclass(frozen=True)
@@ -40,7 +46,7 @@ class Reader(Expander):
         self._folder = posixpath.dirname(main)
         self._root = root
         self._reading = [main]
-        self._packages: set[str] = set()
+        self._packages = set(_KNOWN_PACKAGES.split())
         self._inputs = 0
         self._characters = len(text)
         self.handlers |= {
@@ -154,11 +160,37 @@ class Reader(Expander):
             self._inputs = limits.INPUTS
             return f"The manuscript is longer than the limit of {limits.CHARACTERS:,} characters."
         self._reading.append(path)
-        problems, groups = len(self.problems), len(self.groups)
-        self.include(Source(path, text))
-        self._reading.pop()
         if path.endswith(".sty"):
-            # A package is written in more of TeX than we follow, and its faults are likely ours.
-            del self.problems[problems:], self.groups[groups:]
-            self.maths = ""
+            self._include_package(Source(path, text))
+        else:
+            self.include(Source(path, text))
+        self._reading.pop()
         return ""
+
+    def _include_package(self, source: Source) -> None:
+        """A package is written in more of TeX than we follow, so its faults are likely ours."""
+        before = dict(self.table)
+        problems, groups, conditions = len(self.problems), len(self.groups), len(self.conditions)
+        self.include(source)
+        del self.problems[problems:], self.groups[groups:], self.conditions[conditions:]
+        self.maths = ""
+        self.budget -= len(before)
+        new = [name for name, macro in self.table.items() if before.get(name) is not macro]
+        # What rests on LaTeX's internals is better left with its usual meaning, or its name.
+        for _ in range(limits.INPUT_DEPTH):
+            opaque = [name for name in new if name in self.table and self._is_opaque(name)]
+            if not opaque:
+                break
+            for name in opaque:
+                if name.startswith("\\begin{"):
+                    self.define("\\end" + name[6:], None)
+                elif name.startswith("\\end{"):
+                    self.define("\\begin" + name[4:], None)
+                self.define(name, None)
+
+    def _is_opaque(self, name: str) -> bool:
+        macro = self.table[name]
+        return any(
+            "@" in token[1:] and token != "\\@" and token not in self.table and token not in CHOICES
+            for token in (macro.alias, *macro.body)
+        )

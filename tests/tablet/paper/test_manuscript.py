@@ -89,6 +89,12 @@ def test_a_redefined_macro_applies_from_there_on():
     assert expanded(r"\c", paper.macros) == "1"
 
 
+def test_a_journals_style_gives_only_the_macros_that_can_be_followed():
+    style = r"\def\N{\my@N}\def\my@N{N}\def\emph{\my@emph}\def\my@emph{\@nomath\em}"
+    paper = read(r"\usepackage{journal}", journal_sty=style)
+    assert expanded(r"\emph{\N}", paper.macros) == r"\emph{N}"
+
+
 def test_a_result_left_open_is_reported_and_takes_no_other():
     paper = read("\\begin{lemma}A\n\nText.\n\\begin{lemma}B\\end{lemma}")
     assert [result.statement for result in paper.results] == ["A", "B"]
