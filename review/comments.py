@@ -1,0 +1,36 @@
+"""A reviewer's comment as HTML: Markdown with maths, and with no HTML or image of its own."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.texmath import texmath_plugin
+
+LONGEST_COMMENT = 20_000
+
+_MARKDOWN = (
+    MarkdownIt("js-default", {"breaks": True})
+    .disable(["image", "heading", "lheading"])
+    .use(dollarmath_plugin, allow_labels=False, allow_digits=False, double_inline=True)
+    .use(texmath_plugin, delimiters="brackets")
+)
+
+
+def _formula(opening: str, closing: str) -> Callable[..., str]:
+    def rule(self: Any, tokens: Sequence[Token], at: int, options: Any, env: Any) -> str:
+        return str(env["latex"](f"{opening}{tokens[at].content}{closing}"))
+
+    return rule
+
+
+for _name in ("math_inline", "math_single"):
+    _MARKDOWN.add_render_rule(_name, _formula(r"\(", r"\)"))
+for _name in ("math_inline_double", "math_block", "math_block_eqno"):
+    _MARKDOWN.add_render_rule(_name, _formula(r"\[", r"\]"))
+
+
+def comment_html(text: str, latex: Callable[[str], str]) -> str:
+    """`latex` sets a formula, so that the paper's macros and `\\noderef` work in a comment too."""
+    return str(_MARKDOWN.render(text, {"latex": latex}))

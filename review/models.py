@@ -1,0 +1,65 @@
+from typing import Any, NoReturn
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from review import standing
+from review.items import PROVISIONAL
+from tablet.models import Snapshot, Tablet
+
+
+class Verdict(models.TextChoices):
+    APPROVE = standing.APPROVE
+    OBJECT = standing.OBJECT
+    RATIFY = standing.RATIFY
+    SEND_BACK = standing.SEND_BACK
+
+
+class Wording(models.Model):
+    """A text as it was shown to a reviewer, stored once however many decisions rest on it."""
+
+    id = models.CharField(primary_key=True, max_length=64, help_text="The SHA-256 of the text.")
+    text = models.TextField()
+
+
+class Permanent(Exception):
+    def __init__(self) -> None:
+        super().__init__("A decision is never changed or deleted.")
+
+
+class DecisionQuerySet(models.QuerySet["Decision"]):
+    def update(self, **values: Any) -> NoReturn:
+        raise Permanent
+
+    def delete(self) -> NoReturn:
+        raise Permanent
+
+
+class Decision(models.Model):
+    """A change of mind is a new row."""
+
+    tablet = models.ForeignKey(Tablet, models.PROTECT, related_name="+")
+    snapshot = models.ForeignKey(Snapshot, models.PROTECT, related_name="+")
+    item = models.TextField()
+    verdict = models.CharField(max_length=10, choices=Verdict)
+    comment = models.TextField(blank=True)
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT)
+    author_name = models.CharField(max_length=150, help_text="As it was at the time.")
+    created = models.DateTimeField(default=timezone.now)
+    basis = models.CharField(max_length=20, default=PROVISIONAL)
+    pin = models.CharField(max_length=64)
+    parts = models.JSONField(help_text="Key, digest and wording's id, for each text in the pin.")
+
+    objects = DecisionQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["id"]
+
+    def save(self, *args: Any, **options: Any) -> None:
+        if not self._state.adding:
+            raise Permanent
+        super().save(*args, **options)
+
+    def delete(self, *args: Any, **options: Any) -> NoReturn:
+        raise Permanent

@@ -1,0 +1,68 @@
+// Marks the words and symbols that stand in only one of two statements. It compares what the
+// reader sees, so another macro or spelling of the same formula is no difference.
+
+import { setFormula } from "../tablet/math.js";
+
+const MOST_PAIRS = 4_000_000;
+const UNREAD = ".run-in, .katex-mathml, .tag";
+const WORD = /[\p{L}\p{N}]+|[^\s\p{L}\p{N}.,;:\u200b]/gu;
+const GLYPH = /[^\s.,\u200b]/gu;
+
+customElements.define(
+  "word-comparison",
+  class extends HTMLElement {
+    connectedCallback() {
+      this.querySelectorAll(".math").forEach(setFormula);
+      const [paper, node] = [...this.querySelectorAll("[data-side]")].map(tokens);
+      if (!paper.length || !node.length || paper.length * node.length > MOST_PAIRS) return;
+      const differing = unmatched(paper, node);
+      // Last first, so that wrapping one leaves the offsets of the others as they were.
+      differing.reverse().forEach(mark);
+      const label = this.querySelector("label");
+      label.hidden = false;
+      label.querySelector("input").hidden = !differing.length;
+      label.querySelector("span").textContent = differing.length
+        ? "Mark the words and symbols that differ"
+        : "These two have the same words and symbols. Their arrangement, and the Lean, are yours to compare.";
+    }
+  },
+);
+
+function tokens(side) {
+  const found = [];
+  for (const statement of side.querySelectorAll(".statement")) {
+    const walker = document.createTreeWalker(statement, NodeFilter.SHOW_TEXT);
+    for (let text; (text = walker.nextNode()); ) {
+      if (text.parentElement.closest(UNREAD)) continue;
+      const isMath = text.parentElement.closest(".katex") && !text.parentElement.closest(".text");
+      for (const { 0: word, index } of text.data.matchAll(isMath ? GLYPH : WORD)) {
+        found.push({ text, index, length: word.length, key: isMath ? word : word.toLowerCase() });
+      }
+    }
+  }
+  return found;
+}
+
+/** The tokens outside a longest common subsequence, each side's in order. */
+function unmatched(a, b) {
+  const longest = Array.from({ length: a.length + 1 }, () => new Uint16Array(b.length + 1));
+  for (let i = a.length - 1; i >= 0; i--) {
+    for (let j = b.length - 1; j >= 0; j--) {
+      longest[i][j] = a[i].key === b[j].key ? longest[i + 1][j + 1] + 1 : Math.max(longest[i + 1][j], longest[i][j + 1]);
+    }
+  }
+  const found = [];
+  let [i, j] = [0, 0];
+  while (i < a.length && j < b.length) {
+    if (a[i].key === b[j].key) [i, j] = [i + 1, j + 1];
+    else found.push(longest[i + 1][j] >= longest[i][j + 1] ? a[i++] : b[j++]);
+  }
+  return [...found, ...a.slice(i), ...b.slice(j)];
+}
+
+function mark({ text, index, length }) {
+  const range = new Range();
+  range.setStart(text, index);
+  range.setEnd(text, index + length);
+  range.surroundContents(Object.assign(document.createElement("span"), { className: "differs" }));
+}

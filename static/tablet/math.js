@@ -1,0 +1,52 @@
+// Sets formulas with KaTeX. The server has expanded their macros already.
+
+const FIRST_SLICE_MS = 60;
+const SLICE_MS = 15;
+
+/** Whether an address is that of a node of the tablet on this page. */
+export function isNodeAddress(url) {
+  const nodes = document.querySelector("main")?.dataset.nodes;
+  return Boolean(nodes && url?.startsWith(nodes) && /^\w+\/$/.test(url.slice(nodes.length)));
+}
+
+export function setFormula(formula) {
+  if (formula.classList.contains("set")) return;
+  const source = formula.textContent;
+  formula.classList.add("set");
+  try {
+    katex.render(source, formula, {
+      displayMode: formula.classList.contains("display"),
+      strict: "ignore",
+      maxSize: 12,
+      // A tablet's text is a stranger's. It may link to a node, and do nothing else.
+      trust: ({ command, url }) => command === "\\href" && isNodeAddress(url),
+    });
+    if (formula.querySelector("a")) revealLinks(formula);
+  } catch (error) {
+    formula.classList.add("failed");
+    formula.textContent = source;
+    formula.title = `This formula could not be set. ${error.rawMessage ?? error.message}`;
+  }
+}
+
+// KaTeX hides its visible half from screen readers, links and all.
+function revealLinks(formula) {
+  formula.querySelector(".katex-mathml").remove();
+  formula.querySelector(".katex-html").removeAttribute("aria-hidden");
+  htmx.process(formula);
+}
+
+// A long paper is set in slices, so that the page answers meanwhile.
+function setAll(formulas, milliseconds) {
+  const until = performance.now() + milliseconds;
+  while (formulas.length && performance.now() < until) setFormula(formulas.pop());
+  if (formulas.at(-1)?.isConnected) setTimeout(setAll, 0, formulas, SLICE_MS);
+}
+
+export function setMath(root) {
+  setAll([...root.querySelectorAll(".math:not(.set)")].reverse(), FIRST_SLICE_MS);
+}
+
+document.addEventListener("htmx:afterSwap", () => setMath(document));
+document.addEventListener("htmx:historyRestore", () => setMath(document));
+setMath(document);

@@ -1,0 +1,50 @@
+// Shows a node's statement while the pointer or the keyboard's focus rests on a link to it.
+
+import { isNodeAddress, setMath } from "./math.js";
+
+const SHOW_MS = 250;
+const HIDE_MS = 200;
+const GAP = 8;
+
+const box = Object.assign(document.createElement("div"), { id: "preview", className: "popup", role: "tooltip" });
+let link = null;
+let timer;
+
+function hide() {
+  clearTimeout(timer);
+  link?.removeAttribute("aria-describedby");
+  link = null;
+  box.remove();
+}
+
+async function show(wanted) {
+  hide();
+  link = wanted;
+  const response = await fetch(`${wanted.getAttribute("href")}preview/`).catch(() => null);
+  const html = response?.ok && !response.redirected && (await response.text());
+  if (!html || link !== wanted || !wanted.isConnected) return;
+  box.innerHTML = html;
+  document.body.append(box);
+  htmx.process(box);
+  setMath(box);
+  wanted.setAttribute("aria-describedby", box.id);
+  const { left, top, bottom } = wanted.getBoundingClientRect();
+  const fitsBelow = bottom + GAP + box.offsetHeight < innerHeight;
+  box.style.left = `${Math.max(GAP, Math.min(left, document.body.clientWidth - box.offsetWidth - GAP))}px`;
+  box.style.top = `${fitsBelow ? bottom + GAP : Math.max(0, top - GAP - box.offsetHeight)}px`;
+}
+
+function arrive({ target, pointerType, type, buttons }) {
+  if (pointerType === "touch" || buttons || (type === "focusin" && !target.matches(":focus-visible"))) return;
+  clearTimeout(timer);
+  const wanted = target.closest("main a[href]");
+  if (box.contains(target) || (wanted && wanted === link)) return;
+  if (isNodeAddress(wanted?.getAttribute("href"))) timer = setTimeout(show, SHOW_MS, wanted);
+  else if (link) timer = setTimeout(hide, HIDE_MS);
+}
+
+document.addEventListener("pointerover", arrive);
+document.addEventListener("focusin", arrive);
+document.addEventListener("htmx:beforeRequest", hide);
+document.addEventListener("keydown", ({ key }) => key === "Escape" && hide());
+document.addEventListener("wheel", ({ target }) => box.contains(target) || hide(), { passive: true });

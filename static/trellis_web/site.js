@@ -1,0 +1,9 @@
+import "./navigation.js";
+import "./job-progress.js";
+import "./uploads.js";
+import "../tablet/math.js";
+import "../tablet/preview.js";
+import "../tablet/live-search.js";
+import "../tablet/graph-view.js";
+import "../review/kept-text.js";
+import "../review/word-comparison.js";

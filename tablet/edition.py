@@ -1,0 +1,65 @@
+"""One state of a tablet's files, with all that is read from them on demand."""
+
+from collections.abc import Callable, Hashable, Mapping
+from functools import cached_property
+from typing import Any, TypeVar
+
+from tablet import names
+from tablet.graph import Graph
+from tablet.latex.macros import Macros, read_macros
+from tablet.latex.node import NodeTex, read_node_tex
+from tablet.lean.module import LeanModule
+from tablet.outline import Outline
+from tablet.paper.manuscript import Paper, Result, read_paper
+from tablet.targets import Target
+
+T = TypeVar("T")
+
+
+class Edition:
+    def __init__(self, outline: Outline, files: Mapping[str, str]) -> None:
+        self.outline = outline
+        self.files = files
+        self._derived: dict[Hashable, Any] = {}
+
+    def derived(self, key: Hashable, make: Callable[[], T]) -> T:
+        """`make()`, kept under this key for as long as the edition is."""
+        if key not in self._derived:
+            self._derived[key] = make()
+        value: T = self._derived[key]
+        return value
+
+    @cached_property
+    def graph(self) -> Graph:
+        return Graph(self.outline)
+
+    @cached_property
+    def paper(self) -> Paper | None:
+        return read_paper(self.outline.paper, self.files.get) if self.outline.paper else None
+
+    @cached_property
+    def macros(self) -> Macros:
+        base = self.paper.macros if self.paper else Macros()
+        return read_macros(self.files.get(names.HEADER, ""), names.HEADER, base)[0]
+
+    def lean(self, module: str) -> LeanModule | None:
+        file = names.lean_file(module)
+        node = module if names.is_node(module) else ""
+        return LeanModule(self.files[file], file, node) if file in self.files else None
+
+    def tex(self, node: str) -> NodeTex | None:
+        file = names.tex_file(node)
+        is_there = names.is_node(node) and file in self.files
+        return read_node_tex(self.files[file], file) if is_there else None
+
+    def meaning(self, module: str) -> str:
+        lean = self.lean(module)
+        return lean.meaning(self.outline.modules[module].cited_lemmas) if lean else ""
+
+    def result_for(self, target: Target) -> Result | None:
+        """The paper's statement of a target, by its label or by a name such as "Theorem 1.1"."""
+        results = self.paper.results if self.paper else ()
+        printed = target.label.replace("~", " ").casefold()
+        named = [r for r in results if r.number and f"{r.kind} {r.number}".casefold() == printed]
+        labelled = [result for result in results if result.label == target.label]
+        return next(iter(labelled or (named if len(named) == 1 else [])), None)

@@ -1,0 +1,75 @@
+"""The heavy half of an import. It runs in a child process, and imports no Django."""
+
+import hashlib
+import time
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from tablet import limits, names
+from tablet.facts import Facts
+from tablet.outline import Outline, read_outline
+from tablet.sources import Sources
+
+_BATCH_CHARACTERS = 2 * limits.MEGABYTE
+_PROGRESS_SECONDS = 0.2
+
+
+@dataclass(frozen=True)
+class Imported:
+    manifest: dict[str, str]
+    sources: Sources
+    """Without its files, which were sent on the way."""
+    outline: Outline
+
+
+def read_changes(
+    fetch: Callable[[], Sources],
+    old_manifest: Mapping[str, str],
+    old_facts: Mapping[str, Facts],
+    send: Callable[[dict[str, Any]], None],
+) -> Imported:
+    """Read a tablet, parsing and sending (as `blobs`) only what the last import lacks."""
+    sources = fetch()
+    files = sources.files
+    manifest = {path: hashlib.sha256(text.encode()).hexdigest() for path, text in files.items()}
+    unchanged = {
+        name: facts
+        for name, facts in old_facts.items()
+        if all(
+            manifest.get(file) == old_manifest.get(file)
+            for file in (names.lean_file(name), names.tex_file(name))
+        )
+    }
+    stored = set(old_manifest.values())
+    batches = _batches({manifest[p]: files[p] for p in files if manifest[p] not in stored})
+    reported = time.monotonic()
+
+    def progress(done: int, total: int) -> None:
+        nonlocal reported
+        if time.monotonic() - reported > _PROGRESS_SECONDS:
+            send({"done": done, "total": total})
+            # The parent stores one batch while we go on reading.
+            if batch := next(batches, None):
+                send({"blobs": batch})
+            reported = time.monotonic()
+
+    send({"step": "Reading the nodes"})
+    outline = read_outline(files, sources.problems, unchanged, progress)
+    send({"step": "Storing"})
+    for batch in batches:
+        send({"blobs": batch})
+    return Imported(manifest, replace(sources, files={}), outline)
+
+
+def _batches(blobs: Mapping[str, str]) -> Iterator[dict[str, str]]:
+    batch: dict[str, str] = {}
+    size = 0
+    for digest, text in blobs.items():
+        batch[digest] = text
+        size += len(text)
+        if size > _BATCH_CHARACTERS:
+            yield batch
+            batch, size = {}, 0
+    if batch:
+        yield batch

@@ -1,0 +1,96 @@
+"""Lean as highlighted HTML: one block a line, so that each can wrap with a hanging indent."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from html import escape
+
+from pygments.lexers import get_lexer_by_name
+from pygments.token import (
+    Comment,
+    Generic,
+    Keyword,
+    Number,
+    Operator,
+    String,
+    _TokenType,
+    is_token_subtype,
+)
+
+from tablet.lean.text import NAME
+
+_LEXER = get_lexer_by_name("lean4")
+_CLASSES = (
+    (Comment, "comment"),
+    (String.Doc, "comment"),
+    (String, "string"),
+    (Generic.Error, "hole"),
+    (Keyword, "keyword"),
+    (Number, "number"),
+    (Operator, "operator"),
+)
+_UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+
+Address = Callable[[str], str | None]
+
+
+def highlight(text: str, address: Address, numbers: Sequence[int] | None = None) -> str:
+    """With `numbers`, only those lines, each with its number as an anchor."""
+    source = text.split("\n")
+    chosen = source if numbers is None else [source[number - 1] for number in numbers]
+    rows = []
+    for place, html in enumerate(_lines("\n".join(chosen), address)[: len(chosen)]):
+        indent = len(chosen[place]) - len(chosen[place].lstrip(" "))
+        anchor = "" if numbers is None else f' id="L{numbers[place]}" data-n="{numbers[place]}"'
+        rows.append(f'<span class="line"{anchor} style="--indent:{indent}">{html}\n</span>')
+    return "".join(rows)
+
+
+def _lines(text: str, address: Address) -> list[str]:
+    lines: list[list[str]] = [[]]
+    for style, run in _runs(text + "\n"):
+        for place, piece in enumerate(run.split("\n")):
+            if place:
+                lines.append([])
+            if piece:
+                html = _visible(piece) if style else _linked(piece, address)
+                lines[-1].append(f'<span class="{style}">{html}</span>' if style else html)
+    return ["".join(line) for line in lines]
+
+
+def _runs(text: str) -> Iterator[tuple[str, str]]:
+    """Tokens, with neighbours of one style joined: the lexer gives some a character at a time."""
+    style, start = "", 0
+    for offset, token, _ in _LEXER.get_tokens_unprocessed(text):
+        if (new := _style(token)) != style:
+            yield style, text[start:offset]
+            style, start = new, offset
+    yield style, text[start:]
+
+
+@cache
+def _style(token: _TokenType) -> str:
+    return next((name for kind, name in _CLASSES if is_token_subtype(token, kind)), "")
+
+
+def _linked(code: str, address: Address) -> str:
+    pieces = []
+    position = 0
+    for match in NAME.finditer(code):
+        head = match[0].partition(".")[0]
+        if url := address(head):
+            link = f'<a class="noderef" href="{escape(url)}">{escape(head)}</a>'
+            pieces += [_visible(code[position : match.start()]), link]
+            position = match.start() + len(head)
+    return "".join([*pieces, _visible(code[position:])])
+
+
+def _visible(text: str) -> str:
+    """Escaped, with the characters that could hide or reorder code spelled out."""
+
+    def spelled(match: re.Match[str]) -> str:
+        name = unicodedata.name(match[0], "control character").lower()
+        return f'<span class="hole" title="{name}">U+{ord(match[0]):04X}</span>'
+
+    return _UNSEEN.sub(spelled, escape(text, quote=False))

@@ -1,0 +1,129 @@
+"""What a tablet says of itself in its configuration files. A faulty one is a problem, no more."""
+
+import json
+import re
+import tomllib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import yaml
+
+from tablet import limits
+from tablet.problems import Problem
+
+TOML, YAML, CLOSURE = "trellis.toml", "formalization.yaml", "semantic-closure.json"
+READMES = ("README.md", "Tablet/README.md")
+AXIOMS = "APPROVED_AXIOMS.json"
+STANDARD_AXIOMS = ("propext", "Quot.sound", "Classical.choice")
+
+_SHAPES: dict[type, str] = {str: "text", list: "a list", dict: "a table of keys and values"}
+
+Coverage = list[tuple[str, str]]
+"""Pairs of a target's label and a node that covers it."""
+
+
+@dataclass
+class Metadata:
+    title: str = ""
+    paper: str = ""
+    coverage: dict[str, Coverage] = field(default_factory=dict)
+    """By the file that gives it, the most authoritative first."""
+    axioms: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """By node, and under "" for all of them."""
+    problems: list[Problem] = field(default_factory=list)
+
+
+class _Misshapen(Exception):
+    pass
+
+
+def read_metadata(files: Mapping[str, str]) -> Metadata:
+    found = Metadata()
+    readers: dict[str, Callable[[str, Metadata], Coverage]] = {
+        TOML: _own_file,
+        YAML: _formalization,
+        CLOSURE: _semantic_closure,
+        **dict.fromkeys(READMES, _readme),
+        AXIOMS: _approved_axioms,
+    }
+    for file, reader in readers.items():
+        if not files.get(file, "").strip():
+            continue
+        try:
+            if len(files[file]) > limits.CONFIG_BYTES:
+                raise _Misshapen(f"it is larger than {limits.CONFIG_BYTES // limits.MEGABYTE} MB")
+            found.coverage[file] = reader(files[file], found)
+        except RecursionError:
+            found.problems.append(Problem(file, 1, "It is not read: it is nested too deeply."))
+        except (_Misshapen, ValueError, yaml.YAMLError) as error:
+            reason = " ".join(str(error).replace('in "<unicode string>",', "at").split())
+            lines = re.findall(r"\bline (\d+)", reason)
+            line = int(lines[-1]) if lines else 1
+            found.problems.append(Problem(file, line, f"It is not read: {reason[:300]}"))
+    return found
+
+
+def _at(value: Any, path: str, kind: type) -> Any:
+    """The value under a dotted path of keys, or an empty one of its kind."""
+    for key in filter(None, path.split(".")):
+        if value not in (None, "") and not isinstance(value, dict):
+            raise _Misshapen(f"`{key}` should stand in a table of keys and values.")
+        value = value.get(key) if value else None
+    if value not in (None, "") and not isinstance(value, kind):
+        raise _Misshapen(f"{f'`{path}`' if path else 'an entry'} should be {_SHAPES[kind]}.")
+    return value or kind()
+
+
+def _texts(value: Any, path: str = "") -> list[str]:
+    return [_at(entry, "", str) for entry in _at(value, path, list)]
+
+
+def _own_file(text: str, found: Metadata) -> Coverage:
+    data = tomllib.loads(text)
+    found.title, found.paper = _at(data, "title", str), _at(data, "paper", str)
+    targets = _at(data, "targets", list)
+    return [(_at(t, "label", str), node) for t in targets for node in _texts(t, "nodes") or [""]]
+
+
+def _formalization(text: str, found: Metadata) -> Coverage:
+    # The base loader keeps every scalar as text: the label 1.10 is not the number 1.1.
+    data = yaml.load(text, Loader=yaml.BaseLoader)
+    found.title = found.title or _at(data, "project.name", str)
+    return [
+        (_at(result, "paper_label", str), _at(result, "declaration", str))
+        for result in _at(data, "status.main_results", list)
+    ]
+
+
+def _semantic_closure(text: str, found: Metadata) -> Coverage:
+    coverage = _at(json.loads(text), "coverage", dict)
+    return [(label, node) for label, nodes in coverage.items() for node in _texts(nodes) or [""]]
+
+
+def _readme(text: str, found: Metadata) -> Coverage:
+    section = re.search(r"^#+ *Paper targets\b.*\n((?:(?!#).*\n?)*+)", text, re.M | re.I)
+    rows = [
+        [cell.strip(" \t`*") for cell in re.split(r"(?<!\\)\|", line.strip().strip("|"))]
+        for line in (section[1].split("\n") if section else [])
+        if "|" in line
+    ]
+    head = [cell.lower().removesuffix("s") for cell in rows[0]] if rows else []
+    if not {"label", "node"} <= set(head):
+        return []
+    label, node = head.index("label"), head.index("node")
+    return [
+        (row[label], name)
+        for row in rows[2:]
+        if len(row) > max(label, node)
+        for name in re.findall(r"[A-Za-z][\w.]*", re.sub(r"\([^()]*\)|<br */?>", " ", row[node]))
+    ]
+
+
+def _approved_axioms(text: str, found: Metadata) -> Coverage:
+    data = json.loads(text)
+    data = {"global": data} if isinstance(data, list) else data
+    for node, axioms in [("", _at(data, "global", list)), *_at(data, "nodes", dict).items()]:
+        if extra := sorted(set(_texts(axioms)) - {*STANDARD_AXIOMS, "sorryAx"}):
+            found.axioms[node] = tuple(extra)
+    return []

@@ -1,0 +1,78 @@
+import uuid
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from tablet.sources.git import without_password
+from trellis_web.jobs.models import Job
+
+
+class Origin(models.TextChoices):
+    FOLDER = "folder"
+    GIT = "git"
+    ARCHIVE = "archive"
+    EXAMPLE = "example"
+
+
+class Tablet(models.Model):
+    slug = models.SlugField(max_length=80, unique=True, allow_unicode=True)
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT)
+    origin = models.CharField(max_length=10, choices=Origin)
+    place = models.TextField(help_text="The folder, the git URL or the archive's name.")
+    on_loopback = models.BooleanField(default=False, help_text="Readable there with no account.")
+    snapshot = models.ForeignKey("Snapshot", models.SET_NULL, null=True, related_name="+")
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, help_text="The latest import.")
+    fingerprint = models.CharField(max_length=64, blank=True, help_text="The folder, as last seen.")
+    chosen_coverage = models.JSONField(default=list, help_text="Pairs of a label and a node.")
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-created"]
+
+    def get_absolute_url(self) -> str:
+        return reverse("tablet:overview", args=[self.slug])
+
+    @property
+    def shown_place(self) -> str:
+        return without_password(self.place)
+
+
+class Snapshot(models.Model):
+    """A tablet's files as one import found them. They never change."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    tablet = models.ForeignKey(Tablet, models.CASCADE, related_name="snapshots")
+    manifest = models.JSONField(help_text="The digest of each file's text, by path.")
+    skipped = models.JSONField(help_text="File, line and reason, for what was not read.")
+    commit = models.CharField(max_length=64, blank=True)
+    modified = models.BooleanField(default=False, help_text="The files differ from the commit.")
+    created = models.DateTimeField(default=timezone.now)
+
+
+class StoredOutline(models.Model):
+    """A cache: it is made again from the snapshot when missing, or made by another reader."""
+
+    snapshot = models.OneToOneField(Snapshot, models.CASCADE, primary_key=True)
+    reader = models.CharField(max_length=64)
+    data = models.BinaryField()
+
+
+class Blob(models.Model):
+    """A file's text, stored once however many snapshots hold it."""
+
+    tablet = models.ForeignKey(Tablet, models.CASCADE, related_name="blobs")
+    digest = models.CharField(max_length=64)
+    text = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["tablet", "digest"], name="one_blob_a_text")]
+
+
+class Layout(models.Model):
+    """A cache of where the whole graph's nodes and edges lie."""
+
+    tablet = models.OneToOneField(Tablet, models.CASCADE, primary_key=True)
+    shape = models.CharField(max_length=64)
+    drawing = models.JSONField()

@@ -1,0 +1,99 @@
+"""Linking modules to one another: their edges, what each statement needs, and their status."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import networkx as nx
+
+from tablet import names
+from tablet.facts import Facts
+from tablet.problems import Problem
+from tablet.reach import Reach
+
+OPEN, LOCALLY_CLOSED, CLOSED, VERIFIED = "open", "locally-closed", "closed", "verified"
+STATUSES = (VERIFIED, CLOSED, LOCALLY_CLOSED, OPEN)
+KINDS = ("theorem", "lemma", "corollary", "helper", "definition")
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    name: str
+    kind: str
+    status: str
+    imports: tuple[str, ...]
+    """The nodes that it imports."""
+    supports: tuple[str, ...]
+    """The project's other modules that it imports, such as the preamble."""
+    needs: tuple[str, ...]
+    """The modules that its statement mentions, imported directly or not."""
+    cited_lemmas: tuple[str, ...]
+    """Those of its further theorems that a statement or a definition mentions."""
+
+
+def link(facts: Mapping[str, Facts]) -> tuple[dict[str, Node], list[Problem]]:
+    problems = []
+    lines: dict[str, dict[str, int]] = {name: {} for name in facts}
+    unsound = {name for name in facts if facts[name].has_hole}
+    for name, own in facts.items():
+        for module, line in own.imports:
+            if (other := names.module_of_import(module)) in facts:
+                lines[name].setdefault(other, line)
+            elif module.startswith("Tablet."):
+                message = f"It imports {module}, which does not exist."
+                problems.append(Problem(names.lean_file(name), line, message))
+                unsound.add(name)
+        problems += [
+            Problem(names.tex_file(name), line, f"It cites {cited}, which is not a node.")
+            for cited, line in own.cites
+            if cited not in facts
+        ]
+
+    reach = Reach({name: list(imports) for name, imports in lines.items()})
+    for component in reach.cycles:
+        inside = {name: [o for o in lines[name] if o in component] for name in sorted(component)}
+        steps = nx.find_cycle(nx.DiGraph(inside), min(component))
+        name, other = steps[0]
+        path = " → ".join([step[0] for step in steps] + [name])
+        message = f"The imports form a cycle: {path}."
+        problems.append(Problem(names.lean_file(name), lines[name][other], message))
+        unsound |= component
+
+    owners = defaultdict(list)
+    for name, own in facts.items():
+        for word in own.declares:
+            owners[word].append(name)
+    cited_words = _cited_words(facts)
+    unsound_bits = reach.bits(unsound)
+
+    nodes = {}
+    for name, own in facts.items():
+        cited = tuple(lemma for lemma in own.lemmas if lemma in cited_words)
+        words = [*own.mentions, *(word for lemma in cited for word in own.lemmas[lemma])]
+        mentioned = dict.fromkeys(other for word in words for other in owners.get(word, ()))
+        doubtful = name in unsound or reach.below[name] & unsound_bits
+        nodes[name] = Node(
+            name=name,
+            kind=own.kind,
+            status=OPEN if own.has_hole else LOCALLY_CLOSED if doubtful else CLOSED,
+            imports=tuple(other for other in lines[name] if names.is_node(other)),
+            supports=tuple(other for other in lines[name] if not names.is_node(other)),
+            needs=tuple(o for o in mentioned if o != name and reach.leads(name, o)),
+            cited_lemmas=cited,
+        )
+    return nodes, problems
+
+
+def _cited_words(facts: Mapping[str, Facts]) -> set[str]:
+    """The words of every meaning, and of every further theorem that those name in turn."""
+    statements: dict[str, list[str]] = defaultdict(list)
+    for own in facts.values():
+        for lemma, words in own.lemmas.items():
+            statements[lemma] += words
+    cited = {word for own in facts.values() for word in own.mentions}
+    waiting = list(cited & statements.keys())
+    while waiting:
+        new = set(statements.pop(waiting.pop(), ())) - cited
+        cited |= new
+        waiting += new
+    return cited

@@ -1,0 +1,46 @@
+"""Which nodes of a directed graph lie below which. The graph may have cycles."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+import networkx as nx
+
+
+class Reach:
+    """A set of nodes is an integer, with one bit for each in the order of `edges`.
+
+    At 15,000 nodes that takes 30 MB, where Python's sets would take gigabytes.
+    """
+
+    def __init__(self, edges: Mapping[str, Sequence[str]]) -> None:
+        self._names = list(edges)
+        self._places = {name: place for place, name in enumerate(edges)}
+        self.digraph: nx.DiGraph[str] = nx.DiGraph()
+        self.digraph.add_nodes_from(edges)
+        self.digraph.add_edges_from((name, other) for name in edges for other in edges[name])
+        self.below: dict[str, int] = {}
+        """For each node, all that one or more edges lead to."""
+        self.cycles: list[set[str]] = []
+        # Tarjan's algorithm finishes a component only after all that it leads to.
+        for component in nx.strongly_connected_components(self.digraph):
+            below = 0
+            for name in component:
+                for other in edges[name]:
+                    below |= self.bit(other) | (0 if other in component else self.below[other])
+            self.below.update(dict.fromkeys(component, below))
+            if below & self.bit(name):
+                self.cycles.append(component)
+
+    def bit(self, name: str) -> int:
+        return 1 << self._places[name]
+
+    def bits(self, names: Iterable[str]) -> int:
+        return sum(self.bit(name) for name in set(names))
+
+    def names(self, bits: int) -> Iterator[str]:
+        digits = f"{bits:b}"[::-1]
+        place = -1
+        while (place := digits.find("1", place + 1)) >= 0:
+            yield self._names[place]
+
+    def leads(self, name: str, other: str) -> bool:
+        return bool(self.below[name] >> self._places[other] & 1)

@@ -1,0 +1,147 @@
+"""A tablet as the pages show it: its current edition, with addresses and HTML."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from urllib.parse import urlencode
+
+from django.utils.safestring import SafeString, mark_safe
+
+from tablet import names
+from tablet.latex.html import Links, plain_text, render, render_inline
+from tablet.latex.macros import Macros
+from tablet.lean.html import highlight
+from tablet.models import Tablet
+from tablet.nodes import VERIFIED
+from tablet.paper.html import Passage, render_paper
+from tablet.paper.manuscript import Result
+from tablet.store import StoredEdition
+from tablet.targets import Target, group
+
+CHOSEN = "site"
+
+verifiers: list[Callable[[StoredEdition], frozenset[str] | None]] = []
+"""The checker adds itself here. It answers with the verified nodes, or None before any check."""
+
+
+@dataclass(frozen=True)
+class Card:
+    """What a list or a graph shows of a node."""
+
+    name: str
+    kind: str
+    status: str
+    url: str
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A statement in LaTeX, set as HTML."""
+
+    heading: str
+    title: SafeString
+    html: SafeString
+    url: str
+
+
+class Reading:
+    """Made for one request. What is costly is kept in the edition."""
+
+    def __init__(self, tablet: Tablet, edition: StoredEdition) -> None:
+        self.tablet = tablet
+        self.edition = edition
+        self.outline = edition.outline
+        self.url = tablet.get_absolute_url()
+
+    @cached_property
+    def title(self) -> str:
+        paper = self.edition.paper
+        of_paper = plain_text(paper.title, paper.macros).strip() if paper else ""
+        return of_paper or self.outline.title or self.tablet.slug
+
+    @cached_property
+    def targets(self) -> tuple[Target, ...]:
+        chosen = [(label, node) for label, node in self.tablet.chosen_coverage]
+        return group(chosen, self.outline.nodes) or self.outline.targets
+
+    @property
+    def targets_source(self) -> str:
+        return CHOSEN if self.tablet.chosen_coverage else self.outline.targets_source
+
+    def target(self, label: str) -> Target | None:
+        return next((target for target in self.targets if target.label == label), None)
+
+    @cached_property
+    def verified(self) -> frozenset[str] | None:
+        answers = (verifier(self.edition) for verifier in verifiers)
+        return next((answer for answer in answers if answer is not None), None)
+
+    def status(self, name: str) -> str:
+        return VERIFIED if name in (self.verified or ()) else self.outline.modules[name].status
+
+    @property
+    def status_counts(self) -> Counter[str]:
+        return Counter(map(self.status, self.outline.nodes))
+
+    def node_url(self, name: str) -> str | None:
+        return f"{self.url}n/{name}/" if name in self.outline.nodes else None
+
+    def file_url(self, path: str) -> str:
+        return f"{self.url}file/?{urlencode({'path': path}, safe='/')}"
+
+    def card(self, name: str) -> Card:
+        if url := self.node_url(name):
+            return Card(name, self.outline.nodes[name].kind, self.status(name), url)
+        return Card(name, "module", self.status(name), self.file_url(names.lean_file(name)))
+
+    def cards(self, modules: Iterable[str]) -> list[Card]:
+        return [self.card(name) for name in modules]
+
+    @cached_property
+    def _links(self) -> Links:
+        known = self.edition.paper.references if self.edition.paper else {}
+        references = {label: (n, f"{self.url}paper/#{at}") for label, (n, at) in known.items()}
+        return Links(self.node_url, references)
+
+    def latex(self, source: str, macros: Macros | None = None) -> SafeString:
+        return mark_safe(render(source, macros or self.edition.macros, self._links))
+
+    def inline_latex(self, source: str, macros: Macros | None = None) -> SafeString:
+        return mark_safe(render_inline(source, macros or self.edition.macros, self._links))
+
+    def lean(self, module: str, text: str, lines: Sequence[int] | None = None) -> SafeString:
+        def address(word: str) -> str | None:
+            return self.node_url(word) if self.edition.graph.imports(module, word) else None
+
+        return mark_safe(highlight(text, address, lines))
+
+    def node_statement(self, name: str) -> Statement | None:
+        if (tex := self.edition.tex(name)) is None:
+            return None
+        card = self.card(name)
+        title, html = self.inline_latex(tex.title), self.latex(tex.statement)
+        return Statement(card.kind.capitalize(), title, html, card.url)
+
+    def paper_statement(self, target: Target) -> Statement | None:
+        if (result := self.edition.result_for(target)) is None:
+            return None
+        title = self.inline_latex(result.title or "", result.macros)
+        html = self.latex(result.statement, result.macros)
+        return Statement(_heading(result), title, html, f"{self.url}paper/#{result.anchor}")
+
+    def heading(self, target: Target) -> str:
+        """What the paper calls a target, such as "Theorem 1.2", else its label."""
+        result = self.edition.result_for(target)
+        return _heading(result) if result and result.number else target.label
+
+    @property
+    def passages(self) -> tuple[Passage, ...]:
+        paper = self.edition.paper
+        if paper is None:
+            return ()
+        return self.edition.derived("passages", lambda: render_paper(paper, self._links))
+
+
+def _heading(result: Result) -> str:
+    return f"{result.kind.capitalize()} {result.number}".strip()

@@ -1,0 +1,89 @@
+"""Which of a tablet's files are read, and the limits on them. The same for every source."""
+
+from dataclasses import dataclass, field
+
+from tablet import limits, metadata, names
+from tablet.problems import Problem
+from trellis_web.errors import Refusal
+
+_PROJECT_FILES = frozenset(
+    {"lakefile.toml", "lean-toolchain", "lake-manifest.json", *metadata.READMES}
+    | {metadata.TOML, metadata.YAML, metadata.CLOSURE, metadata.AXIOMS}
+)
+_MANUSCRIPT_ENDINGS = (".tex", ".ltx", ".sty", ".cls", ".bbl", ".tikz", ".pgf", ".txt", ".inc")
+
+EXPECTED = (
+    "A tablet has a folder Tablet/ with two files for each node, "
+    "such as Tablet/MainTheorem.lean and Tablet/MainTheorem.tex."
+)
+
+
+def is_skipped(name: str) -> bool:
+    """Whether a file or folder of this name is a tool's, such as `.lake` or `._Main.lean`."""
+    return name.startswith(".") or name in {"__MACOSX", "lake-packages", "node_modules"}
+
+
+def is_wanted(path: str) -> bool:
+    if path in _PROJECT_FILES or path.endswith((".lean", ".tex")):
+        return True
+    return path.startswith("paper/") and path.lower().endswith(_MANUSCRIPT_ENDINGS)
+
+
+def is_node_file(path: str) -> bool:
+    return path.startswith("Tablet/") and names.is_node(names.module_of_file(path))
+
+
+@dataclass(frozen=True)
+class Sources:
+    files: dict[str, str]
+    problems: tuple[Problem, ...] = ()
+    commit: str = ""
+    """The git commit, if there is one."""
+    modified: bool = False
+    """Whether the files in Tablet/ differ from that commit's."""
+
+
+@dataclass
+class Collection:
+    """Files as they arrive, refused as soon as they pass a limit."""
+
+    origin: str
+    files: dict[str, str] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)
+    _entries: int = 0
+    _bytes: int = 0
+
+    def count(self, path: str) -> None:
+        """Count any entry, read or not."""
+        self._entries += 1
+        if self._entries > limits.FILES:
+            raise Refusal(f"{self.origin} has more than the limit of {limits.FILES:,} files.")
+        if path.count("/") > limits.FOLDER_DEPTH:
+            raise Refusal(f"{self.origin} nests folders more than {limits.FOLDER_DEPTH} deep.")
+
+    def weigh(self, size: int) -> None:
+        self._bytes += size
+        if self._bytes > limits.TOTAL_BYTES:
+            most = limits.TOTAL_BYTES // limits.MEGABYTE
+            raise Refusal(f"{self.origin} holds more than the limit of {most:,} MB.")
+
+    def skip(self, path: str, reason: str) -> None:
+        self.problems.append(Problem(_printable(path), 1, reason))
+
+    def add(self, path: str, text: str) -> None:
+        if _printable(path) != path:
+            self.skip(path, "Its name has characters that cannot be shown, so it is not read.")
+        elif "\0" in text:
+            self.skip(path, "It is not a text file, so it is not read.")
+        else:
+            self.files[path] = text
+
+    def sources(self) -> Sources:
+        if not any(map(is_node_file, self.files)):
+            reasons = "".join(f" {p.file}: {p.message}" for p in self.problems[:1])
+            raise Refusal(f"{self.origin} is not a tablet. {EXPECTED}{reasons}")
+        return Sources(dict(sorted(self.files.items())), tuple(self.problems))
+
+
+def _printable(path: str) -> str:
+    return path if path.isprintable() else ascii(path)[1:-1]

@@ -1,0 +1,70 @@
+"""A tablet in a folder of this machine."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from tablet.folder import Unreadable, read_inside
+from tablet.sources.collection import EXPECTED, Collection, Sources, is_skipped, is_wanted
+from tablet.sources.git import checked_out
+from trellis_web.errors import Refusal
+
+
+def tablet_folder(path: Path) -> Path:
+    """The folder's real path, or a refusal that says what is wrong with it."""
+    try:
+        root = path.resolve(strict=True)
+        if (root / "Tablet").is_dir():
+            return root
+    except (OSError, ValueError, RuntimeError) as error:
+        raise Refusal(f"There is no folder {path} that can be read.") from error
+    hint = f" Try the folder above it, {root.parent}." if root.name == "Tablet" else ""
+    raise Refusal(f"{root} is not a tablet. {EXPECTED}{hint}")
+
+
+def read_folder(path: Path) -> Sources:
+    root = tablet_folder(path)
+    collection = Collection(str(root))
+    # Weighed first, so that too much is refused before any of it is read.
+    wanted = [name for name, _ in _entries(root, "", collection)]
+    for name in wanted:
+        try:
+            if (text := read_inside(root, name)) is not None:
+                collection.add(name, text)
+        except Unreadable as reason:
+            collection.skip(name, str(reason))
+    sources = collection.sources()
+    commit, modified = checked_out(root, sources.files)
+    return replace(sources, commit=commit, modified=modified)
+
+
+def fingerprint(path: Path) -> str:
+    """It changes when a file does. It reads no file, so it is cheap to poll."""
+    try:
+        entries = _entries(tablet_folder(path), "", Collection(str(path)))
+        marks = sorted((name, status.st_size, status.st_ctime_ns) for name, status in entries)
+    except Refusal:
+        return "refused"
+    return hashlib.sha256(ascii(marks).encode()).hexdigest()
+
+
+def _entries(root: Path, folder: str, seen: Collection) -> Iterator[tuple[str, os.stat_result]]:
+    try:
+        with os.scandir(root / folder) as entries:
+            for entry in entries:
+                if is_skipped(entry.name):
+                    continue
+                name = folder + entry.name
+                seen.count(name)
+                if entry.is_dir(follow_symlinks=False):
+                    yield from _entries(root, name + "/", seen)
+                elif is_wanted(name):
+                    status = entry.stat(follow_symlinks=False)
+                    seen.weigh(status.st_size)
+                    yield name, status
+                elif entry.is_symlink() and entry.is_dir():
+                    seen.skip(name, "It is a link to a folder, which is not followed.")
+    except OSError as error:
+        seen.skip(folder or ".", f"It cannot be read: {error.strerror}.")

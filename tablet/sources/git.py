@@ -1,0 +1,114 @@
+"""A tablet in a git repository.
+
+A repository's own configuration can name programs for git to run. So there is no checkout and no
+`git status` here, only commands that read objects.
+"""
+
+import hashlib
+import os
+import re
+import resource
+import signal
+import subprocess
+import tarfile
+import tempfile
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from tablet import limits
+from tablet.sources.archive import read_members, tar_members
+from tablet.sources.collection import Sources, is_wanted
+from trellis_web.errors import Refusal
+
+_URL = re.compile(r"(?:https?|ssh|git|file)://|\w[\w.-]*@[\w.-]+:")
+
+
+def is_git_url(place: str) -> bool:
+    return _URL.match(place) is not None
+
+
+def without_password(url: str) -> str:
+    """The URL as it may be shown. A token often stands where the user's name would."""
+    return re.sub(r"(?<=://)[^/\s]*@", "", url)
+
+
+def _environment(protocols: str = "") -> dict[str, str]:
+    return os.environ | {"GIT_TERMINAL_PROMPT": "0", "GIT_ALLOW_PROTOCOL": protocols}
+
+
+def read_git(url: str) -> Sources:
+    shown = without_password(url)
+    with tempfile.TemporaryDirectory(prefix="trellis-git-") as clone:
+        _clone(url, clone)
+        commit = _ask(Path(clone), "rev-parse", "--verify", "HEAD").decode().strip()
+        if not commit:
+            raise Refusal(f"{shown} has no commit on its default branch.")
+        # Otherwise a repository could have us read other text than a checkout of it holds.
+        Path(clone, "info").mkdir(exist_ok=True)
+        Path(clone, "info", "attributes").write_text("* -export-ignore -export-subst -filter\n")
+        command = ["git", "--git-dir", clone, "archive", "HEAD"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, env=_environment()) as git:
+            try:
+                with tarfile.open(fileobj=git.stdout, mode="r|") as archive:
+                    return replace(read_members(tar_members(archive), shown), commit=commit)
+            except tarfile.TarError as error:
+                raise Refusal(f"git could not list the files of {shown}.") from error
+            finally:
+                git.kill()
+
+
+def _clone(url: str, folder: str) -> None:
+    shown = without_password(url)
+    try:
+        git = subprocess.Popen(
+            ["git", "clone", "--quiet", "--bare", "--depth=1", "--template=", "--", url, folder],
+            stdin=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            env=_environment("https:http:ssh:git:file"),
+            errors="replace",
+            start_new_session=True,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limits.TOTAL_BYTES,) * 2),
+        )
+    except FileNotFoundError as error:
+        raise Refusal("A git URL needs the program git, which is not installed.") from error
+    with git:
+        try:
+            complaint = git.communicate(timeout=limits.CLONE_SECONDS)[1]
+        except subprocess.TimeoutExpired as error:
+            raise Refusal(f"Cloning {shown} took over {limits.CLONE_SECONDS} s.") from error
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(git.pid, signal.SIGKILL)
+    if git.returncode:
+        reason = without_password(" ".join(complaint.replace("fatal: ", "").split()))
+        raise Refusal(f"{shown} could not be cloned: {reason[:400]}")
+
+
+def _ask(git_dir: Path, *arguments: str) -> bytes:
+    """Git's answer, or nothing where it has none."""
+    try:
+        command = ["git", "--git-dir", str(git_dir), *arguments]
+        return subprocess.check_output(
+            command, stderr=subprocess.DEVNULL, env=_environment(), timeout=20
+        )
+    except (OSError, subprocess.SubprocessError):
+        return b""
+
+
+def checked_out(root: Path, files: Mapping[str, str]) -> tuple[str, bool]:
+    """A folder's commit, if it is a repository, and whether Tablet/ differs from it."""
+    commit = _ask(root / ".git", "rev-parse", "--verify", "HEAD").decode().strip()
+    if not commit:
+        return "", False
+    listing = _ask(root / ".git", "ls-tree", "-rz", "--full-tree", commit, "Tablet/")
+    rows = (os.fsdecode(row).split(maxsplit=3) for row in listing.split(b"\0") if row)
+    committed = {path: blob for _, _, blob, path in rows if is_wanted(path)}
+    algorithm = "sha1" if len(commit) == 40 else "sha256"
+    present = {}
+    for path, text in files.items():
+        if path.startswith("Tablet/"):
+            data = text.encode()
+            present[path] = hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data)).hexdigest()
+    return commit, present != committed

@@ -1,0 +1,110 @@
+"""Snapshots in the database, and the editions that are kept in memory to read them."""
+
+import hashlib
+import threading
+from collections import OrderedDict
+from collections.abc import Iterator, Mapping
+from dataclasses import astuple
+from functools import cache
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from tablet.edition import Edition
+from tablet.importing import Imported
+from tablet.models import Blob, Snapshot, StoredOutline, Tablet
+from tablet.outline import Outline, read_outline
+from tablet.problems import Problem
+
+_EDITIONS_KEPT = 16
+_OUTLINE = TypeAdapter(Outline)
+
+
+class StoredFiles(Mapping[str, str]):
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._manifest: dict[str, str] = snapshot.manifest
+        self._blobs = Blob.objects.filter(tablet_id=snapshot.tablet_id)
+
+    def __getitem__(self, path: str) -> str:
+        return self._blobs.values_list("text", flat=True).get(digest=self._manifest[path])
+
+    def __contains__(self, path: object) -> bool:
+        return path in self._manifest
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._manifest)
+
+    def __len__(self) -> int:
+        return len(self._manifest)
+
+
+class StoredEdition(Edition):
+    def __init__(self, snapshot: Snapshot, outline: Outline | None = None) -> None:
+        files = StoredFiles(snapshot)
+        super().__init__(outline or _stored_outline(snapshot, files), files)
+        self.snapshot = snapshot
+
+
+_editions: OrderedDict[int, StoredEdition] = OrderedDict()
+_lock = threading.Lock()
+
+
+def current_edition(tablet: Tablet) -> StoredEdition | None:
+    if tablet.snapshot_id is None:
+        return None
+    edition = _editions.get(tablet.id)
+    if edition is None or edition.snapshot.id != tablet.snapshot_id:
+        edition = StoredEdition(Snapshot.objects.get(id=tablet.snapshot_id))
+    return _keep(edition)
+
+
+def _keep(edition: StoredEdition) -> StoredEdition:
+    with _lock:
+        _editions[edition.snapshot.tablet_id] = edition
+        _editions.move_to_end(edition.snapshot.tablet_id)
+        if len(_editions) > _EDITIONS_KEPT:
+            _editions.popitem(last=False)
+    return edition
+
+
+@cache
+def _reader() -> str:
+    """Names the code that makes outlines, so that an upgrade never trusts an older one's."""
+    code = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
+    return hashlib.sha256(b"".join(code)).hexdigest()
+
+
+def _stored_outline(snapshot: Snapshot, files: Mapping[str, str]) -> Outline:
+    if stored := StoredOutline.objects.filter(snapshot=snapshot, reader=_reader()).first():
+        return _OUTLINE.validate_json(bytes(stored.data))
+    outline = read_outline(files, [Problem(*skipped) for skipped in snapshot.skipped])
+    _store_outline(snapshot, outline)
+    return outline
+
+
+def _store_outline(snapshot: Snapshot, outline: Outline) -> None:
+    values = {"reader": _reader(), "data": _OUTLINE.dump_json(outline)}
+    StoredOutline.objects.update_or_create(snapshot=snapshot, defaults=values)
+
+
+def store_blobs(tablet: Tablet, texts: Mapping[str, str]) -> None:
+    blobs = [Blob(tablet=tablet, digest=digest, text=text) for digest, text in texts.items()]
+    Blob.objects.bulk_create(blobs, ignore_conflicts=True)
+
+
+def store_snapshot(tablet: Tablet, imported: Imported) -> StoredEdition:
+    """Make it the tablet's current state. Its blobs are stored, and a transaction is open."""
+    values = {
+        "manifest": imported.manifest,
+        "skipped": [list(astuple(problem)) for problem in imported.sources.problems],
+        "commit": imported.sources.commit,
+        "modified": imported.sources.modified,
+    }
+    old = current_edition(tablet)
+    if old and all(getattr(old.snapshot, field) == value for field, value in values.items()):
+        return old
+    snapshot = Snapshot.objects.create(tablet=tablet, **values)
+    StoredOutline.objects.filter(snapshot__tablet=tablet).delete()
+    _store_outline(snapshot, imported.outline)
+    Tablet.objects.filter(id=tablet.id).update(snapshot=snapshot)
+    return _keep(StoredEdition(snapshot, imported.outline))

@@ -1,0 +1,88 @@
+"""The jobs that import a tablet and lay out its whole graph."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from django.core.files.storage import default_storage
+
+from tablet import layout, limits, store
+from tablet.importing import read_changes
+from tablet.models import Layout, Origin, Tablet
+from tablet.sources import Sources
+from tablet.sources.archive import read_archive
+from tablet.sources.directory import read_folder
+from tablet.sources.git import read_git
+from trellis_web.errors import Refusal
+from trellis_web.jobs.child import run_in_child
+from trellis_web.jobs.claims import Claim
+from trellis_web.jobs.kinds import handles
+from trellis_web.jobs.queue import enqueue
+
+
+def _tablet_of(claim: Claim) -> Tablet:
+    tablet = Tablet.objects.filter(id=claim.job.arguments["tablet"]).first()
+    if tablet is None:
+        raise Refusal("The tablet has been removed.")
+    return tablet
+
+
+def _fetcher(tablet: Tablet, arguments: dict[str, Any]) -> Callable[[], Sources]:
+    if tablet.origin == Origin.ARCHIVE:
+        path = Path(default_storage.path(arguments["upload"]))
+        return partial(read_archive, path, arguments["name"])
+    if tablet.origin == Origin.GIT:
+        return partial(read_git, tablet.place)
+    return partial(read_folder, Path(tablet.place))
+
+
+@handles("import")
+def import_tablet(claim: Claim) -> None:
+    upload = claim.job.arguments.get("upload")
+    try:
+        _import(claim)
+    finally:
+        # A job that was handed back will need its archive again.
+        claim.job.refresh_from_db()
+        if upload and (claim.job.is_over or not claim.lost.is_set()):
+            default_storage.delete(upload)
+
+
+def _import(claim: Claim) -> None:
+    tablet = _tablet_of(claim)
+    old = store.current_edition(tablet)
+
+    def on_message(message: dict[str, Any]) -> None:
+        if "blobs" in message:
+            with claim.writing():
+                store.store_blobs(tablet, message["blobs"])
+        else:
+            claim.report(**message)
+
+    claim.report(step="Cloning" if tablet.origin == Origin.GIT else "Collecting the files")
+    before = (old.snapshot.manifest, old.outline.facts) if old else ({}, {})
+    work = partial(read_changes, _fetcher(tablet, claim.job.arguments), *before)
+    imported = run_in_child(work, on_message, stop=claim.lost, seconds=limits.IMPORT_SECONDS)
+    with claim.finishing():
+        store.store_snapshot(tablet, imported)
+        shape = layout.shape_of(imported.outline)
+        is_drawable = len(imported.outline.nodes) <= limits.OVERVIEW_NODES
+        if is_drawable and not Layout.objects.filter(tablet=tablet, shape=shape).exists():
+            enqueue("layout", f"Laying out {tablet.slug}", {"tablet": tablet.id}, key="layout")
+
+
+@handles("layout")
+def lay_out(claim: Claim) -> None:
+    tablet = _tablet_of(claim)
+    edition = store.current_edition(tablet)
+    assert edition
+    shape = layout.shape_of(edition.outline)
+    if Layout.objects.filter(tablet=tablet, shape=shape).exists():
+        return
+    work = partial(layout.draw_whole, edition.outline)
+    drawing = run_in_child(work, stop=claim.lost, seconds=limits.LAYOUT_SECONDS)
+    with claim.finishing():
+        Layout.objects.update_or_create(
+            tablet=tablet, defaults={"shape": shape, "drawing": drawing}
+        )

@@ -1,0 +1,58 @@
+"""Getting from a slug in the address to a tablet that this visitor may read."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from tablet import access
+from tablet.models import Tablet
+from tablet.reading import Reading
+from tablet.store import current_edition
+
+View = Callable[..., HttpResponse]
+
+
+def tablet_view(view: View) -> View:
+    """The view gets the `Tablet` in place of its slug."""
+
+    @wraps(view)
+    def respond(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponse:
+        if tablet := access.readable(request).select_related("job").filter(slug=slug).first():
+            return view(request, tablet, **arguments)
+        if request.user.is_authenticated:
+            raise Http404("There is no such tablet, or it is not yours to read.")
+        return redirect_to_login(request.get_full_path())
+
+    return respond
+
+
+def reading_view(view: View) -> View:
+    """The view gets a `Reading`. Until the first import has ended, its progress shows instead."""
+
+    @tablet_view
+    @wraps(view)
+    def respond(request: HttpRequest, tablet: Tablet, **arguments: Any) -> HttpResponse:
+        if edition := current_edition(tablet):
+            return view(request, Reading(tablet, edition), **arguments)
+        context = {"tablet": tablet, "manages": access.manages(request, tablet)}
+        return render(request, "tablet/unread.html", context)
+
+    return respond
+
+
+def require_manager(request: HttpRequest, tablet: Tablet) -> None:
+    if not access.manages(request, tablet):
+        raise PermissionDenied("Only the tablet's owner may do this.")
+
+
+def page(
+    request: HttpRequest, reading: Reading, template: str, status: int = 200, **context: Any
+) -> HttpResponse:
+    tablet = reading.tablet
+    context |= {"reading": reading, "tablet": tablet, "manages": access.manages(request, tablet)}
+    return render(request, template, context, status=status)

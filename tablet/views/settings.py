@@ -1,0 +1,56 @@
+"""What a tablet's owner may change: its files, its targets, and whether it is here at all."""
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.db.models import ProtectedError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from tablet import adding
+from tablet.forms import NewArchiveForm, TargetsForm
+from tablet.models import Origin, Tablet
+from tablet.reading import Reading
+from tablet.views.opening import page, reading_view, require_manager, tablet_view
+
+
+@login_required
+@reading_view
+def settings(request: HttpRequest, reading: Reading) -> HttpResponse:
+    require_manager(request, reading.tablet)
+    lines = "\n".join(f"{target.label} = {', '.join(target.nodes)}" for target in reading.targets)
+    data = request.POST if request.method == "POST" else None
+    form = TargetsForm(reading.outline, data, initial={"targets": lines})
+    if form.is_valid():
+        reading.tablet.chosen_coverage = form.cleaned_data["targets"]
+        reading.tablet.save(update_fields=["chosen_coverage"])
+        return redirect(reading.tablet)
+    archive_form = NewArchiveForm()
+    return page(request, reading, "tablet/settings.html", form=form, archive_form=archive_form)
+
+
+@require_POST
+@tablet_view
+def read_again(request: HttpRequest, tablet: Tablet) -> HttpResponse:
+    require_manager(request, tablet)
+    form = NewArchiveForm(request.POST, request.FILES)
+    if tablet.origin != Origin.ARCHIVE:
+        adding.read_again(tablet)
+    elif form.is_valid():
+        adding.read_again(tablet, form.cleaned_data["archive"])
+    else:
+        messages.error(request, f"No archive was read. {form.errors['archive'][0]}")
+    return redirect(tablet)
+
+
+@require_POST
+@tablet_view
+def remove(request: HttpRequest, tablet: Tablet) -> HttpResponse:
+    require_manager(request, tablet)
+    try:
+        tablet.delete()
+    except ProtectedError:
+        messages.error(request, "People's decisions rest on this tablet, so it is kept.")
+        return redirect(tablet)
+    messages.success(request, f"{tablet.slug} is removed from the site. Its files are untouched.")
+    return redirect("tablet:home")

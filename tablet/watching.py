@@ -1,0 +1,30 @@
+"""Reading a folder again when its files change, so that a page never shows an old approval."""
+
+import logging
+import time
+from pathlib import Path
+
+from tablet.adding import WATCHED, read_again
+from tablet.models import Tablet
+from tablet.sources.directory import fingerprint
+
+logger = logging.getLogger(__name__)
+
+_SHORTEST_PAUSE = 0.5
+_SHARE_OF_A_CORE = 0.02
+
+
+def look_for_changes() -> None:
+    for tablet in Tablet.objects.filter(origin__in=WATCHED):
+        if fingerprint(Path(tablet.place)) != tablet.fingerprint:
+            read_again(tablet)
+
+
+def watch_folders() -> None:
+    while True:
+        started = time.thread_time()
+        try:
+            look_for_changes()
+        except Exception:
+            logger.exception("Looking for changed folders failed")
+        time.sleep(max(_SHORTEST_PAUSE, (time.thread_time() - started) / _SHARE_OF_A_CORE))

@@ -1,0 +1,60 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.reviewing import CONSOLE, ratify, ratify_all
+from tests.server import wait_until
+from tests.tablets import edit
+
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
+
+
+def test_ratifications_outlive_a_restart_and_go_stale_with_a_definition(own_site, visit, example):
+    page = visit(own_site, CONSOLE, signed_in=True)
+    expect(page.locator("main")).to_contain_text("This closure is provisional")
+    ratify_all(page)
+
+    own_site.stop()
+    edit(example / "Tablet/SumOfCubes.lean", "-- BODY\n", "-- BODY\n  skip\n")
+    own_site.start()
+    page.goto(CONSOLE)
+    expect(page.locator("#targets .ratified")).to_have_count(4)
+
+    edit(example / "Tablet/IsPrime.lean", "2 ≤ p", "1 ≤ p")
+    wait_until(lambda: "2 have changed since" in own_site.get("/t/arithmetic/"))
+    page.reload()
+    expect(page.locator("#targets .badge")).to_contain_text(
+        ["stale", "stale", "ratified", "ratified"]
+    )
+    expect(page.locator("#verdict pre del")).to_have_text("2")
+    expect(page.locator("#verdict pre ins")).to_have_text("1")
+    ratify(page)
+
+
+def test_typed_text_outlives_a_reload_and_a_refusal(own_site, visit, example):
+    page = visit(own_site, CONSOLE, signed_in=True)
+    comment = page.get_by_label("Comment on IsPrime")
+    panel = page.locator(".panel", has=comment)
+    comment.fill("Is **one** prime if $p \\ge 2$?")
+    page.reload()
+    page.get_by_role("button", name="Approve").first.click()
+    expect(page.locator(".panel.approved")).to_have_count(1)
+
+    edit(
+        example / "Tablet/InfinitelyManyPrimes.tex",
+        "\\end{theorem}",
+        "$\\lceil x\\rceil$\\end{theorem}",
+    )
+    wait_until(lambda: "lceil" in own_site.get(CONSOLE))
+    panel.get_by_role("button", name="Object").click()
+    expect(panel).to_contain_text("Your decision was not recorded")
+    panel.get_by_role("link", name="Load it again").click()
+    expect(page.locator("[data-side=node] .differs")).to_have_text(["⌈", "x", "⌉"])
+    expect(page.locator("[data-side=paper] .differs")).to_have_count(0)
+
+    panel.get_by_role("button", name="Object").click()
+    expect(panel.locator(".note .prose strong")).to_have_text("one")
+    expect(panel.locator(".note .katex")).to_be_visible()
+    expect(comment).to_have_value("")
+    expect(page.get_by_role("button", name="Ratify")).to_be_disabled()
+    page.get_by_role("button", name="Send back").click()
+    expect(page.locator("#targets .badge").first).to_contain_text("sent back")

@@ -1,0 +1,62 @@
+import shutil
+from functools import partial
+from pathlib import Path
+
+import pytest
+from django.test import Client
+from hypothesis import settings
+
+from tablet import adding, store
+from tablet.importing import read_changes
+from tablet.models import Origin
+from tablet.sources.directory import read_folder
+from trellis_web.accounts.models import User
+from trellis_web.home import EXAMPLE
+from trellis_web.jobs.models import State
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def example(tmp_path):
+    """A copy of the example, free to edit."""
+    return Path(shutil.copytree(EXAMPLE, tmp_path / "arithmetic"))
+
+
+@pytest.fixture
+def owner(db):
+    return User.objects.create_user("owner", name="The Owner")
+
+
+@pytest.fixture
+def stranger(db):
+    return User.objects.create_user("stranger")
+
+
+@pytest.fixture
+def client_of():
+    def sign_in(user):
+        client = Client()
+        client.force_login(user)
+        return client
+
+    return sign_in
+
+
+@pytest.fixture
+def imported(owner):
+    """Imports a folder here and now. The job that does it in a child has tests of its own."""
+
+    def read(folder, by=owner, on_loopback=False):
+        tablet = adding.add(Origin.FOLDER, str(folder), by, on_loopback=on_loopback)
+
+        def keep(message):
+            store.store_blobs(tablet, message.get("blobs", {}))
+
+        store.store_snapshot(tablet, read_changes(partial(read_folder, folder), {}, {}, keep))
+        tablet.job.end(State.DONE)
+        tablet.refresh_from_db()
+        return tablet
+
+    return read

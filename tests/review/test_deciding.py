@@ -1,0 +1,149 @@
+import pytest
+from bs4 import BeautifulSoup
+
+from review.models import Decision, Permanent
+from tablet.models import Tablet
+from tests.tablets import edit
+
+PRIMES = ["statement:thm:primes", "node:Divides", "node:IsPrime"]
+
+
+class Console:
+    """The review page of one target, as it was when it was loaded."""
+
+    def __init__(self, client, target="thm:primes"):
+        self.client, self.target = client, target
+        response = client.get("/t/arithmetic/review/", {"target": target})
+        self.page = BeautifulSoup(response.text, "html.parser")
+
+    def send(self, item, verdict, comment=""):
+        pin = self.page.select_one("[name=pin]")["value"]
+        data = {"target": self.target, "pin": pin, "item": item, "verdict": verdict}
+        return self.client.post("/t/arithmetic/review/decide/", data | {"comment": comment})
+
+    def conclude(self, verdict="ratify", comment=""):
+        return self.send(f"target:{self.target}", verdict, comment)
+
+    def ratify(self):
+        for field in self.page.select(".item [name=item]"):
+            assert self.send(field["value"], "approve").status_code == 302
+        assert self.conclude().status_code == 302
+
+    @property
+    def items(self):
+        return [panel["class"][1] for panel in self.page.select(".item .panel")]
+
+    @property
+    def targets(self):
+        return [badge["class"][1] for badge in self.page.select("#targets .badge")]
+
+
+@pytest.fixture
+def me(example, imported, client_of, owner):
+    imported(example, on_loopback=True)
+    return client_of(owner)
+
+
+def test_a_decision_records_who_when_and_what(me, owner):
+    Console(me).ratify()
+    owner.name = "Renamed"
+    owner.save()
+    decision = Decision.objects.last()
+    assert (decision.author, decision.author_name) == (owner, "The Owner")
+    note = Console(me).page.select_one("#verdict .note").text
+    assert all(
+        text in note for text in ("The Owner", str(decision.created.year), decision.pin[:10])
+    )
+
+
+def test_a_shared_definition_is_judged_once(me):
+    Console(me).ratify()
+    other = Console(me, "thm:factorization")
+    assert other.items == ["undecided", "approved", "approved", "undecided"]
+
+
+def test_ratifying_needs_ones_own_approval_of_every_item(me, client_of, stranger):
+    Console(me).ratify()
+    theirs = Console(client_of(stranger))
+    theirs.send(PRIMES[0], "approve")
+    refused = theirs.conclude()
+    assert (refused.status_code, "Approve the 2 open items" in refused.text) == (422, True)
+
+
+def test_an_objection_needs_a_reason_and_blocks_until_withdrawn(me, client_of, stranger):
+    Console(me).ratify()
+    theirs = Console(client_of(stranger))
+    assert theirs.send("node:IsPrime", "object", "  ").status_code == 422
+    theirs.send("node:IsPrime", "object", "Is $1$ prime?")
+    assert Console(me).targets[:2] == ["objected", "objected"]
+    assert "An objection stands" in Console(me).conclude().text
+    theirs.send("node:IsPrime", "approve")
+    assert Console(me).targets[0] == "ratified"
+
+
+def test_sending_back_keeps_the_ratification_in_the_record(me):
+    Console(me).ratify()
+    Console(me).conclude("send-back", "On second thoughts, no.")
+    console = Console(me)
+    assert console.targets[0] == "sent-back"
+    assert "ratified" in console.page.select_one("#verdict .earlier").text
+
+
+def test_an_edit_stales_and_shows_the_difference_until_it_is_undone(me, example, imported):
+    for target in ("thm:primes", "thm:cubes"):
+        Console(me, target).ratify()
+    edit(example / "Tablet/IsPrime.lean", "2 ≤ p", "1 ≤ p")
+    imported(example)
+    console = Console(me)
+    assert console.targets == ["stale", "undecided", "undecided", "ratified"]
+    assert console.items == ["stale", "approved", "stale"]
+    difference = console.page.select_one("#verdict .difference pre")
+    assert (difference.find("del").text.strip(), difference.ins.text.strip()) == ("2", "1")
+    assert console.conclude().status_code == 422
+    edit(example / "Tablet/IsPrime.lean", "1 ≤ p", "2 ≤ p")
+    imported(example)
+    assert Console(me).targets[0] == "ratified"
+
+
+def test_a_decision_from_an_outdated_page_is_refused_and_its_text_kept(me, example, imported):
+    console = Console(me)
+    edit(example / "Tablet/IsPrime.lean", "2 ≤ p", "1 ≤ p")
+    imported(example)
+    refused = console.send("node:IsPrime", "approve", "A long thought.")
+    assert (refused.status_code, "A long thought." in refused.text) == (409, True)
+    assert not Decision.objects.exists()
+
+
+def test_a_page_outlives_a_changed_proof(me, example, imported):
+    console = Console(me)
+    edit(example / "Tablet/InfinitelyManyPrimes.lean", "-- BODY\n", "-- BODY\n  skip\n")
+    imported(example)
+    console.ratify()
+    assert Console(me).targets[0] == "ratified"
+
+
+@pytest.mark.parametrize(
+    ("item", "verdict", "comment"),
+    [
+        ("node:Factorial", "approve", ""),
+        ("target:thm:primes", "approve", ""),
+        ("node:IsPrime", "ratify", ""),
+        ("target:thm:primes", "bless", ""),
+        ("node:IsPrime", "approve", "x" * 20_001),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_decision_that_does_not_fit_is_refused(me, item, verdict, comment):
+    assert Console(me).send(item, verdict, comment).status_code == 422
+    assert not Decision.objects.exists()
+
+
+def test_a_decision_is_never_overwritten_or_removed(me):
+    Console(me).ratify()
+    decision = Decision.objects.last()
+    everything = Decision.objects.all()
+    for attempt in (decision.save, decision.delete, everything.delete, everything.update):
+        with pytest.raises(Permanent):
+            attempt()
+    me.post("/t/arithmetic/remove/")
+    assert (Tablet.objects.count(), Decision.objects.count()) == (1, 4)

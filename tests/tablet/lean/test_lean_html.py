@@ -1,0 +1,37 @@
+from bs4 import BeautifulSoup
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tablet.lean.html import highlight
+
+
+def soup(text, numbers=None):
+    return BeautifulSoup(highlight(text, {"Foo": "/n/Foo/"}.get, numbers), "html.parser")
+
+
+def test_a_node_is_a_link_in_code_and_nowhere_else():
+    page = soup('theorem T : Foo.size = Foo1 + x.Foo := "Foo" -- Foo')
+    assert [(a.text, a["href"]) for a in page("a")] == [("Foo", "/n/Foo/")]
+    assert page.select_one(".keyword").text == "theorem"
+
+
+def test_lines_keep_their_numbers_and_indents():
+    lines = soup("a\n    b\nc", [2, 3]).select(".line")
+    assert [(line["id"], line["style"]) for line in lines] == [
+        ("L2", "--indent:4"),
+        ("L3", "--indent:0"),
+    ]
+
+
+def test_a_character_that_reorders_text_is_spelled_out():
+    assert soup("a \u202e b").text == "a U+202E b\n"
+
+
+@given(
+    st.lists(st.sampled_from(["<script>", "&amp;", '"', "/-", "-/", "\n", " Foo ", "«<i>»", "'"]))
+)
+def test_the_text_is_shown_exactly_and_stays_text(pieces):
+    text = "x" + "".join(pieces)
+    page = BeautifulSoup(f"<pre>{highlight(text, {'Foo': '/n/Foo/'}.get)}</pre>", "html.parser")
+    assert page.text == text + "\n"
+    assert {tag.name for tag in page.pre()} <= {"span", "a"}

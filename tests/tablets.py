@@ -1,0 +1,42 @@
+"""Small tablets for tests."""
+
+from tablet.edition import Edition
+from tablet.outline import read_outline
+
+
+def _lean(name, imports, text):
+    head = "".join(f"import Tablet.{other}\n" for other in imports)
+    return f"{head}\n-- [TABLET NODE: {name}]\n{text}\n"
+
+
+def definition(name, body="0", imports=(), tex="A number.", after=""):
+    lean = f"def {name} : Nat :=\n-- BODY\n  {body}\n{after}"
+    return {
+        f"Tablet/{name}.lean": _lean(name, imports, lean),
+        f"Tablet/{name}.tex": f"\\begin{{definition}}\n{tex}\n\\end{{definition}}\n",
+    }
+
+
+def theorem(name, claim="True", proof="trivial", imports=(), tex="It holds.", before="", after=""):
+    lean = f"{before}theorem {name} : {claim} := by\n-- BODY\n  {proof}\n{after}"
+    latex = (
+        f"\\begin{{theorem}}\n{tex}\n\\end{{theorem}}\n\\begin{{proof}}\nClear.\n\\end{{proof}}\n"
+    )
+    return {f"Tablet/{name}.lean": _lean(name, imports, lean), f"Tablet/{name}.tex": latex}
+
+
+def edition_of(files):
+    return Edition(read_outline(files), files)
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8")
+    return folder
+
+
+def edit(path, old, new):
+    text = path.read_text(encoding="utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new, 1), encoding="utf-8")

@@ -1,0 +1,21 @@
+"""Work for a child process, which must be able to import it."""
+
+import os
+import time
+
+from trellis_web.errors import Refusal
+
+
+def chatter(send):
+    print("This must not garble the answers.")
+    send("news")
+    return os.getpid()
+
+
+def refuse(send):
+    raise Refusal("No.")
+
+
+def linger(send):
+    send(os.getpid())
+    time.sleep(60)

@@ -1,0 +1,51 @@
+import os
+import subprocess
+import sys
+import threading
+
+import psutil
+import pytest
+
+from tests.trellis_web import children
+from trellis_web.errors import Refusal
+from trellis_web.jobs.child import run_in_child
+
+
+def test_messages_and_the_result_come_from_another_process(tmp_path, monkeypatch):
+    # A tablet may be the current folder, and nothing in it may be imported.
+    (tmp_path / "pickle.py").write_text("raise SystemExit")
+    monkeypatch.chdir(tmp_path)
+    news = []
+    pid = run_in_child(children.chatter, news.append, stop=threading.Event(), seconds=60)
+    assert (news, pid == os.getpid()) == (["news"], False)
+
+
+def test_a_refusal_crosses_over():
+    with pytest.raises(Refusal, match=r"No\."):
+        run_in_child(children.refuse, stop=threading.Event(), seconds=60)
+
+
+def test_the_time_limit_ends_it():
+    with pytest.raises(Refusal, match="longer than the limit"):
+        run_in_child(children.linger, stop=threading.Event(), seconds=0.3)
+
+
+def test_the_stop_flag_ends_it():
+    stop, pids = threading.Event(), []
+    with pytest.raises(Refusal):
+        run_in_child(children.linger, lambda p: (pids.append(p), stop.set()), stop=stop, seconds=60)
+    assert not psutil.pid_exists(pids[0])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux can tie a process to its parent.")
+def test_it_dies_with_a_killed_parent():
+    program = (
+        "import threading, tests.trellis_web.children as c, trellis_web.jobs.child as j;"
+        "j.run_in_child(c.linger, lambda p: print(p, flush=True), stop=threading.Event(), seconds=60)"
+    )
+    pipe = subprocess.PIPE
+    with subprocess.Popen([sys.executable, "-c", program], stdout=pipe, stderr=pipe) as parent:
+        assert int(parent.stdout.readline())
+        parent.kill()
+        # The child shares this pipe, so its end is the child's.
+        assert parent.communicate(timeout=20) == (b"", b"")

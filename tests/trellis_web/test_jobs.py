@@ -1,0 +1,139 @@
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+import pytest
+from django.db import connection
+from django.utils import timezone
+
+from trellis_web.accounts.models import User
+from trellis_web.errors import Refusal
+from trellis_web.jobs import kinds, sweeper
+from trellis_web.jobs.claims import MOST_LAPSES, Claim, Lost
+from trellis_web.jobs.models import Job
+from trellis_web.jobs.queue import cancel, enqueue
+from trellis_web.jobs.running import run_job
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+@pytest.fixture
+def job_doing(monkeypatch):
+    def make(handler=None, owner=None, key="", **arguments):
+        monkeypatch.setitem(kinds.KINDS, "test", kinds.Kind(handler, "default"))
+        return enqueue("test", "A test", arguments, owner, key)
+
+    return make
+
+
+def lapse(job):
+    Job.objects.filter(id=job.id).update(lease_until=timezone.now() - timedelta(seconds=1))
+
+
+def ending(job):
+    job.refresh_from_db()
+    return job.state, job.error
+
+
+def in_threads(work, times):
+    def call(number):
+        try:
+            return work(number)
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(6) as pool:
+        return list(pool.map(call, range(times)))
+
+
+def test_of_many_workers_one_gets_the_job(job_doing):
+    job = job_doing()
+    assert sum(claim is not None for claim in in_threads(lambda _: Claim.take(job.id), 12)) == 1
+
+
+def test_events_are_numbered_without_gaps(job_doing):
+    claim = Claim.take(job_doing().id)
+    in_threads(lambda number: claim.report(log=str(number)), 30)
+    assert [event.number for event in claim.job.events.all()] == list(range(1, 32))
+
+
+def test_a_worker_whose_lease_was_taken_over_can_write_nothing(job_doing):
+    job = job_doing()
+    slow = Claim.take(job.id)
+    lapse(job)
+    second = Claim.take(job.id)
+    with pytest.raises(Lost), slow.finishing():
+        User.objects.create_user("slow")
+    with second.finishing():
+        User.objects.create_user("second")
+    assert [user.username for user in User.objects.all()] == ["second"]
+    assert Claim.take(job.id) is None
+
+
+def test_the_lease_is_renewed_while_the_handler_works(job_doing, settings):
+    settings.JOB_LEASE_SECONDS = 1.5
+    rivals = []
+    job = job_doing(lambda claim: (time.sleep(2), rivals.append(Claim.take(claim.job.id))))
+    run_job(str(job.id))
+    assert (rivals, ending(job)) == ([None], ("done", ""))
+
+
+def test_a_job_that_kills_its_workers_is_given_up(job_doing):
+    job = job_doing()
+    for _ in range(MOST_LAPSES):
+        assert Claim.take(job.id)
+        lapse(job)
+    assert Claim.take(job.id) is None
+    assert ending(job)[0] == "failed"
+
+
+def test_jobs_of_one_key_run_in_turn_and_equal_ones_are_one(job_doing):
+    first, same, second = (job_doing(key="k", n=n) for n in (1, 1, 2))
+    claim = Claim.take(first.id)
+    assert (same, Claim.take(second.id)) == (first, None)
+    claim.fail("Enough.")
+    assert Claim.take(second.id)
+
+
+@pytest.mark.parametrize(
+    ("error", "shown"), [(Refusal("No tablet."), "No tablet."), (KeyError("secret"), "KeyError")]
+)
+def test_a_failure_undoes_the_effects_and_gives_a_reason(job_doing, error, shown):
+    def handler(claim):
+        with claim.finishing():
+            User.objects.create_user("half")
+            raise error
+
+    job = job_doing(handler)
+    run_job(str(job.id))
+    state, reason = ending(job)
+    assert (state, shown in reason, "secret" in reason) == ("failed", True, False)
+    assert not User.objects.exists()
+
+
+def test_a_cancelled_job_is_told_to_stop(job_doing):
+    stopped = []
+
+    def handler(claim):
+        threading.Thread(target=in_threads, args=[lambda _: cancel(claim.job), 1]).start()
+        stopped.append(claim.lost.wait(30))
+
+    job = job_doing(handler)
+    run_job(str(job.id))
+    assert (stopped, ending(job)) == ([True], ("cancelled", ""))
+
+
+def test_only_its_owner_cancels_a_job(job_doing, owner, stranger, client_of):
+    job = job_doing(owner=owner)
+    statuses = [client_of(u).post(f"/jobs/{job.id}/cancel/").status_code for u in (stranger, owner)]
+    assert statuses == [404, 204]
+
+
+def test_the_sweeper_rings_for_the_unclaimed_and_the_lapsed(job_doing):
+    waiting, lapsed, running = (job_doing(n=n) for n in range(3))
+    for job in (lapsed, running):
+        Claim.take(job.id)
+    lapse(lapsed)
+    assert set(sweeper.sweep(["default"], {})) == {waiting.id, lapsed.id}
+    assert sweeper.sweep(["another queue"], {}) == {}

@@ -1,0 +1,29 @@
+"""Links that sign an account in. One lasts for a day, or until the password changes."""
+
+from datetime import timedelta
+from urllib.parse import urlencode
+
+from django.core import signing
+from django.urls import reverse
+
+from trellis_web.accounts.models import User
+
+LIFETIME = timedelta(days=1)
+
+
+def _signer(user: User) -> signing.TimestampSigner:
+    return signing.TimestampSigner(salt=f"sign-in:{user.password}", sep=".")
+
+
+def sign_in_path(user: User, then: str = "/") -> str:
+    path = reverse("accounts:link", args=[_signer(user).sign(str(user.pk))])
+    return path if then == "/" else f"{path}?{urlencode({'next': then}, safe='/')}"
+
+
+def user_of(token: str) -> User | None:
+    try:
+        user = User.objects.get(pk=int(token.partition(".")[0]), is_active=True)
+        _signer(user).unsign(token, max_age=LIFETIME)
+    except (ValueError, User.DoesNotExist, signing.BadSignature):
+        return None
+    return user

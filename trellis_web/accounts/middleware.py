@@ -1,0 +1,24 @@
+"""Nobody writes without an account. It is held here, so that no view can forget it."""
+
+from collections.abc import Callable
+from urllib.parse import urlsplit
+
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from django_htmx.http import HttpResponseClientRedirect
+
+
+class AccountForWrites:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        reads = request.method in {"GET", "HEAD", "OPTIONS"}
+        if reads or request.user.is_authenticated or request.path == reverse("accounts:sign-in"):
+            return self.get_response(request)
+        page = urlsplit(request.headers.get("Referer", "/"))._replace(scheme="", netloc="")
+        response = redirect_to_login(page.geturl())
+        if "HX-Request" in request.headers:
+            return HttpResponseClientRedirect(response.url)
+        return response

@@ -1,0 +1,32 @@
+"""`trellis account`: make an account, or get back into one."""
+
+import argparse
+
+from django.core.exceptions import ValidationError
+
+from trellis_web.errors import Refusal
+from trellis_web.startup import start_django
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("username")
+    parser.add_argument("--name", help="the name that its decisions carry")
+    parser.add_argument("--port", type=int, default=8000, help="the site's port, for the link")
+
+
+def run(args: argparse.Namespace) -> int:
+    start_django()
+    from trellis_web.accounts.links import sign_in_path
+    from trellis_web.accounts.models import User
+
+    user = User.objects.filter(username=args.username).first() or User(username=args.username)
+    user.name = args.name or user.name
+    if not user.password:
+        user.set_unusable_password()
+    try:
+        user.full_clean()
+    except ValidationError as error:
+        raise Refusal(" ".join(error.messages)) from error
+    user.save()
+    print(f"http://127.0.0.1:{args.port}{sign_in_path(user)}")
+    return 0

@@ -1,0 +1,108 @@
+"""Heavy work in a process of its own, since in a thread it would slow every request.
+
+The function and what it returns cross as pickles, between two of our own processes. This module
+imports no Django, so the child starts fast.
+"""
+
+import ctypes
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from trellis_web.errors import Refusal
+
+T = TypeVar("T")
+Send = Callable[[Any], None]
+
+_PR_SET_PDEATHSIG = 1
+_GRACE_SECONDS = 3
+
+
+def run_in_child(
+    work: Callable[[Send], T],
+    on_message: Send = lambda message: None,
+    *,
+    stop: threading.Event,
+    seconds: float,
+) -> T:
+    """Call `work(send)` in a child, and `on_message` here with whatever it sends."""
+    # -P keeps the current folder, which may be a stranger's tablet, off the module path.
+    command = [sys.executable, "-P", "-m", __name__, str(os.getpid())]
+    pipe = subprocess.PIPE
+    deadline = time.monotonic() + seconds
+    over = threading.Event()
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True) as child:
+        assert child.stdin and child.stdout
+        guard = threading.Thread(target=_guard, args=[child, stop, over, deadline], daemon=True)
+        guard.start()
+        try:
+            pickle.dump(work, child.stdin)
+            child.stdin.close()
+            while (answer := pickle.load(child.stdout))[0] == "message":
+                on_message(answer[1])
+        except (EOFError, BrokenPipeError, pickle.UnpicklingError) as error:
+            if time.monotonic() > deadline:
+                raise Refusal(f"It took longer than the limit of {seconds:g} s.") from error
+            raise Refusal("Its process was ended, perhaps for lack of memory.") from error
+        finally:
+            over.set()
+            _end(child)
+    if answer[0] == "error":
+        raise answer[1]
+    result: T = answer[1]
+    return result
+
+
+def _guard(
+    child: subprocess.Popen[bytes], stop: threading.Event, over: threading.Event, deadline: float
+) -> None:
+    while not over.wait(0.1):
+        if stop.is_set() or time.monotonic() > deadline:
+            _end(child)
+            return
+
+
+def _end(child: subprocess.Popen[bytes]) -> None:
+    child.terminate()
+    with suppress(subprocess.TimeoutExpired):
+        child.wait(_GRACE_SECONDS)
+    child.kill()
+
+
+def _main(parent: int) -> None:
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    if os.getppid() != parent:
+        return
+    # Unwinding lets the work remove its temporary files.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    lock = threading.Lock()
+
+    def answer(kind: str, value: Any) -> None:
+        with lock:
+            pickle.dump((kind, value), answers)
+            answers.flush()
+
+    try:
+        result = pickle.load(sys.stdin.buffer)(lambda message: answer("message", message))
+    except Refusal as refusal:
+        answer("error", refusal)
+    except Exception:
+        answer("error", RuntimeError(traceback.format_exc()))
+    else:
+        answer("result", result)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    _main(int(sys.argv[1]))

@@ -1,0 +1,64 @@
+"""A job's events over a websocket, from a cursor, so that a page that reconnects misses none."""
+
+import asyncio
+from contextlib import suppress
+from typing import Any
+from urllib.parse import parse_qs
+
+from channels.db import database_sync_to_async
+from channels.generic.websocket import AsyncJsonWebsocketConsumer
+
+from trellis_web.jobs import listeners
+from trellis_web.jobs.models import Event, Job
+
+POLL_SECONDS = 0.5
+BATCH = 500
+
+
+class JobConsumer(AsyncJsonWebsocketConsumer):
+    follower: asyncio.Task[None] | None = None
+
+    async def connect(self) -> None:
+        self.job_id = self.scope["url_route"]["kwargs"]["id"]
+        after = parse_qs(self.scope["query_string"].decode("latin-1")).get("after", ["0"])[0]
+        if not (after.isdecimal() and len(after) < 10 and await self.may_follow()):
+            await self.close()
+            return
+        self.woken = asyncio.Event()
+        listeners.listen_on_this_loop()
+        self.groups = [listeners.group(self.job_id)]
+        await self.channel_layer.group_add(self.groups[0], self.channel_name)
+        await self.accept()
+        self.follower = asyncio.create_task(self.follow(int(after)))
+
+    async def disconnect(self, code: int) -> None:
+        if self.follower:
+            self.follower.cancel()
+
+    async def receive(self, *args: Any, **kwargs: Any) -> None:
+        """A page has nothing to say here."""
+
+    async def news(self, message: dict[str, Any]) -> None:
+        self.woken.set()
+
+    async def follow(self, cursor: int) -> None:
+        while True:
+            self.woken.clear()
+            if events := await self.events_after(cursor):
+                await self.send_json(events)
+                cursor = events[-1]["number"]
+                if "end" in events[-1]:
+                    await self.close()
+                    return
+            else:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self.woken.wait(), POLL_SECONDS)
+
+    @database_sync_to_async
+    def may_follow(self) -> bool:
+        return Job.objects.visible_to(self.scope["user"]).filter(id=self.job_id).exists()
+
+    @database_sync_to_async
+    def events_after(self, cursor: int) -> list[dict[str, Any]]:
+        events = Event.objects.filter(job_id=self.job_id, number__gt=cursor)[:BATCH]
+        return [{"number": e.number, "at": e.created.timestamp(), **e.data} for e in events]

@@ -1,0 +1,82 @@
+import uuid
+from typing import Any
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from trellis_web.accounts.models import User
+
+
+class State(models.TextChoices):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+UNFINISHED = (State.QUEUED, State.RUNNING)
+
+
+class JobQuerySet(models.QuerySet["Job"]):
+    def due(self) -> "JobQuerySet":
+        """Those that nobody is working on, and that wait for no other of their key."""
+        now = timezone.now()
+        busy = Job.objects.filter(state=State.RUNNING, lease_until__gte=now).exclude(key="")
+        unclaimed = Q(state=State.QUEUED) | Q(state=State.RUNNING, lease_until__lt=now)
+        return self.filter(unclaimed).exclude(key__in=busy.values("key"))
+
+    def visible_to(self, user: object) -> "JobQuerySet":
+        if not isinstance(user, User):
+            return self.none()
+        return self.all() if user.is_superuser else self.filter(owner=user)
+
+
+class Job(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    kind = models.CharField(max_length=50)
+    title = models.TextField()
+    arguments = models.JSONField(default=dict)
+    key = models.CharField(max_length=100, blank=True, help_text="Jobs of one key run in turn.")
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
+    epoch = models.PositiveIntegerField(default=0)
+    lease_until = models.DateTimeField(null=True)
+    lapses = models.PositiveIntegerField(default=0, help_text="Leases that ran out.")
+    result = models.JSONField(default=dict)
+    error = models.TextField(blank=True)
+    created = models.DateTimeField(default=timezone.now)
+    ended = models.DateTimeField(null=True)
+
+    objects = JobQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["created"]
+
+    @property
+    def is_over(self) -> bool:
+        return self.state not in UNFINISHED
+
+    def record(self, data: dict[str, Any]) -> None:
+        """Append an event. The caller's transaction holds this row, so numbers have no gaps."""
+        last = self.events.aggregate(last=models.Max("number"))["last"] or 0
+        self.events.create(number=last + 1, data=data)
+
+    def end(self, state: State, error: str = "", result: dict[str, Any] | None = None) -> None:
+        self.state, self.error, self.result, self.ended = state, error, result or {}, timezone.now()
+        self.save(update_fields=["state", "error", "result", "ended"])
+        self.record({"end": state.value, "error": error, "result": self.result})
+
+
+class Event(models.Model):
+    job = models.ForeignKey(Job, models.CASCADE, related_name="events")
+    # Numbered within the job, because ids can commit out of order.
+    number = models.PositiveIntegerField()
+    data = models.JSONField()
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["job", "number"], name="one_event_a_number")]

@@ -1,0 +1,8 @@
+from django.urls import path
+
+from trellis_web.jobs import views
+
+app_name = "jobs"
+urlpatterns = [
+    path("<uuid:id>/cancel/", views.cancel, name="cancel"),
+]

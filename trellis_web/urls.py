@@ -1,0 +1,22 @@
+from django.db import connection
+from django.http import HttpRequest, HttpResponse
+from django.urls import include, path
+
+from trellis_web.startup import starting
+
+
+def healthz(request: HttpRequest) -> HttpResponse:
+    if starting.is_set():
+        return HttpResponse("starting\n", content_type="text/plain", status=503)
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT 1")
+    return HttpResponse("ok\n", content_type="text/plain")
+
+
+urlpatterns = [
+    path("healthz", healthz),
+    path("account/", include("trellis_web.accounts.urls")),
+    path("jobs/", include("trellis_web.jobs.urls")),
+    path("", include("tablet.urls")),
+    path("", include("review.urls")),
+]
