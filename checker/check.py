@@ -1,21 +1,20 @@
 """One check under way: its sandbox, its scratch folder, its steps and what it has learnt."""
 
-import os
-import shutil
 import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from checker.advisories import advisories_for
+from checker.names import Name
 from checker.result import Fault, KernelRun, Step, Undecided
 from checker.sandbox import Command, Limits, Mount, Outcome, Sandbox, choose_sandbox
+from checker.scratch import scratch_folder
 from checker.toolchain import Toolchain, find_toolchain
 from trellis_web.errors import Refusal
-from trellis_web.home import home
 
 Report = Callable[[dict[str, str]], None]
 
@@ -35,6 +34,7 @@ class Check:
     ) -> None:
         self.stop = stop or threading.Event()
         self.limits = limits or Limits()
+        self.axioms: list[Name] = []
         self.kernels: list[KernelRun] = []
         self._report = report or (lambda event: None)
         self._reporting = threading.Lock()
@@ -47,12 +47,8 @@ class Check:
             self.poll()
             self.sandbox = choose_sandbox()
             self.toolchain = find_toolchain(pin, self.log)
-            (home() / "checks").mkdir(exist_ok=True)
-            self.folder = Path(tempfile.mkdtemp(dir=home() / "checks"))
-            try:
+            with scratch_folder() as self.folder:
                 yield
-            finally:
-                _remove(self.folder)
         except (Refusal, OSError) as error:
             self.poll()
             raise Undecided("environment", str(error)) from error
@@ -113,6 +109,7 @@ class Check:
             "reason": fault.reason if fault else None,
             "message": str(fault) if fault else success,
             "path": fault.path if fault else (),
+            "axioms": tuple(self.axioms),
             "kernels": tuple(self.kernels),
             "advisories": tuple(
                 dict.fromkeys(a for k in self.kernels for a in advisories_for(k.family, k.version))
@@ -125,15 +122,3 @@ class Check:
 
 def last_words(outcome: Outcome) -> str:
     return "\n".join(outcome.log.strip()[-600:].splitlines()[-6:]) or f"exit {outcome.exit_code}"
-
-
-def _remove(folder: Path) -> None:
-    # A build may have locked its folders, or nested them past any path's length. Neither may cost
-    # the verdict, and no link that it left is followed.
-    with suppress(OSError, RecursionError):
-        for parent, children, _ in os.walk(folder):
-            for child in (Path(parent, name) for name in children):
-                if not child.is_symlink():
-                    child.chmod(0o700)
-    with suppress(RecursionError):
-        shutil.rmtree(folder, ignore_errors=True)

@@ -1,19 +1,20 @@
 """The plain check of a solution against a challenge."""
 
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 
 from checker import rules
 from checker.check import Check, Report
 from checker.config import Config
 from checker.exporting import export_constants
-from checker.kernels import named_kernel
-from checker.names import Name
-from checker.programs import build_programs
+from checker.kernels import Kernel, named_kernel
+from checker.programs import Programs, build_programs
 from checker.project import build_module, open_project, read_pin
 from checker.replay import refuse_revoked, replay, require_strictness
 from checker.result import Comparison, Fault, Undecided
 from checker.sandbox import Limits
+from checker.terms import Export
 from trellis_web.errors import Refusal
 
 SUCCESS = "Your solution is okay!"
@@ -30,11 +31,10 @@ def compare(
 ) -> Comparison:
     """Nothing is written into `project`."""
     check = Check(report, stop, limits)
-    used: list[Name] = []
     fault: Fault | None = None
     try:
         with check.opened(read_pin(project.resolve())):
-            _judge(check, project.resolve(), config, used)
+            _stages(check, project.resolve(), config)
         if strict:
             require_strictness(check.kernels)
     except Refusal as refusal:
@@ -44,12 +44,11 @@ def compare(
     success = SUCCESS
     if config.holes:
         success += f"\nA person must still read the value given to {', '.join(config.holes)}."
-    return Comparison(**check.summary(fault, success), axioms=tuple(used), holes=config.holes)
+    return Comparison(**check.summary(fault, success), holes=config.holes)
 
 
-def _judge(check: Check, project: Path, config: Config, used: list[Name]) -> None:
-    listed = (config.theorems, config.holes, config.axioms)
-    roots = (*config.theorems, *config.holes)
+def _stages(check: Check, project: Path, config: Config) -> None:
+    wanted = (*config.axioms, *config.theorems, *config.holes)
     with check.step("prepare"):
         kernels = [named_kernel(*kernel, check.toolchain) for kernel in config.kernels.items()]
         refuse_revoked(check, kernels)
@@ -58,25 +57,33 @@ def _judge(check: Check, project: Path, config: Config, used: list[Name]) -> Non
     with check.step("freeze"):
         try:
             build_module(check, built, config.challenge)
-            challenge = export_constants(
-                check, programs, built, [config.challenge], (*config.axioms, *roots)
-            )
+            challenge = export_constants(check, programs, built, [config.challenge], wanted)
         except Fault as fault:
             raise Undecided(fault.reason, f"The challenge cannot be used. {fault}") from fault
-        rules.check_challenge(challenge, *listed)
+        rules.check_challenge(challenge, config.theorems, config.holes, config.axioms)
     # From here on the copy is the solution's to ruin. Only the export's text comes out of it.
     with check.step("build"):
         build_module(check, built, config.solution)
     with check.step("export"):
-        solution = export_constants(
-            check, programs, built, [config.solution], (*config.axioms, *roots)
-        )
+        solution = export_constants(check, programs, built, [config.solution], wanted)
+    judge_exports(check, programs, kernels, config, challenge, solution)
+
+
+def judge_exports(
+    check: Check,
+    programs: Programs,
+    kernels: Sequence[Kernel],
+    config: Config,
+    challenge: Export,
+    solution: Export,
+) -> None:
+    """Returns only if the solution is accepted. Comparing comes first, as it is far cheaper."""
+    roots = (*config.theorems, *config.holes)
     with check.step("compare"):
-        used += rules.axioms_under(solution, [n for n in roots if n in solution.constants])
-        rules.check_statements(challenge, solution, *listed)
+        check.axioms = rules.axioms_under(solution, solution.constants.keys() & roots)
+        rules.check_statements(challenge, solution, config.theorems, config.holes, config.axioms)
         rules.check_axioms(solution, roots, config.axioms)
     with check.step("replay"):
-        declared = [name for name in solution.constants if name in config.axioms]
-        # The primitives may rest on axioms that the theorems do not, as the challenge's own do.
-        declared += rules.axioms_under(solution, set(rules.PRIMITIVES) & solution.constants.keys())
-        replay(check, programs, kernels, solution, solution.blocks, declared)
+        # An independent kernel must admit what the primitives rest on, permitted or not.
+        beneath = rules.axioms_under(solution, solution.constants.keys() & rules.PRIMITIVES)
+        replay(check, programs, kernels, solution, solution.blocks, {*config.axioms, *beneath})

@@ -19,6 +19,8 @@ from checker.result import Rejected, Undecided
 from checker.terms import Block, Constant, Export
 
 LINE_BYTES = 64 << 20
+# A level takes several times the memory of its line. Real exports have a few thousand.
+LEVELS = 2_000_000
 
 _QUOT = {"type": "Quot", "ctor": "Quot.mk", "lift": "Quot.lift", "ind": "Quot.ind"}
 _IMPLICIT = {"default": 0, "implicit": 1, "strictImplicit": 1, "instImplicit": 1}
@@ -157,6 +159,8 @@ class _Reader:
 
     def _level(self, kind: str, body: Any) -> tuple[int, int, int]:
         size = len(self.export.levels)
+        if size > LEVELS:
+            raise Undecided("limit", f"The export has more than {LEVELS:,} universe levels.")
         if kind == "param":
             return terms.PARAMETER, self._name_number(body), 0
         if kind == "succ":

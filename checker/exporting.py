@@ -29,19 +29,22 @@ def export_constants(
     check: Check, programs: Programs, built: Built, modules: Sequence[Name], roots: Sequence[Name]
 ) -> Export:
     """`roots` and the primitives, with all that they rest on. A root that is absent is left out."""
-    own = check.toolchain.program("leanexport")
-    exporter = [str(own), "--ignore-missing"] if own else [PROGRAM, "export"]
-    wanted = map(names.for_lean, (*PRIMITIVES, *roots))
+    exporters = [[PROGRAM, "export"]]
+    if own := check.toolchain.program("leanexport"):
+        # Ours is the second try. Neither is believed, so which one wrote the text does not matter.
+        exporters.insert(0, [str(own), "--ignore-missing"])
+    words = [*map(names.for_lean, modules), "--", *map(names.for_lean, (*PRIMITIVES, *roots))]
     # The file lies outside every work folder, so the sandbox reaches it only through its pipe.
     text = check.new_folder() / "export.ndjson"
-    outcome = check.run(
-        "The export",
-        [*built.prefix, *exporter, *map(names.for_lean, modules), "--", *wanted],
-        work=built.work,
-        mounts=[*built.mounts, programs.mount],
-        env=built.env,
-        stdout=text,
-    )
-    if outcome.exit_code != 0:
-        raise Undecided("build", f"What was built cannot be exported: {last_words(outcome)}")
-    return read_export(text, check.poll)
+    for exporter in exporters:
+        outcome = check.run(
+            "The export",
+            [*built.prefix, *exporter, *words],
+            work=built.work,
+            mounts=[*built.mounts, programs.mount],
+            env=built.env,
+            stdout=text,
+        )
+        if outcome.exit_code == 0:
+            return read_export(text, check.poll)
+    raise Undecided("build", f"What was built cannot be exported: {last_words(outcome)}")

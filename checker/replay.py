@@ -102,7 +102,7 @@ def _nanoda_config(axioms: Collection[Name]) -> dict[str, object]:
     return {
         "export_file_path": f"{_INPUT}/export.ndjson",
         "use_stdin": False,
-        "permitted_axioms": [".".join(map(str, names.split(name))) for name in axioms],
+        "permitted_axioms": [".".join(map(str, names.split(name))) for name in sorted(axioms)],
         "unpermitted_axiom_hard_error": True,
         "nat_extension": True,
         "string_extension": True,

@@ -11,12 +11,13 @@ from checker.terms import Export, path_to, walk
 STANDARD_AXIOMS = ("propext", "Quot.sound", "Classical.choice")
 
 _NAT_OPERATIONS = "add sub mul pow gcd div mod beq ble land lor xor shiftLeft shiftRight log2"
+_QUOT = ("Quot", "Quot.mk", "Quot.lift", "Quot.ind")
 # The kernel knows these by name, and is unsound if they are not what it expects.
 PRIMITIVES = (
     *("Nat", "Bool", *(f"Nat.{operation}" for operation in _NAT_OPERATIONS.split())),
     *("String", "String.mk", "String.ofList", "Char", "Char.ofNat", "List"),
     *("eagerReduce", "optParam", "autoParam", "outParam", "semiOutParam"),
-    *("Quot", "Quot.mk", "Quot.lift", "Quot.ind"),
+    *_QUOT,
 )
 
 
@@ -57,6 +58,9 @@ def check_statements(
     for name in (*theorems, *holes):
         if name not in solution.constants:
             raise Rejected("missing", f"The solution does not declare {name}.", (name,))
+    for name in _QUOT:
+        if name in solution.constants and solution.constants[name].kind != "quotient":
+            raise Rejected("kernel", f"{name} is not the kernel's own, though it has that name.")
     primitives = [n for n in PRIMITIVES if n in challenge.constants or n in solution.constants]
     groups: list[tuple[Sequence[Name], Reason]] = [
         ((*theorems, *holes), "statement"),
@@ -76,7 +80,7 @@ def check_statements(
                 message += f"\nIt is reached by {show_path(path)}."
             if roots is primitives:
                 message += f"\nThe kernel relies on what {path[0]} is."
-            raise Rejected(reason if theirs else "missing", message, path)
+            raise Rejected(reason, message, path)
 
 
 def axioms_under(export: Export, roots: Iterable[Name]) -> list[Name]:

@@ -68,7 +68,6 @@ class _Run:
         self.extra: list[Name] = []
         self.modules: Modules | None = None
         self.owners: dict[Name, list[Name]] = {}
-        self.used: list[Name] = []
         self.hashes: dict[str, str] = {}
         self.axiom_hashes: dict[Name, str] = {}
         self.closures: dict[str, Closure] = {}
@@ -173,7 +172,7 @@ class _Run:
                 permitted.add(axiom)
         spoiled = rules.resting_on(export, declared - permitted)
         present = [node for node in claims if node in export.constants]
-        self.used = rules.axioms_under(export, set(present).intersection(self.covering))
+        self.check.axioms = rules.axioms_under(export, set(present).intersection(self.covering))
 
         sound = set(present) - spoiled
         for node in (node for node in self.covering if node in claims):
@@ -243,7 +242,6 @@ class _Run:
             fields["message"] += f"\nIt enters at the node {node}."
         return Verification(
             **fields,
-            axioms=tuple(self.used),
             nodes={n: VERIFIED if n in self.verified else o.status for n, o in self.nodes.items()},
             hashes=self.hashes,
             axiom_hashes=self.axiom_hashes,

@@ -7,6 +7,7 @@ from checker.verify import verify_tablet
 from tablet.nodes import VERIFIED
 from tablet.sources import read_source
 from trellis_web.errors import Refusal
+from trellis_web.startup import start_django
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,8 +40,9 @@ def run(args: argparse.Namespace) -> int:
             raise Refusal(f"--expect takes NODE=HASH, and was given {pair!r}.")
         if expect.setdefault(node, found.lower()) != found.lower():
             raise Refusal(f"--expect gives two hashes for {node!r}.")
+    sources = read_source(args.tablet)
     result = verify_tablet(
-        read_source(args.tablet).files,
+        sources.files,
         targets=args.target,
         expect=expect,
         axioms=args.axiom,
@@ -48,6 +50,10 @@ def run(args: argparse.Namespace) -> int:
         limits=_checking.limits(args),
         report=_checking.report,
     )
+    start_django()
+    from checker import records
+
+    records.keep(args.tablet, sources, expect, result.as_json())
     details = [f"{name}={found}" for name, found in (result.hashes | result.axiom_hashes).items()]
     if result.kernels:
         count = sum(status == VERIFIED for status in result.nodes.values())
