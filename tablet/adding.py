@@ -12,6 +12,7 @@ from django.db import transaction
 from django.utils.text import slugify
 
 from tablet.models import Origin, Tablet
+from tablet.sources import one_spelling
 from tablet.sources.directory import fingerprint, tablet_folder
 from tablet.sources.git import is_git_url
 from trellis_web.accounts.models import User
@@ -27,7 +28,7 @@ _ENDING = re.compile(r"\.(git|zip|tgz|tar(\.\w+)?)$", re.IGNORECASE)
 def locate(place: str) -> tuple[Origin, str]:
     """What kind of place a user typed, and its one spelling. Refuses a folder that is no tablet."""
     if is_git_url(place):
-        return Origin.GIT, place.rstrip("/")
+        return Origin.GIT, one_spelling(place)
     folder = tablet_folder(Path(place).expanduser())
     return (Origin.EXAMPLE if folder == EXAMPLE else Origin.FOLDER), str(folder)
 

@@ -36,6 +36,7 @@ class Graph:
         own = list(covering)
         members = self.meaning(own)
         needs: nx.DiGraph[str] = nx.DiGraph()
+        needs.add_node("")
         needs.add_edges_from(("", name) for name in [*own, *sorted(members)])
         for name in [*own, *members]:
             needs.add_edges_from((name, other) for other in self._outline.modules[name].needs)
@@ -47,6 +48,12 @@ class Graph:
         for name in names:
             bits |= self._imports.bit(name) | self._imports.below[name]
         return set(self._imports.names(bits))
+
+    def above(self, names: Iterable[str]) -> set[str]:
+        """These modules, and all that import one of them, directly or not."""
+        own = set(names)
+        bits = self._imports.bits(own)
+        return own | {name for name, below in self._imports.below.items() if below & bits}
 
     def imports(self, name: str, other: str) -> bool:
         """Whether it imports the other, directly or not."""

@@ -23,6 +23,10 @@ class Imported:
     outline: Outline
 
 
+def manifest_of(files: Mapping[str, str]) -> dict[str, str]:
+    return {path: hashlib.sha256(text.encode()).hexdigest() for path, text in files.items()}
+
+
 def read_changes(
     fetch: Callable[[], Sources],
     old_manifest: Mapping[str, str],
@@ -32,7 +36,7 @@ def read_changes(
     """Read a tablet, parsing and sending (as `blobs`) only what the last import lacks."""
     sources = fetch()
     files = sources.files
-    manifest = {path: hashlib.sha256(text.encode()).hexdigest() for path, text in files.items()}
+    manifest = manifest_of(files)
     unchanged = {
         name: facts
         for name, facts in old_facts.items()

@@ -1,7 +1,7 @@
 """A tablet as the pages show it: its current edition, with addresses and HTML."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import urlencode
@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 from django.utils.safestring import SafeString, mark_safe
 
 from tablet import names
-from tablet.latex.html import Links, plain_text, render, render_inline
+from tablet.latex.html import Links, local_references, plain_text, render, render_inline
 from tablet.latex.macros import Macros
 from tablet.lean.html import highlight
 from tablet.models import Tablet
@@ -21,8 +21,18 @@ from tablet.targets import Target, group
 
 CHOSEN = "site"
 
-verifiers: list[Callable[[StoredEdition], frozenset[str] | None]] = []
-"""The checker adds itself here. It answers with the verified nodes, or None before any check."""
+
+@dataclass(frozen=True)
+class Findings:
+    """What a check found that still holds."""
+
+    verified: frozenset[str]
+    errors: Mapping[str, Mapping[int, Sequence[str]]]
+    """Lean's messages, by file and line."""
+
+
+verifiers: list[Callable[["Reading"], Findings | None]] = []
+"""The checker adds itself here. It answers None for a tablet that is not checked."""
 
 
 @dataclass(frozen=True)
@@ -73,9 +83,15 @@ class Reading:
         return next((target for target in self.targets if target.label == label), None)
 
     @cached_property
+    def _findings(self) -> Findings | None:
+        return next(filter(None, (verifier(self) for verifier in verifiers)), None)
+
+    @property
     def verified(self) -> frozenset[str] | None:
-        answers = (verifier(self.edition) for verifier in verifiers)
-        return next((answer for answer in answers if answer is not None), None)
+        return self._findings.verified if self._findings else None
+
+    def lean_errors(self, module: str) -> Mapping[int, Sequence[str]]:
+        return self._findings.errors.get(names.lean_file(module), {}) if self._findings else {}
 
     def status(self, name: str) -> str:
         return VERIFIED if name in (self.verified or ()) else self.outline.modules[name].status
@@ -104,17 +120,28 @@ class Reading:
         references = {label: (n, f"{self.url}paper/#{at}") for label, (n, at) in known.items()}
         return Links(self.node_url, references)
 
+    def _macros(self, given: Macros | None) -> Macros:
+        return self.edition.macros if given is None else given
+
     def latex(self, source: str, macros: Macros | None = None) -> SafeString:
-        return mark_safe(render(source, macros or self.edition.macros, self._links))
+        return mark_safe(render(source, self._macros(macros), self._links))
+
+    def node_proof(self, name: str) -> SafeString:
+        """It may cite the equations of its own statement."""
+        tex, macros = self.edition.tex(name), self.edition.macros
+        own = local_references(tex.statement, macros) if tex else {}
+        links = Links(self.node_url, {**self._links.references, **own})
+        return mark_safe(render(tex.proof, macros, links) if tex else "")
 
     def inline_latex(self, source: str, macros: Macros | None = None) -> SafeString:
-        return mark_safe(render_inline(source, macros or self.edition.macros, self._links))
+        return mark_safe(render_inline(source, self._macros(macros), self._links))
 
     def lean(self, module: str, text: str, lines: Sequence[int] | None = None) -> SafeString:
         def address(word: str) -> str | None:
             return self.node_url(word) if self.edition.graph.imports(module, word) else None
 
-        return mark_safe(highlight(text, address, lines))
+        errors = self.lean_errors(module) if lines else {}
+        return mark_safe(highlight(text, address, lines, errors))
 
     def node_statement(self, name: str) -> Statement | None:
         if (tex := self.edition.tex(name)) is None:

@@ -14,6 +14,8 @@ from trellis_web.accounts.models import User
 from trellis_web.home import EXAMPLE
 from trellis_web.jobs.models import State
 
+pytest_plugins = ["tests.checker.fixtures"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

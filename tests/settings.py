@@ -8,7 +8,7 @@ import tempfile
 os.environ["TRELLIS_HOME"] = tempfile.mkdtemp(prefix="trellis-tests-")
 atexit.register(shutil.rmtree, os.environ["TRELLIS_HOME"], ignore_errors=True)
 
-from trellis_web.settings import *  # noqa: F403
+from trellis_web.settings import *
 
 STATIC_ROOT = None
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

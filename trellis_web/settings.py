@@ -35,6 +35,7 @@ INSTALLED_APPS = [
     "trellis_web.accounts",
     "trellis_web.jobs",
     "tablet",
+    "checker",
     "review",
 ]
 

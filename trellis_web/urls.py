@@ -18,5 +18,6 @@ urlpatterns = [
     path("account/", include("trellis_web.accounts.urls")),
     path("jobs/", include("trellis_web.jobs.urls")),
     path("", include("tablet.urls")),
+    path("", include("checker.urls")),
     path("", include("review.urls")),
 ]

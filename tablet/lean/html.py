@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from html import escape
 
@@ -35,15 +35,23 @@ _UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f\xad\u200b-\u200f\u202a-\u202e\u206
 Address = Callable[[str], str | None]
 
 
-def highlight(text: str, address: Address, numbers: Sequence[int] | None = None) -> str:
-    """With `numbers`, only those lines, each with its number as an anchor."""
+def highlight(
+    text: str,
+    address: Address,
+    numbers: Sequence[int] | None = None,
+    errors: Mapping[int, Sequence[str]] = {},
+) -> str:
+    """With `numbers`, only those lines, each with its number as an anchor and its errors below."""
     source = text.split("\n")
     chosen = source if numbers is None else [source[number - 1] for number in numbers]
     rows = []
     for place, html in enumerate(_lines("\n".join(chosen), address)[: len(chosen)]):
         indent = len(chosen[place]) - len(chosen[place].lstrip(" "))
         anchor = "" if numbers is None else f' id="L{numbers[place]}" data-n="{numbers[place]}"'
-        rows.append(f'<span class="line"{anchor} style="--indent:{indent}">{html}\n</span>')
+        messages = errors.get(numbers[place], ()) if numbers else ()
+        style = "line faulty" if messages else "line"
+        rows.append(f'<span class="{style}"{anchor} style="--indent:{indent}">{html}\n</span>')
+        rows += [f'<span class="lean-error" role="note">{_visible(m)}</span>' for m in messages]
     return "".join(rows)
 
 

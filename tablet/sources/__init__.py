@@ -7,7 +7,11 @@ from tablet.sources.collection import Sources
 from tablet.sources.directory import read_folder
 from tablet.sources.git import is_git_url, read_git
 
-__all__ = ["Sources", "read_source"]
+__all__ = ["Sources", "one_spelling", "read_source"]
+
+
+def one_spelling(place: str) -> str:
+    return place.rstrip("/") if is_git_url(place) else str(Path(place).expanduser().resolve())
 
 
 def read_source(place: str) -> Sources:

@@ -7,6 +7,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 
 from tablet import names
 from tablet.nodes import KINDS, STATUSES
+from tablet.problems import Problem
 from tablet.reading import Card, Reading
 from tablet.views.opening import page, reading_view
 
@@ -22,9 +23,9 @@ def _card(reading: Reading, name: str) -> Card:
 
 
 def _proofs(reading: Reading, name: str) -> dict[str, Any]:
-    lean, tex = reading.edition.lean(name), reading.edition.tex(name)
+    lean = reading.edition.lean(name)
     return {
-        "tex_proof": reading.latex(tex.proof) if tex else "",
+        "tex_proof": reading.node_proof(name),
         "lean_proof": reading.lean(name, lean.text, lean.shown_lines[1]) if lean else "",
     }
 
@@ -46,7 +47,10 @@ def node(request: HttpRequest, reading: Reading, name: str) -> HttpResponse:
     edition = reading.edition
     lean, tex = edition.lean(name), edition.tex(name)
     statement_lines, proof_lines = lean.shown_lines if lean else ([], [])
-    unfolded = request.GET.get("proof") == "open"
+    errors = reading.lean_errors(name)
+    unfolded = request.GET.get("proof") == "open" or not errors.keys().isdisjoint(proof_lines)
+    # An error may stand on a line that the page leaves out, such as an import.
+    unplaced = errors.keys() - {*statement_lines, *proof_lines}
     most = None if "all" in request.GET else _LISTED_AT_FIRST
     files = (names.lean_file(name), names.tex_file(name))
     return page(
@@ -70,7 +74,11 @@ def node(request: HttpRequest, reading: Reading, name: str) -> HttpResponse:
         uses=_relations(reading, edition.graph.uses(name), most),
         used_by=_relations(reading, edition.graph.used_by(name), most),
         files=[(file, reading.file_url(file)) for file in files if file in edition.files],
-        problems=[problem for problem in reading.outline.problems if problem.file in files],
+        has_errors=bool(errors),
+        problems=[
+            *(problem for problem in reading.outline.problems if problem.file in files),
+            *(Problem(files[0], line, text) for line in sorted(unplaced) for text in errors[line]),
+        ],
         **(_proofs(reading, name) if unfolded else {}),
     )
 

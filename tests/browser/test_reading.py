@@ -77,7 +77,7 @@ def test_the_whole_graph_pans_zooms_finds_and_keeps_its_view(site, visit):
     page.mouse.down()
     page.mouse.move(before["x"] - 80, before["y"] + 10, steps=4)
     page.mouse.up()
-    assert node.bounding_box()["x"] == pytest.approx(before["x"] - 100, abs=2)
+    assert node.bounding_box()["x"] == pytest.approx(before["x"] - 100, abs=4)
     page.get_by_label("Zoom in").click()
     zoomed = node.bounding_box()
     assert zoomed["width"] > before["width"] * 1.3

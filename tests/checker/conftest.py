@@ -2,10 +2,6 @@ import os
 
 import pytest
 
-from tests.checker.fixtures import any_sandbox, checker_home, sandbox, toolchain
-
-__all__ = ["any_sandbox", "checker_home", "sandbox", "toolchain"]
-
 
 @pytest.fixture(autouse=True)
 def _checker_environment(checker_home, monkeypatch):

@@ -92,7 +92,10 @@ def test_an_extra_axiom_is_an_item_pinned_to_its_statement():
 
 
 def test_pins_stay_what_stored_decisions_hold():
-    assert items(FILES)["target:thm"].pin == "PINNED"
+    assert (
+        items(FILES)["target:thm"].pin
+        == "37eafc2eeaf9affec9b8d795ce96f850e04d487b94f522b498122a6aeedd97ff"
+    )
 
 
 def test_the_difference_names_the_text_and_the_words():

@@ -72,7 +72,7 @@ def test_a_node_with_one_side_still_shows():
 def test_a_fault_is_listed_with_its_place_and_the_rest_is_read(files, start):
     outline = read_outline(theorem("T") | files)
     assert str(outline.problems[0]).startswith(start)
-    assert [target.nodes for target in outline.targets] == [("T",)]
+    assert list(outline.nodes) == ["T"]
 
 
 NODES = theorem("A") | theorem("B") | theorem("C", imports=["A"]) | definition("D")
@@ -80,7 +80,7 @@ SOURCES = {
     "trellis.toml": '[[targets]]\nlabel = "toml"\nnodes = ["A", "B"]',
     "formalization.yaml": "status:\n  main_results:\n  - {declaration: B, paper_label: 1.10}",
     "semantic-closure.json": '{"coverage": {"json": ["C"]}}',
-    "README.md": "## Paper targets\n\n|Label|Node|\n|-|-|\n| Theorem 1.1 | `Tablet.A`, `Tablet.C` |",
+    "README.md": "## Paper targets\n\n|Label|Node|\n|-|-|\n|Theorem 1.1| `Tablet.A`, `Tablet.C` |",
     "Tablet.lean": "import Tablet.A\nimport Tablet.Preamble",
 }
 

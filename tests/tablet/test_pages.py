@@ -117,9 +117,9 @@ def test_depth_widens_the_graph(reader):
     assert shown("target=thm:primes") == {"InfinitelyManyPrimes", "IsPrime", "Divides"}
     assert shown("target=thm:primes") < shown("target=thm:primes&depth=1")
     assert (
-        shown("node=IsPrime&depth=nonsense")
-        == shown("node=IsPrime")
-        < shown("node=IsPrime&depth=3")
+        shown("node=Factorial&depth=nonsense")
+        == shown("node=Factorial")
+        < shown("node=Factorial&depth=3")
     )
 
 

@@ -92,7 +92,8 @@ def test_a_password_in_a_url_is_not_shown():
 
 def test_nothing_outside_the_folder_is_read(tmp_path):
     write(tmp_path, {"outside/secret.tex": "SECRET"})
-    inputs = f"\\input{{../../outside/secret}}\n\\input{{{tmp_path}/outside/secret}}\n\\input{{dir/secret}}"
+    paths = ["../../outside/secret", f"{tmp_path}/outside/secret", "dir/secret"]
+    inputs = "\n".join(f"\\input{{{path}}}" for path in paths)
     folder = write(tmp_path / "t", FILES | {"paper/main.tex": f"\\begin{{document}}\n{inputs}"})
     (folder / "Tablet/Leak.tex").symlink_to(tmp_path / "outside/secret.tex")
     (folder / "paper/dir").symlink_to(tmp_path / "outside")

@@ -41,7 +41,8 @@ def test_the_stop_flag_ends_it():
 def test_it_dies_with_a_killed_parent():
     program = (
         "import threading, tests.trellis_web.children as c, trellis_web.jobs.child as j;"
-        "j.run_in_child(c.linger, lambda p: print(p, flush=True), stop=threading.Event(), seconds=60)"
+        "j.run_in_child(c.linger, lambda p: print(p, flush=True),"
+        "stop=threading.Event(), seconds=60)"
     )
     pipe = subprocess.PIPE
     with subprocess.Popen([sys.executable, "-c", program], stdout=pipe, stderr=pipe) as parent:

@@ -1,0 +1,30 @@
+"""How much of an earlier check still holds for a tablet's present files."""
+
+from collections.abc import Iterable, Mapping
+
+from tablet import names
+from tablet.edition import Edition
+
+_PROJECT = frozenset({"lean-toolchain", "lakefile.lean", "lakefile.toml", "lake-manifest.json"})
+
+
+def lean_inputs(manifest: Mapping[str, str]) -> dict[str, str]:
+    """The part of a snapshot's manifest that a check's verdict can depend on."""
+    return {path: d for path, d in manifest.items() if path in _PROJECT or path.endswith(".lean")}
+
+
+def changed_files(checked: Mapping[str, str], present: Mapping[str, str]) -> set[str]:
+    return {path for path, _ in checked.items() ^ lean_inputs(present).items()}
+
+
+def still_verified(verified: Iterable[str], changed: set[str], edition: Edition) -> frozenset[str]:
+    if changed & _PROJECT:
+        return frozenset()
+    modules = set(map(names.module_of_file, changed))
+    # A deleted file is in no graph, so its importers stand in for it.
+    touched = [
+        name
+        for name, facts in edition.outline.facts.items()
+        if name in modules or any(names.module_of_import(m) in modules for m, _ in facts.imports)
+    ]
+    return frozenset(verified).intersection(edition.outline.nodes) - edition.graph.above(touched)

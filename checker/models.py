@@ -1,0 +1,26 @@
+import uuid
+
+from django.db import models
+from django.utils import timezone
+
+from tablet.models import Tablet
+from trellis_web.jobs.models import Job
+
+
+class CheckRecord(models.Model):
+    """A check of a tablet's targets, from the site or from `trellis verify`."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    tablet = models.ForeignKey(Tablet, models.CASCADE, null=True, related_name="+")
+    place = models.TextField(blank=True, help_text="What the command was given, with no tablet.")
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    manifest = models.JSONField(help_text="The digest of each file that Lean could read.")
+    commit = models.CharField(max_length=64, blank=True)
+    modified = models.BooleanField(default=False, help_text="The files differ from the commit.")
+    expect = models.JSONField(default=dict, help_text="The meaning hashes that it was given.")
+    verdict = models.CharField(max_length=10, blank=True)
+    result = models.JSONField(default=dict, help_text="As `trellis verify --json` prints it.")
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-created"]

@@ -1,0 +1,42 @@
+"""The job that verifies a tablet."""
+
+from functools import partial
+from itertools import count
+from typing import Any
+
+from checker import working
+from checker.models import CheckRecord
+from tablet.models import Snapshot
+from tablet.store import StoredFiles
+from trellis_web.errors import Refusal
+from trellis_web.jobs.child import run_in_child
+from trellis_web.jobs.claims import Claim
+from trellis_web.jobs.kinds import handles
+
+_LOG_LINES = 5000
+_LINE_CHARACTERS = 2000
+# Each run in the sandbox has a limit of its own. This one only ends a check that hangs.
+_SECONDS = 7 * 24 * 3600
+
+
+@handles("verify", queue="checks")
+def verify(claim: Claim) -> None:
+    arguments = claim.job.arguments
+    record = CheckRecord.objects.filter(id=arguments["record"]).first()
+    if record is None:
+        raise Refusal("The tablet has been removed.")
+    files = dict(StoredFiles(Snapshot.objects.get(id=arguments["snapshot"])))
+    lines = count(1)
+
+    def report(event: dict[str, Any]) -> None:
+        if "step" in event:
+            claim.report(step=event["step"].capitalize())
+        elif "log" in event and (number := next(lines)) <= _LOG_LINES:
+            line = event["log"][:_LINE_CHARACTERS].replace("\0", "")
+            claim.report(log=line if number < _LOG_LINES else "The rest of the log is not kept.")
+
+    options = {"targets": arguments["targets"], "axioms": arguments["axioms"]}
+    work = partial(working.verify, files, options | {"expect": record.expect})
+    result = run_in_child(work, report, stop=claim.lost, seconds=_SECONDS)
+    with claim.finishing():
+        CheckRecord.objects.filter(id=record.id).update(verdict=result["verdict"], result=result)

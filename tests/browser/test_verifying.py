@@ -1,0 +1,94 @@
+import re
+import subprocess
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from checker.programs import build_programs
+from tests.server import Server, wait_until
+from tests.tablets import edit, theorem, write
+
+pytestmark = [pytest.mark.browser, pytest.mark.slow, pytest.mark.lean]
+
+A_CHECK = 300_000
+
+
+@pytest.fixture
+def serve(tmp_path, toolchain, any_sandbox, checker_home):
+    """A server whose home has our Lean programs already."""
+    build_programs(toolchain, any_sandbox)
+    home = tmp_path / "home"
+    home.mkdir()
+    (home / "programs").symlink_to(checker_home / "programs")
+    return lambda folder, **env: Server(home, folder, TRELLIS_SANDBOX=any_sandbox.name, **env)
+
+
+def small(folder, files):
+    return write(folder / "small", files | {"lean-toolchain": "leanprover/lean4:v4.33.0\n"})
+
+
+def verify(page, tablet, verdict):
+    page.goto(tablet)
+    page.get_by_role("button", name="Verify").click()
+    expect(page.locator("job-progress .steps")).to_contain_text("Build", timeout=A_CHECK)
+    expect(page.locator(".node-head .badge")).to_contain_text(verdict, timeout=A_CHECK)
+
+
+def test_the_example_verifies_and_a_planted_sorry_is_traced_to_its_node(serve, example, visit):
+    with serve(example) as server:
+        page = visit(server, signed_in=True)
+        verify(page, "/t/arithmetic/", "accepted")
+        expect(page.locator(".record")).to_contain_text("31 of 31 verified")
+        expect(page.locator("#advisories")).to_contain_text("4.33.0")
+        page.goto("/t/arithmetic/graph/?whole")
+        expect(page.locator(".node.verified")).to_have_count(31)
+
+        planted = example / "Tablet/FactorialPositive.lean"
+        planted.write_text(planted.read_text().partition("-- BODY")[0] + "-- BODY\n  sorry\n")
+        wait_until(lambda: "1 file has changed" in server.get("/t/arithmetic/"))
+        page.reload()
+        for name, status in [
+            ("InfinitelyManyPrimes", "locally-closed"),
+            ("SumOfCubes", "verified"),
+        ]:
+            expect(page.locator(f".node[data-name={name}]")).to_have_class(re.compile(status))
+
+        verify(page, "/t/arithmetic/", "rejected")
+        expect(page.locator("#message")).to_contain_text("sorryAx")
+        page.get_by_role("link", name="Open FactorialPositive").click()
+        expect(page.locator("main")).to_contain_text("traced its fault to this node")
+        page.goto("/t/arithmetic/")
+        expect(page.locator(".facts strong").nth(1)).to_have_text("3 of 4 targets")
+
+
+def test_a_commands_check_shows_in_the_site_with_leans_error_at_its_line(serve, tmp_path, visit):
+    folder = small(tmp_path, theorem("T", "1 = 2", "skip\n  exact nonsense"))
+    server = serve(folder)
+    with pytest.raises(subprocess.CalledProcessError, match="status 1"):
+        server.command("verify", str(folder))
+    with server:
+        page = visit(server, "/t/small/n/T/")
+        expect(page.locator("#L6 + .lean-error")).to_contain_text("nonsense")
+
+
+def test_cancelling_ends_every_process_of_a_check(serve, tmp_path, visit):
+    folder = small(tmp_path, theorem("T", proof="sleep 600000\n  trivial"))
+    with serve(folder) as server:
+        page = visit(server, "/t/small/", signed_in=True)
+        page.get_by_role("button", name="Verify").click()
+        expect(page.locator("job-progress .steps")).to_contain_text("Build", timeout=A_CHECK)
+        page.get_by_role("button", name="Cancel").click()
+        expect(page.locator("main")).to_contain_text("The check was cancelled")
+        wait_until(lambda: not psutil.Process(server.process.pid).children(recursive=True))
+
+
+def test_a_toolchain_that_cannot_be_had_gives_no_verdict(serve, example, visit):
+    edit(example / "lean-toolchain", "v4.33.0", "v4.30.0-rc1")
+    with serve(example) as server:
+        page = visit(server, "/t/arithmetic/", signed_in=True)
+        page.get_by_role("button", name="Verify").click()
+        expect(page.locator("#message")).to_contain_text("There is no verdict")
+        expect(page.locator("#message")).to_contain_text("4.30.0-rc1")
+        page.goto("/t/arithmetic/")
+        expect(page.locator(".facts strong").nth(1)).to_have_text("Not checked")

@@ -1,0 +1,109 @@
+"""What the pages make of a stored check. Checks that really run are in tests/browser."""
+
+import pytest
+from bs4 import BeautifulSoup
+
+from checker import kernels, records
+from checker.models import CheckRecord
+from checker.result import BuildError, KernelRun, Verification
+from tablet.reading import Reading
+from tablet.sources import read_source
+from tablet.store import current_edition
+from tests.tablets import definition, edit, theorem, write
+
+LEAN = KernelRun("lean", "4.33.0", "accepted", "lean", "")
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("TRELLIS_HOME", str(tmp_path / "home"))
+    files = definition("Low", imports=["Preamble"]) | theorem("Top", imports=["Low"])
+    others = {"Tablet/Preamble.lean": "", "lean-toolchain": "a"}
+    return write(tmp_path / "t", files | theorem("Apart") | others)
+
+
+def store(folder, verdict="accepted", **fields):
+    nodes = dict.fromkeys(["Low", "Top", "Apart"] if verdict == "accepted" else [], "verified")
+    result = Verification(
+        verdict=verdict, reason=None, message="Why.", nodes=nodes, kernels=(LEAN,), **fields
+    )
+    records.keep(str(folder), read_source(str(folder)), {}, result.as_json())
+
+
+@pytest.fixture
+def verified(folder, imported):
+    def now():
+        tablet = imported(folder, on_loopback=True)
+        return Reading(tablet, current_edition(tablet)).verified
+
+    return now
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "left"),
+    [
+        ("Tablet/Top.tex", "Other words.", {"Low", "Top", "Apart"}),
+        ("Tablet/Top.lean", "theorem Top : False := x", {"Low", "Apart"}),
+        ("Tablet/Low.lean", "def Low := 1", {"Apart"}),
+        ("Tablet/Preamble.lean", "import Other", {"Apart"}),
+        ("Tablet/Preamble.lean", None, {"Apart"}),
+        ("lean-toolchain", "b", set()),
+        ("lake-manifest.json", "{}", set()),
+    ],
+)
+def test_a_node_is_verified_until_it_or_anything_below_it_changes(
+    folder, verified, file, text, left
+):
+    assert verified() is None
+    store(folder)
+    assert verified() == {"Low", "Top", "Apart"}
+    (folder / file).unlink() if text is None else write(folder, {file: text})
+    assert verified() == left
+
+
+def test_a_check_with_no_verdict_takes_nothing_away_and_a_rejection_does(folder, verified):
+    store(folder)
+    store(folder, "undecided")
+    assert len(verified()) == 3
+    store(folder, "rejected")
+    assert verified() == set()
+
+
+def test_a_verdict_lapses_with_its_kernel(folder, verified, client):
+    store(folder)
+    assert verified()
+    kernels.revoke("lean", reason="unsound")
+    assert verified() is None
+    assert "has lapsed: lean was revoked" in client.get("/t/t/").text
+    assert "no longer counts" in client.get(f"/t/t/checks/{CheckRecord.objects.get().id}/").text
+    kernels.restore("lean")
+    assert verified()
+
+
+def test_an_error_shows_at_its_line_until_the_file_changes(folder, verified, client):
+    errors = [BuildError("Top", "Tablet/Top.lean", line, 0, f"<b>{line}") for line in (1, 6)]
+    store(folder, "rejected", errors=tuple(errors), node="Top")
+    verified()
+    page = BeautifulSoup(client.get("/t/t/n/Top/").text, "html.parser")
+    assert page.select_one("details[open] #L6 + .lean-error").text == "<b>6"
+    assert "<b>1" in page.select_one(".problems").text
+    edit(folder / "Tablet/Top.lean", "trivial", "rfl")
+    verified()
+    assert "&lt;b&gt;" not in client.get("/t/t/n/Top/").text
+
+
+def test_only_the_owner_starts_a_check_and_two_clicks_start_one(
+    folder, verified, client, client_of, owner, stranger
+):
+    verified()
+    assert client.post("/t/t/checks/start/").url.startswith("/account/sign-in/")
+    assert client_of(stranger).post("/t/t/checks/start/").status_code == 403
+    first, second = (client_of(owner).post("/t/t/checks/start/").url for _ in range(2))
+    assert first == second
+    assert "under way" in client.get(first).text
+
+
+def test_a_check_is_not_shown_under_another_tablet(folder, example, imported, client):
+    store(folder)
+    imported(example, on_loopback=True)
+    assert client.get(f"/t/arithmetic/checks/{CheckRecord.objects.get().id}/").status_code == 404
