@@ -25,7 +25,7 @@ from trellis_web.home import home
 
 GB = 10**9
 BOUND = 6 * GB
-BYTES_OF_A_DEFINITION = 590_000
+BYTES_OF_A_DEFINITION = 543_000
 
 LAKEFILE = 'name = "big"\n[[lean_lib]]\nname = "Challenge"\n[[lean_lib]]\nname = "Solution"\n'
 STATEMENT = "theorem goal : ∃ n : Nat, n = n := "

@@ -24,7 +24,8 @@ Scope = tuple[Role, ...]
 
 PROOF: Role = ("proof", 0, 0)
 _PROPOSITION: Role = ("proposition", 0, 0)
-_BUDGET = 200_000_000
+# In words of memory, roughly. A crafted term can be judged in exponentially many scopes.
+_BUDGET = 400_000_000
 
 
 def finish(work: Work[T]) -> T:
@@ -78,15 +79,16 @@ class Roles:
                     reach[term] = reach[a]
                 else:
                     reach[term] = a + 1 if tag == terms.VARIABLE else 0
-        self.spend(len(scope))
         return scope[: reach[root]]
 
     def enter(self, binder: int, scope: Scope, zeros: frozenset[Name]) -> Work[Scope]:
+        self.spend(len(scope))
         return (_inhabitant((yield self.of(self._export.a[binder], scope, zeros))), *scope)
 
     def of(self, term: int, scope: Scope, zeros: frozenset[Name]) -> Work[Role]:
         key = (term, self.visible(term, scope), zeros)
         if key not in self._terms:
+            self.spend(len(key[1]) + len(zeros))
             self._terms[key] = yield self._judge(*key)
         return self._terms[key]
 

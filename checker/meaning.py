@@ -74,6 +74,7 @@ class Meanings:
             return owner.terms[term, scope]
         if (yield self.roles.of(term, scope, _NO_ZEROS)) == PROOF:
             return _ERASED
+        self.roles.spend(len(scope))
         e = self._export
         tag, a, b, c = e.tags[term], e.a[term], e.b[term], e.c[term]
         parts: list[object] = [tag]
@@ -119,5 +120,5 @@ class Meanings:
                 else:
                     found = {digest(sorted(left.items()), sorted(right.items())): 0}
             owner.levels[level] = found
-        self.roles.spend(10 * len(owner.levels[level]))
+        self.roles.spend(len(owner.levels[level]))
         return owner.levels[level]

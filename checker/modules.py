@@ -49,7 +49,9 @@ class Modules:
         self._check, self._programs = check, programs
         self._options = read_options(files)
         source, self._output = check.new_folder(), check.new_folder()
-        sources = [file for file in files if file.endswith(".lean") and ".lake/" not in file]
+        sources = [
+            f for f in files if f.endswith(".lean") and ".lake/" not in f and f.isprintable()
+        ]
         for file in (*sources, *files.keys() & {"lake-manifest.json"}):
             if PurePosixPath(file).is_absolute() or ".." in PurePosixPath(file).parts:
                 raise Refusal(f"{file!r} is not a path inside the tablet.")

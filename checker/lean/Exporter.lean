@@ -12,13 +12,20 @@ open Lean
 
 namespace Trellis.Exporter
 
+/-- A small `Nat` needs no allocation, where a pair or a `USize` would double a table's memory. -/
+structure Key where
+  packed : Nat
+  deriving BEq
+
+instance : Hashable Key := ⟨fun key => mixHash 0 key.packed.toUInt64⟩
+
 structure State where
   names : Std.HashMap Name Nat := Std.HashMap.insert {} .anonymous 0
   levels : Std.HashMap Level Nat := Std.HashMap.insert {} .zero 0
   /-- Terms by address. They all lie in mapped files, so an address is never used twice. -/
-  visited : Std.HashMap USize Nat := {}
+  visited : Std.HashMap Key Nat := {}
   /-- Terms by the numbers of their parts, since nanoda refuses a term that is written twice. -/
-  applications : Std.HashMap (Nat × Nat) Nat := {}
+  applications : Std.HashMap Key Nat := {}
   others : Std.HashMap String Nat := {}
   begun : NameHashSet := {}
 
@@ -59,10 +66,11 @@ def level (l : Level) : M Nat := do
   return i
 
 def application (f a : Nat) : M Nat := do
-  if let some i := (← get).applications[(f, a)]? then return i
+  let key : Key := ⟨f * 4294967296 + a⟩
+  if let some i := (← get).applications[key]? then return i
   let i ← modifyGet fun s =>
     let i := s.applications.size + s.others.size
-    (i, { s with applications := s.applications.insert (f, a) i })
+    (i, { s with applications := s.applications.insert key i })
   emit s!"\{\"app\":\{\"fn\":{f},\"arg\":{a}},\"ie\":{i}}"
   return i
 
@@ -112,7 +120,8 @@ def blockOf (env : Environment) (c : ConstantInfo) : List ConstantInfo :=
 mutual
 
 unsafe def term (e : Expr) : M Nat := do
-  if let some i := (← get).visited[ptrAddrUnsafe e >>> 3]? then return i
+  let address : Key := ⟨(ptrAddrUnsafe e).toNat⟩
+  if let some i := (← get).visited[address]? then return i
   let i ← match e with
     | .app f a => application (← term f) (← term a)
     | .bvar i => leaf "bvar" (toString i)
@@ -138,7 +147,7 @@ unsafe def term (e : Expr) : M Nat := do
       [`String, `Char.ofNat, `String.ofList].forM declare
       leaf "strVal" (quoted s)
     | .fvar _ | .mvar _ => throw (IO.userError "a declaration holds a free variable")
-  modify fun s => { s with visited := s.visited.insert (ptrAddrUnsafe e >>> 3) i }
+  modify fun s => { s with visited := s.visited.insert address i }
   return i
 
 unsafe def fields (c : ConstantInfo) : M String := do
@@ -185,6 +194,7 @@ unsafe def declare (n : Name) : M Unit := do
   let env := (← read).1
   let some c := env.find? n | return
   let block := blockOf env c
+  if (← get).visited.size > 1000000 then modify fun s => { s with visited := {} }
   modify fun s => { s with begun := block.foldl (·.insert ·.name) (s.begun.insert n) }
   for e in block.flatMap termsOf do e.getUsedConstants.forM declare
   let each (tag : String) := block.forM fun c => do emit (object [(tag, ← fields c)])

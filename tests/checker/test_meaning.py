@@ -2,6 +2,7 @@ import pytest
 
 from checker.export import read_export
 from checker.meaning import Meanings
+from checker.result import Undecided
 from tests.checker.exports import SMALL, Records, export_of
 
 BASE = """
@@ -146,6 +147,12 @@ def test_the_encoding_is_the_one_that_decisions_were_pinned_to():
         Meanings(read_export(SMALL)).hash("sound")
         == "2d2b83c509bba7dfa897352bd4d57712d65ffa4fbd1360bd18b536f2438a6fc3"
     )
+
+
+def test_a_meaning_past_the_limit_gives_no_hash(monkeypatch):
+    monkeypatch.setattr("checker.erasure._BUDGET", 1000)
+    with pytest.raises(Undecided, match="too large to hash"):
+        Meanings(read_export(SMALL)).hash("sound")
 
 
 def test_a_library_constant_enters_by_its_content(tmp_path):
