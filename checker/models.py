@@ -20,6 +20,21 @@ class CheckRecord(models.Model):
     expect = models.JSONField(default=dict, help_text="The meaning hashes that it was given.")
     verdict = models.CharField(max_length=10, blank=True)
     result = models.JSONField(default=dict, help_text="As `trellis verify --json` prints it.")
+    progress = models.JSONField(null=True, help_text="Its timeline, as last reported.")
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-created"]
+
+
+class Measurement(models.Model):
+    """One chain of a tablet, checked plainly and with every speed-up."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    tablet = models.ForeignKey(Tablet, models.CASCADE, related_name="+")
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    levels = models.JSONField(help_text="The nodes, lowest first.")
+    timelines = models.JSONField(default=dict, help_text="Under `plain` and `all`, once begun.")
     created = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -1,4 +1,4 @@
-"""The job that verifies a tablet."""
+"""The jobs that verify a tablet, and measure one of its chains."""
 
 from functools import partial
 from itertools import count
@@ -6,6 +6,7 @@ from typing import Any
 
 from checker import working
 from checker.models import CheckRecord
+from checker.playback import measuring, runs
 from tablet.models import Snapshot
 from tablet.store import StoredFiles
 from trellis_web.errors import Refusal
@@ -31,6 +32,10 @@ def verify(claim: Claim) -> None:
     def report(event: dict[str, Any]) -> None:
         if "step" in event:
             claim.report(step=event["step"].capitalize())
+        elif "timeline" in event:
+            with claim.writing():
+                progress = runs.stamped(event["timeline"])
+                CheckRecord.objects.filter(id=record.id).update(progress=progress)
         elif "log" in event and (number := next(lines)) <= _LOG_LINES:
             line = event["log"][:_LINE_CHARACTERS].replace("\0", "")
             claim.report(log=line if number < _LOG_LINES else "The rest of the log is not kept.")
@@ -40,3 +45,8 @@ def verify(claim: Claim) -> None:
     result = run_in_child(work, report, stop=claim.lost, seconds=_SECONDS)
     with claim.finishing():
         CheckRecord.objects.filter(id=record.id).update(verdict=result["verdict"], result=result)
+
+
+@handles("measure", queue="checks")
+def measure(claim: Claim) -> None:
+    measuring.measure(claim, _SECONDS)

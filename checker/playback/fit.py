@@ -38,11 +38,10 @@ def fit(timelines: Sequence[Timeline]) -> Fit | None:
     plain = next((t for t in whole if not t.switches and 1 < len(t.levels) <= MOST_LEVELS), None)
     if plain is None:
         return None
-    below, top = plain.levels[-2:]
+    top = plain.levels[-1]
     spent: dict[str, float] = defaultdict(float)
     for span in top.course:
-        # The model counts the time behind the level below as that level's.
-        spent[span.step] += max(0, span.end - max(span.start, below.ended or 0))
+        spent[span.step] += span.seconds
     build = spent["prepare"] + spent["freeze"] + spent["build"]
     replay = spent["replay"] + spent["compare"]
     # One plain check does not show what a switch takes off a step, so no such saving is assumed.

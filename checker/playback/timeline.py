@@ -1,8 +1,8 @@
 """A timeline, modelled or measured, and the arithmetic that the pages do on one."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from itertools import pairwise
 from typing import Any
 
@@ -54,7 +54,7 @@ class Timeline:
     def from_json(cls, data: Mapping[str, Any], since: float = 0) -> "Timeline":
         """For a check that is under way, `since` is how long ago it wrote this."""
         now = data["seconds"] + since
-        levels = tuple(_level(level, now) for level in data["levels"])
+        levels = _queued_in_turn([_level(level, now) for level in data["levels"]])
         return cls(tuple(data["switches"]), now, levels, data["finished"])
 
     def as_json(self) -> dict[str, Any]:
@@ -103,6 +103,19 @@ def _level(data: Mapping[str, Any], now: float) -> Level:
     slowest = tuple((each["name"], each["seconds"]) for each in data.get("slowest", ()))
     counts = data.get("checked"), data.get("skipped")
     return Level(data["name"], spans, data["verdict"], data["ended"], *counts, slowest)
+
+
+def _queued_in_turn(levels: Sequence[Level]) -> tuple[Level, ...]:
+    """A level that waits while another works has not started, so that much of its wait is cut."""
+    work = {span for level in levels for span in level.spans if span.step != "wait"}
+
+    def cut(span: Span) -> Span:
+        if span.step != "wait":
+            return span
+        busy = (min(other.end, span.end) for other in work if other.start < span.end)
+        return replace(span, start=max([span.start, *busy]))
+
+    return tuple(replace(level, spans=tuple(map(cut, level.spans))) for level in levels)
 
 
 def _stretches(spans: Iterable[Span]) -> Iterator[tuple[float, float, set[str]]]:

@@ -5,5 +5,6 @@ import "../tablet/math.js";
 import "../tablet/preview.js";
 import "../tablet/live-search.js";
 import "../tablet/graph-view.js";
+import "../checker/playback/loader.js";
 import "../review/kept-text.js";
 import "../review/word-comparison.js";

@@ -54,3 +54,10 @@ def test_the_model_is_given_only_the_top_levels_plain_check():
 )
 def test_there_is_no_fit_without_a_whole_plain_chain(data):
     assert fit([Timeline.from_json(data)]) is None
+
+
+def test_a_level_that_waits_behind_another_has_not_started():
+    low = level("Low", ("wait", 0, 1), ("build", 1, 4))
+    top = level("Top", ("wait", 0, 6), ("build", 6, 7))
+    levels = Timeline.from_json(timeline([low, top])).levels
+    assert [each.course[0] for each in levels] == [Span("wait", 0, 1), Span("wait", 4, 6)]

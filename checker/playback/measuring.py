@@ -1,0 +1,67 @@
+"""The job that checks a tablet's chain both ways."""
+
+import uuid
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+
+from checker.models import Measurement
+from checker.playback import working
+from checker.playback.runs import stamped
+from tablet.models import Snapshot
+from tablet.reading import Reading
+from tablet.store import StoredFiles
+from trellis_web.accounts.models import User
+from trellis_web.errors import Refusal
+from trellis_web.jobs.child import run_in_child
+from trellis_web.jobs.claims import Claim
+from trellis_web.jobs.models import UNFINISHED
+from trellis_web.jobs.queue import enqueue
+
+_MOST_OFFERED = 50
+
+
+def chains(reading: Reading) -> dict[str, list[str]]:
+    """The chain below each covering node, longest first."""
+    from checker.chain import tablet_chain
+
+    tops = tuple(dict.fromkeys(n for t in reading.targets for n in t.nodes))[:_MOST_OFFERED]
+
+    def find() -> dict[str, list[str]]:
+        found = filter(None, (tablet_chain(reading.outline, node) for node in tops))
+        return {levels[-1]: levels for levels in sorted(found, key=len, reverse=True)}
+
+    return reading.edition.derived(("chains", tops), find)
+
+
+def start(reading: Reading, levels: list[str], user: User) -> Measurement:
+    """While one measurement of a tablet is under way, it serves for any further request."""
+    tablet = reading.tablet
+    with transaction.atomic():
+        if going := Measurement.objects.filter(tablet=tablet, job__state__in=UNFINISHED).first():
+            return going
+        id = uuid.uuid4()
+        arguments = {"measurement": str(id), "snapshot": str(reading.edition.snapshot.id)}
+        # It shares its key with Verify: a check beside it would spoil the times.
+        job = enqueue("measure", f"Measuring {tablet.slug}", arguments, user, key="check")
+        return Measurement.objects.create(id=id, tablet=tablet, job=job, levels=levels)
+
+
+def measure(claim: Claim, seconds: float) -> None:
+    arguments = claim.job.arguments
+    stored = Measurement.objects.filter(id=arguments["measurement"])
+    if (measurement := stored.first()) is None:
+        raise Refusal("The tablet has been removed.")
+    files = dict(StoredFiles(Snapshot.objects.get(id=arguments["snapshot"])))
+    timelines: dict[str, Any] = {}
+
+    def keep(changed: dict[str, Any]) -> None:
+        timelines.update({way: stamped(timeline) for way, timeline in changed.items()})
+        with claim.writing():
+            stored.update(timelines=timelines)
+
+    # What a worker recorded before it died is dropped: both runs are made again.
+    keep({})
+    work = partial(working.measure, files, measurement.levels)
+    run_in_child(work, keep, stop=claim.lost, seconds=seconds)
