@@ -53,6 +53,7 @@ export class Player {
   }
 
   load() {
+    const wasAlive = this.alive;
     const wasAtEnd = this.following || (this.time > 0 && this.time === this.scale.end);
     this.rows = [...this.root.querySelectorAll("[data-timeline]")].map((element) => {
       const timeline = JSON.parse(element.dataset.timeline);
@@ -73,7 +74,9 @@ export class Player {
     }
     if (this.following) this.time = this.head;
     this.rescale();
-    if (wasAtEnd && !this.alive) this.seek(Infinity);
+    // A mix that joins a race which has run out would have nothing to show.
+    if (wasAtEnd && !wasAlive && !this.kept && !reducedMotion.matches) this.play(0);
+    else if (wasAtEnd && !this.alive) this.seek(Infinity);
     // A new mix comes with a new address.
     if (this.kept && !this.alive) this.keep();
   }
