@@ -29,13 +29,18 @@ class Edition:
         value: T = self._derived[key]
         return value
 
+    def adopt_manuscript(self, other: "Edition") -> None:
+        """Spare reading again a paper and macros that are the other edition's too."""
+        self.paper, self.macros = other.paper, other.macros
+
     @cached_property
     def graph(self) -> Graph:
         return Graph(self.outline)
 
     @cached_property
     def paper(self) -> Paper | None:
-        return read_paper(self.outline.paper, self.files.get) if self.outline.paper else None
+        main = self.outline.manuscript.main
+        return read_paper(main, self.files.get) if main else None
 
     @cached_property
     def macros(self) -> Macros:

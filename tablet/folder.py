@@ -22,7 +22,7 @@ class Unreadable(Exception):
 def decode(data: bytes) -> str:
     """The text, with `\\n` for every line end and no byte-order mark."""
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup
-    return io.StringIO(text, newline=None).read()
+    return io.IncrementalNewlineDecoder(None, translate=True).decode(text or "", final=True)
 
 
 def read_inside(root: Path, name: str) -> str | None:
@@ -32,8 +32,16 @@ def read_inside(root: Path, name: str) -> str | None:
     """
     try:
         path = Path(os.path.realpath(root / name))
-        if not path.is_relative_to(root):
-            raise Unreadable("It leads outside the folder, so it is not read.")
+    except ValueError:
+        return None
+    if not path.is_relative_to(root):
+        raise Unreadable("It leads outside the folder, so it is not read.")
+    return read_file(path, name)
+
+
+def read_file(path: Path, name: str) -> str | None:
+    """As `read_inside`, for a path that is known to hold no link."""
+    try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
             return None
@@ -41,7 +49,7 @@ def read_inside(root: Path, name: str) -> str | None:
             size = limits.FILE_BYTES // limits.MEGABYTE
             raise Refusal(f"{name} is larger than the limit of {size} MB for one file.")
         return decode(path.read_bytes())
-    except (FileNotFoundError, NotADirectoryError, ValueError):
+    except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
         raise Unreadable(f"It cannot be read: {error.strerror}.") from error

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from tablet import limits, names
-from tablet.facts import Facts
 from tablet.outline import Outline, read_outline
 from tablet.sources import Sources
+from tablet.sources.collection import is_node_file
 
 _BATCH_CHARACTERS = 2 * limits.MEGABYTE
 _PROGRESS_SECONDS = 0.2
@@ -21,6 +21,7 @@ class Imported:
     sources: Sources
     """Without its files, which were sent on the way."""
     outline: Outline
+    same_manuscript: bool
 
 
 def manifest_of(files: Mapping[str, str]) -> dict[str, str]:
@@ -30,21 +31,17 @@ def manifest_of(files: Mapping[str, str]) -> dict[str, str]:
 def read_changes(
     fetch: Callable[[], Sources],
     old_manifest: Mapping[str, str],
-    old_facts: Mapping[str, Facts],
+    old: Outline | None,
     send: Callable[[dict[str, Any]], None],
 ) -> Imported:
     """Read a tablet, parsing and sending (as `blobs`) only what the last import lacks."""
     sources = fetch()
     files = sources.files
     manifest = manifest_of(files)
-    unchanged = {
-        name: facts
-        for name, facts in old_facts.items()
-        if all(
-            manifest.get(file) == old_manifest.get(file)
-            for file in (names.lean_file(name), names.tex_file(name))
-        )
-    }
+    changed = {path for path, _ in manifest.items() ^ old_manifest.items()}
+    modules = set(map(names.module_of_file, changed))
+    known = {name: facts for name, facts in old.facts.items() if name not in modules} if old else {}
+    manuscript = old.manuscript if old and all(map(is_node_file, changed)) else None
     stored = set(old_manifest.values())
     batches = _batches({manifest[p]: files[p] for p in files if manifest[p] not in stored})
     reported = time.monotonic()
@@ -59,11 +56,13 @@ def read_changes(
             reported = time.monotonic()
 
     send({"step": "Reading the nodes"})
-    outline = read_outline(files, sources.problems, unchanged, progress)
+    outline = read_outline(
+        files, sources.problems, known=known, known_manuscript=manuscript, progress=progress
+    )
     send({"step": "Storing"})
     for batch in batches:
         send({"blobs": batch})
-    return Imported(manifest, replace(sources, files={}), outline)
+    return Imported(manifest, replace(sources, files={}), outline, manuscript is not None)
 
 
 def _batches(blobs: Mapping[str, str]) -> Iterator[dict[str, str]]:

@@ -1,10 +1,8 @@
 """Linking modules to one another: their edges, what each statement needs, and their status."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-
-import networkx as nx
 
 from tablet import names
 from tablet.facts import Facts
@@ -51,11 +49,9 @@ def link(facts: Mapping[str, Facts]) -> tuple[dict[str, Node], list[Problem]]:
 
     reach = Reach({name: list(imports) for name, imports in lines.items()})
     for component in reach.cycles:
-        inside = {name: [o for o in lines[name] if o in component] for name in sorted(component)}
-        steps = nx.find_cycle(nx.DiGraph(inside), min(component))
-        name, other = steps[0]
-        path = " → ".join([step[0] for step in steps] + [name])
-        message = f"The imports form a cycle: {path}."
+        cycle = _cycle_in(component, lines)
+        name, other = cycle[:2]
+        message = f"The imports form a cycle: {' → '.join(cycle)}."
         problems.append(Problem(names.lean_file(name), lines[name][other], message))
         unsound |= component
 
@@ -82,6 +78,16 @@ def link(facts: Mapping[str, Facts]) -> tuple[dict[str, Node], list[Problem]]:
             cited_lemmas=cited,
         )
     return nodes, problems
+
+
+def _cycle_in(component: set[str], imports: Mapping[str, Iterable[str]]) -> list[str]:
+    """A path that ends where it starts."""
+    walked: dict[str, int] = {}
+    name = min(component)
+    while name not in walked:
+        walked[name] = len(walked)
+        name = next(other for other in imports[name] if other in component)
+    return [*list(walked)[walked[name] :], name]
 
 
 def _cited_words(facts: Mapping[str, Facts]) -> set[str]:

@@ -16,6 +16,12 @@ from tablet.targets import Target, find_targets
 
 
 @dataclass(frozen=True)
+class Manuscript:
+    main: str | None
+    problems: tuple[Problem, ...]
+
+
+@dataclass(frozen=True)
 class Outline:
     title: str
     modules: dict[str, Node]
@@ -25,8 +31,7 @@ class Outline:
     targets_source: str
     axioms: dict[str, tuple[str, ...]]
     """The extra axioms that the tablet claims, by node, and under "" for all. Only a claim."""
-    paper: str | None
-    """The manuscript's main file."""
+    manuscript: Manuscript
     problems: tuple[Problem, ...]
 
     @cached_property
@@ -37,10 +42,12 @@ class Outline:
 def read_outline(
     files: Mapping[str, str],
     problems: Iterable[Problem] = (),
+    *,
     known: Mapping[str, Facts] | None = None,
+    known_manuscript: Manuscript | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Outline:
-    """`problems` are those met in getting the files. `known` has the modules that are unchanged."""
+    """`problems` are those met in getting the files. What is `known` is not read again."""
     found = list(problems)
     in_tablet = [f for f in files if f.startswith("Tablet/") and f.endswith((".lean", ".tex"))]
     found += [
@@ -69,12 +76,8 @@ def read_outline(
 
     if metadata.paper and metadata.paper not in files:
         found.append(Problem(TOML, 1, f"The manuscript {metadata.paper} is missing."))
-    main = metadata.paper if metadata.paper in files else find_main(files)
-    paper = read_paper(main, files.get) if main else None
-    base = paper.macros if paper else Macros()
-    found += [*link_problems, *metadata.problems, *target_problems]
-    found += paper.problems if paper else ()
-    found += read_macros(files.get(names.HEADER, ""), names.HEADER, base)[1]
+    manuscript = known_manuscript or _manuscript(files, metadata.paper)
+    found += [*link_problems, *metadata.problems, *target_problems, *manuscript.problems]
     return Outline(
         title=metadata.title,
         modules=modules,
@@ -82,6 +85,14 @@ def read_outline(
         targets=targets,
         targets_source=source,
         axioms=metadata.axioms,
-        paper=main,
+        manuscript=manuscript,
         problems=tuple(sorted(set(found))),
     )
+
+
+def _manuscript(files: Mapping[str, str], named: str) -> Manuscript:
+    main = named if named in files else find_main(files)
+    paper = read_paper(main, files.get) if main else None
+    base = paper.macros if paper else Macros()
+    of_header = read_macros(files.get(names.HEADER, ""), names.HEADER, base)[1]
+    return Manuscript(main, (*(paper.problems if paper else ()), *of_header))

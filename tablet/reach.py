@@ -1,8 +1,19 @@
 """Which nodes of a directed graph lie below which. The graph may have cycles."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from graphlib import CycleError, TopologicalSorter
 
-import networkx as nx
+
+def _components(edges: Mapping[str, Sequence[str]]) -> list[set[str]]:
+    """The strongly connected components, each after all that it leads to."""
+    try:
+        return [{name} for name in TopologicalSorter(edges).static_order()]
+    except CycleError:
+        # Loading networkx would be a quarter of the time that a second import may take.
+        import networkx as nx
+
+        dag = nx.condensation(nx.DiGraph({name: list(edges[name]) for name in edges}))
+        return [dag.nodes[n]["members"] for n in reversed(list(nx.topological_sort(dag)))]
 
 
 class Reach:
@@ -14,14 +25,10 @@ class Reach:
     def __init__(self, edges: Mapping[str, Sequence[str]]) -> None:
         self._names = list(edges)
         self._places = {name: place for place, name in enumerate(edges)}
-        self.digraph: nx.DiGraph[str] = nx.DiGraph()
-        self.digraph.add_nodes_from(edges)
-        self.digraph.add_edges_from((name, other) for name in edges for other in edges[name])
         self.below: dict[str, int] = {}
         """For each node, all that one or more edges lead to."""
         self.cycles: list[set[str]] = []
-        # Tarjan's algorithm finishes a component only after all that it leads to.
-        for component in nx.strongly_connected_components(self.digraph):
+        for component in _components(edges):
             below = 0
             for name in component:
                 for other in edges[name]:

@@ -107,4 +107,7 @@ def store_snapshot(tablet: Tablet, imported: Imported) -> StoredEdition:
     StoredOutline.objects.filter(snapshot__tablet=tablet).delete()
     _store_outline(snapshot, imported.outline)
     Tablet.objects.filter(id=tablet.id).update(snapshot=snapshot)
-    return _keep(StoredEdition(snapshot, imported.outline))
+    edition = StoredEdition(snapshot, imported.outline)
+    if old and imported.same_manuscript:
+        edition.adopt_manuscript(old)
+    return _keep(edition)

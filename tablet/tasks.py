@@ -61,7 +61,7 @@ def _import(claim: Claim) -> None:
             claim.report(**message)
 
     claim.report(step="Cloning" if tablet.origin == Origin.GIT else "Collecting the files")
-    before = (old.snapshot.manifest, old.outline.facts) if old else ({}, {})
+    before = (old.snapshot.manifest, old.outline) if old else ({}, None)
     work = partial(read_changes, _fetcher(tablet, claim.job.arguments), *before)
     imported = run_in_child(work, on_message, stop=claim.lost, seconds=limits.IMPORT_SECONDS)
     with claim.finishing():

@@ -56,7 +56,7 @@ def imported(owner):
         def keep(message):
             store.store_blobs(tablet, message.get("blobs", {}))
 
-        store.store_snapshot(tablet, read_changes(partial(read_folder, folder), {}, {}, keep))
+        store.store_snapshot(tablet, read_changes(partial(read_folder, folder), {}, None, keep))
         tablet.job.end(State.DONE)
         tablet.refresh_from_db()
         return tablet

@@ -28,7 +28,17 @@ function showTarget() {
   target.scrollIntoView();
 }
 
-document.addEventListener("htmx:beforeHistorySave", () => scrolled.set(shown, scrollY));
+let isLeaving = false;
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  isLeaving = detail.boosted && detail.shouldSwap && detail.target === document.body;
+});
+
+document.addEventListener("htmx:beforeHistorySave", () => {
+  scrolled.set(shown, scrollY);
+  // htmx would copy the old page, and fire an event at each of its thousands of glyphs.
+  if (isLeaving) document.querySelector("main").replaceChildren();
+  isLeaving = false;
+});
 
 document.addEventListener("htmx:historyRestore", () => {
   shown = location.href;

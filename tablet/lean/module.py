@@ -130,7 +130,8 @@ class LeanModule:
         for command in self.commands:
             if option := _EFFORT_OPTION.match(self.code, command.start):
                 dropped.append(option.span())
-        lines = (line.rstrip() for line in blank(self.text, dropped).split("\n"))
+        kept = blank(self.text, dropped, keep_lines=False)
+        lines = (line.rstrip() for line in kept.split("\n"))
         return "\n".join(filter(None, lines))
 
     @cached_property

@@ -5,6 +5,7 @@ import re
 _WORD = r"(?:«[^»\n]*»|[^\W\dλΠΣᶜᵀ][^\WλΠΣᶜᵀ]*(?:['!?][^\WλΠΣᶜᵀ]*)*)"
 NAME = re.compile(rf"{_WORD}(?:\.{_WORD})*")
 
+_WORDS = re.compile(_WORD)
 _OPENER = re.compile(r"""--[^\n]*|/-|"|'\\?"'|«[^»\n]*»""")
 _NESTING = re.compile(r"/-|-/")
 _STRING_REST = re.compile(r'(?:[^"\\]|\\.)*+"', re.DOTALL)
@@ -52,15 +53,21 @@ def _string_end(text: str, quote: int) -> int:
     return rest.end() if rest else len(text) + 1
 
 
-def blank(text: str, spans: list[Span]) -> str:
-    """The text with spaces in those spans, so that offsets and lines stay as they were."""
+def _spaces(text: str, keep_lines: bool) -> str:
+    if keep_lines:
+        return "\n".join(" " * len(line) for line in text.split("\n"))
+    _, line_break, last_line = text.rpartition("\n")
+    return line_break + " " * len(last_line)
+
+
+def blank(text: str, spans: list[Span], keep_lines: bool = True) -> str:
+    """The text with spaces in those spans. Columns stay as they were, and so may offsets."""
     pieces = []
     position = 0
     for start, end in sorted(spans):
         start = max(start, position)
         if end > start:
-            hidden = "\n".join(" " * len(line) for line in text[start:end].split("\n"))
-            pieces += [text[position:start], hidden]
+            pieces += [text[position:start], _spaces(text[start:end], keep_lines)]
             position = end
     return "".join([*pieces, text[position:]])
 
@@ -71,7 +78,7 @@ def parts(name: str) -> list[str]:
 
 def mentions(code: str) -> tuple[str, ...]:
     """Every component of every name, in order of appearance: `G.IsFree` may mean either."""
-    return tuple(dict.fromkeys(part for name in NAME.findall(code) for part in parts(name)))
+    return tuple(word.strip("«»") for word in dict.fromkeys(_WORDS.findall(code)))
 
 
 def without_spacing(code: str) -> str:

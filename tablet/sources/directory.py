@@ -2,11 +2,12 @@
 
 import hashlib
 import os
+import stat
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from tablet.folder import Unreadable, read_inside
+from tablet.folder import Unreadable, read_file, read_inside
 from tablet.sources.collection import EXPECTED, Collection, Sources, is_skipped, is_wanted
 from tablet.sources.git import checked_out
 from trellis_web.errors import Refusal
@@ -28,10 +29,11 @@ def read_folder(path: Path) -> Sources:
     root = tablet_folder(path)
     collection = Collection(str(root))
     # Weighed first, so that too much is refused before any of it is read.
-    wanted = [name for name, _ in _entries(root, "", collection)]
-    for name in wanted:
+    for name, status in list(_entries(root, "", collection)):
         try:
-            if (text := read_inside(root, name)) is not None:
+            is_link = stat.S_ISLNK(status.st_mode)
+            text = read_inside(root, name) if is_link else read_file(root / name, name)
+            if text is not None:
                 collection.add(name, text)
         except Unreadable as reason:
             collection.skip(name, str(reason))
