@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 from review.items import Part
 
-_TOKEN = re.compile(r"\\[A-Za-z]+\s*|\w+\s*|\S\s*|\s+")
+_TOKEN = re.compile(r"\\[A-Za-z]+|\w+|\S")
+_LINE = re.compile(r"\S.*")
 # Matching is quadratic at worst. Longer texts are compared by lines.
 _MOST_TOKENS = 3000
 
@@ -20,13 +22,17 @@ _TITLES = {
 }
 
 
+Runs = tuple[tuple[bool, str], ...]
+"""A text in runs, each with whether it differs from the other text."""
+
+
 @dataclass(frozen=True)
 class Change:
     title: str
-    how: str
-    """`changed`, `added` or `removed`."""
-    pieces: tuple[tuple[str, str], ...]
-    """The text in runs, each marked `same`, `del` or `ins`."""
+    subject: str
+    """The module that it is in, if any."""
+    before: Runs
+    after: Runs
 
 
 def changes(before: Iterable[Part], after: Iterable[Part]) -> list[Change]:
@@ -36,21 +42,25 @@ def changes(before: Iterable[Part], after: Iterable[Part]) -> list[Change]:
         if key in old and key in new and old[key].digest == new[key].digest:
             continue
         side, _, name = key.partition(":")
-        how = "added" if key not in old else "removed" if key not in new else "changed"
         texts = (parts[key].text if key in parts else "" for parts in (old, new))
-        found.append(Change(_TITLES[side].format(name), how, _pieces(*texts)))
+        subject = name if side in ("lean", "latex") else ""
+        found.append(Change(_TITLES[side].format(name), subject, *_compared(*texts)))
     return found
 
 
-def _pieces(old: str, new: str) -> tuple[tuple[str, str], ...]:
-    before, after = _TOKEN.findall(old), _TOKEN.findall(new)
+def _compared(old: str, new: str) -> tuple[Runs, Runs]:
+    before, after = list(_TOKEN.finditer(old)), list(_TOKEN.finditer(new))
     if max(len(before), len(after)) > _MOST_TOKENS:
-        before, after = old.splitlines(keepends=True), new.splitlines(keepends=True)
-    bare = [token.strip() for token in before], [token.strip() for token in after]
-    pieces = []
-    for tag, i, j, k, m in SequenceMatcher(None, *bare, autojunk=False).get_opcodes():
-        if tag == "equal":
-            pieces.append(("same", "".join(after[k:m])))
-        else:
-            pieces += [("del", "".join(before[i:j])), ("ins", "".join(after[k:m]))]
-    return tuple(piece for piece in pieces if piece[1])
+        before, after = list(_LINE.finditer(old)), list(_LINE.finditer(new))
+    matcher = SequenceMatcher(None, [t[0] for t in before], [t[0] for t in after], autojunk=False)
+    edits = [edit for edit in matcher.get_opcodes() if edit[0] != "equal"]
+    return (
+        _runs(old, [before[i:j] for _, i, j, _, _ in edits]),
+        _runs(new, [after[i:j] for _, _, _, i, j in edits]),
+    )
+
+
+def _runs(text: str, differing: list[list[re.Match[str]]]) -> Runs:
+    borders = [at for run in differing if run for at in (run[0].start(), run[-1].end())]
+    spans = enumerate(pairwise([0, *borders, len(text)]))
+    return tuple((place % 2 == 1, text[start:end]) for place, (start, end) in spans if end > start)

@@ -1,6 +1,7 @@
 """What the console shows of each item: its texts, and the decisions on it."""
 
 import hashlib
+from collections.abc import Collection
 from typing import Any
 
 from django.utils.safestring import mark_safe
@@ -26,9 +27,13 @@ def sides(reading: Reading, module: str) -> dict[str, Any]:
     }
 
 
-def panel(reading: Reading, standing: ItemStanding, person: int | None) -> dict[str, Any]:
+def panel(
+    reading: Reading, standing: ItemStanding, person: int | None, own: Collection[str] = ()
+) -> dict[str, Any]:
+    """Changes to the subjects in `own` are unfolded. The others have an item of their own."""
     item = standing.item
     outdated = standing.outdated(person)
+    changed = changes(decisions.judged_parts(outdated), item.parts) if outdated else []
     latest = set(standing.latest.values())
     notes = [
         {
@@ -49,7 +54,7 @@ def panel(reading: Reading, standing: ItemStanding, person: int | None) -> dict[
         "notes": [note for note in notes if not note["superseded"]],
         "earlier": [note for note in notes if note["superseded"]],
         "outdated": outdated,
-        "changes": changes(decisions.judged_parts(outdated), item.parts) if outdated else [],
+        "changes": [(change, change.subject in own or not change.after) for change in changed],
     }
 
 
@@ -58,7 +63,7 @@ def entry(reading: Reading, standing: ItemStanding, person: int | None) -> dict[
     item = standing.item
     modules = declaring_modules(reading.edition, item.name) if item.kind == AXIOM else [item.name]
     return {
-        "panel": panel(reading, standing, person),
+        "panel": panel(reading, standing, person, modules),
         "is_node": item.kind == NODE,
         "sides": [sides(reading, module) for module in modules],
     }

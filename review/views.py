@@ -52,7 +52,7 @@ def console(request: HttpRequest, reading: Reading) -> HttpResponse:
         "review/console.html",
         of_paper=reading.paper_statement(target),
         covering=[panels.sides(reading, name) for name in target.nodes],
-        statement=panels.panel(reading, statement, person),
+        statement=panels.panel(reading, statement, person, ["", *target.nodes]),
         entries=[panels.entry(reading, item, person) for item in closure],
         **context,
     )

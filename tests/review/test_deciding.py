@@ -97,8 +97,8 @@ def test_an_edit_stales_and_shows_the_difference_until_it_is_undone(me, example,
     console = Console(me)
     assert console.targets == ["stale", "undecided", "undecided", "ratified"]
     assert console.items == ["stale", "approved", "stale"]
-    difference = console.page.select_one("#verdict .difference pre")
-    assert (difference.find("del").text.strip(), difference.ins.text.strip()) == ("2", "1")
+    difference = console.page.select_one(".difference details[open]")
+    assert (difference.find("del").text, difference.ins.text) == ("2", "1")
     assert console.conclude().status_code == 422
     edit(example / "Tablet/IsPrime.lean", "1 ≤ p", "2 ≤ p")
     imported(example)

@@ -102,4 +102,5 @@ def test_the_difference_names_the_text_and_the_words():
     before, after = (items(f)["target:thm"] for f in (FILES, edited("Tablet/B.lean", "+ 1", "+ 2")))
     (change,) = changes(before.parts, after.parts)
     assert change.title == "The Lean of B"
-    assert [piece for piece in change.pieces if piece[0] != "same"] == [("del", "1"), ("ins", "2")]
+    assert change.before == ((False, "def B : Nat :=\n  A + "), (True, "1"))
+    assert change.after == ((False, "def B : Nat :=\n  A + "), (True, "2"))
