@@ -2,7 +2,6 @@
 
 import tempfile
 import threading
-import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,17 +9,21 @@ from typing import Any
 
 from checker.advisories import advisories_for
 from checker.names import Name
-from checker.result import Fault, KernelRun, Step, Undecided
+from checker.result import Fault, KernelRun, Undecided
 from checker.sandbox import Command, Limits, Mount, Outcome, Sandbox, choose_sandbox
 from checker.scratch import scratch_folder
+from checker.timeline import Report, Timeline
 from checker.toolchain import Toolchain, find_toolchain
 from trellis_web.errors import Refusal
 
-Report = Callable[[dict[str, str]], None]
+__all__ = ["Check", "Report", "last_words"]
 
 
 class Check:
-    """`sandbox`, `toolchain` and `folder` are there inside `opened`."""
+    """`sandbox`, `toolchain` and `folder` are there inside `opened`.
+
+    Its steps are recorded for the `levels` of `timeline`.
+    """
 
     sandbox: Sandbox
     toolchain: Toolchain
@@ -31,14 +34,14 @@ class Check:
         report: Report | None = None,
         stop: threading.Event | None = None,
         limits: Limits | None = None,
+        timeline: Timeline | None = None,
+        levels: Sequence[int] = (0,),
     ) -> None:
         self.stop = stop or threading.Event()
         self.limits = limits or Limits()
         self.axioms: list[Name] = []
         self.kernels: list[KernelRun] = []
-        self._report = report or (lambda event: None)
-        self._reporting = threading.Lock()
-        self._seconds: dict[str, float] = {}
+        self.timeline, self.levels = timeline or Timeline([""], (), report), levels
 
     @contextmanager
     def opened(self, pin: str | None) -> Iterator[None]:
@@ -60,18 +63,14 @@ class Check:
             raise Undecided("limit", "The check was cancelled.")
 
     def log(self, line: str) -> None:
-        with self._reporting:
-            self._report({"log": line})
+        self.timeline.report({"log": line})
 
     @contextmanager
     def step(self, name: str) -> Iterator[None]:
         self.poll()
-        self._report({"step": name})
-        start = time.monotonic()
-        try:
+        self.timeline.report({"step": name})
+        with self.timeline.span(self.levels, name):
             yield
-        finally:
-            self._seconds[name] = self._seconds.get(name, 0) + time.monotonic() - start
 
     def new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.folder))
@@ -114,7 +113,6 @@ class Check:
             "advisories": tuple(
                 dict.fromkeys(a for k in self.kernels for a in advisories_for(k.family, k.version))
             ),
-            "steps": tuple(Step(name, round(s, 3)) for name, s in self._seconds.items()),
             "sandbox": self.sandbox.name if hasattr(self, "sandbox") else None,
             "toolchain": self.toolchain.version if hasattr(self, "toolchain") else None,
         }

@@ -9,12 +9,14 @@ from checker.check import Check, Report
 from checker.config import Config
 from checker.exporting import export_constants
 from checker.kernels import Kernel, named_kernel
+from checker.names import Name
 from checker.programs import Programs, build_programs
 from checker.project import build_module, open_project, read_pin
 from checker.replay import refuse_revoked, replay, require_strictness
 from checker.result import Comparison, Fault, Undecided
 from checker.sandbox import Limits
 from checker.terms import Export
+from checker.timeline import Timeline
 from trellis_web.errors import Refusal
 
 SUCCESS = "Your solution is okay!"
@@ -30,15 +32,29 @@ def compare(
     stop: threading.Event | None = None,
 ) -> Comparison:
     """Nothing is written into `project`."""
-    check = Check(report, stop, limits)
+    timeline = Timeline([config.solution], (), report)
+    with timeline.running():
+        result = compare_in(Check(report, stop, limits, timeline), project, config, strict)
+        timeline.end(0, result.verdict)
+    return timeline.attach([result])[0]
+
+
+def compare_in(check: Check, project: Path, config: Config, strict: bool) -> Comparison:
     fault: Fault | None = None
     try:
         with check.opened(read_pin(project.resolve())):
             _stages(check, project.resolve(), config)
-        if strict:
-            require_strictness(check.kernels)
     except Refusal as refusal:
         fault = Undecided("environment", str(refusal))
+    except Fault as found:
+        fault = found
+    return conclude(check, config, fault, strict)
+
+
+def conclude(check: Check, config: Config, fault: Fault | None, strict: bool) -> Comparison:
+    try:
+        if strict and not fault:
+            require_strictness(check.kernels)
     except Fault as found:
         fault = found
     success = SUCCESS
@@ -47,12 +63,16 @@ def compare(
     return Comparison(**check.summary(fault, success), holes=config.holes)
 
 
+def prepare(check: Check, config: Config) -> tuple[Programs, list[Kernel]]:
+    kernels = [named_kernel(*kernel, check.toolchain) for kernel in config.kernels.items()]
+    refuse_revoked(check, kernels)
+    return build_programs(check.toolchain, check.sandbox, check.log, check.stop), kernels
+
+
 def _stages(check: Check, project: Path, config: Config) -> None:
     wanted = (*config.axioms, *config.theorems, *config.holes)
     with check.step("prepare"):
-        kernels = [named_kernel(*kernel, check.toolchain) for kernel in config.kernels.items()]
-        refuse_revoked(check, kernels)
-        programs = build_programs(check.toolchain, check.sandbox, check.log, check.stop)
+        programs, kernels = prepare(check, config)
         built = open_project(check, project)
     with check.step("freeze"):
         try:
@@ -78,12 +98,21 @@ def judge_exports(
     solution: Export,
 ) -> None:
     """Returns only if the solution is accepted. Comparing comes first, as it is far cheaper."""
-    roots = (*config.theorems, *config.holes)
     with check.step("compare"):
-        check.axioms = rules.axioms_under(solution, solution.constants.keys() & roots)
-        rules.check_statements(challenge, solution, config.theorems, config.holes, config.axioms)
-        rules.check_axioms(solution, roots, config.axioms)
+        judge_statements(check, config, challenge, solution)
     with check.step("replay"):
-        # An independent kernel must admit what the primitives rest on, permitted or not.
-        beneath = rules.axioms_under(solution, solution.constants.keys() & rules.PRIMITIVES)
-        replay(check, programs, kernels, solution, solution.blocks, {*config.axioms, *beneath})
+        axioms = permitted_to_kernels(solution, config)
+        replay(check, programs, kernels, solution, solution.blocks, axioms)
+
+
+def judge_statements(check: Check, config: Config, challenge: Export, solution: Export) -> None:
+    roots = (*config.theorems, *config.holes)
+    check.axioms = rules.axioms_under(solution, solution.constants.keys() & roots)
+    rules.check_statements(challenge, solution, config.theorems, config.holes, config.axioms)
+    rules.check_axioms(solution, roots, config.axioms)
+
+
+def permitted_to_kernels(solution: Export, config: Config) -> set[Name]:
+    """An independent kernel must admit what the primitives rest on, permitted or not."""
+    beneath = rules.axioms_under(solution, solution.constants.keys() & rules.PRIMITIVES)
+    return {*config.axioms, *beneath}

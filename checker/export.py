@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import orjson
 
@@ -31,9 +31,11 @@ _VARIABLES = (1 << 20) - 1
 
 def read_export(path: Path, poll: Callable[[], None] = lambda: None) -> Export:
     """`poll` is called now and then, and may raise to end the reading."""
-    reader = _Reader(Export(path), poll)
+    reader = Reader(path)
     try:
-        reader.read()
+        with path.open("rb") as file:
+            reader.read(file, poll)
+        reader.finish()
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
         why = str(error)[:200] if isinstance(error, ValueError) else "it is not in the format"
         raise Undecided("build", f"The export is malformed at line {reader.line}: {why}.") from None
@@ -64,50 +66,54 @@ def _count(value: Any, bound: int = 1 << 32) -> int:
     return value
 
 
-class _Reader:
-    def __init__(self, export: Export, poll: Callable[[], None]) -> None:
-        self.export = export
+class Reader:
+    def __init__(self, path: Path) -> None:
+        self.export = Export(path)
         self.line = 0
-        self._poll = poll
         self._prefixes = [0]
         self._spelled: dict[int, int] = {}
         self._level_lists: dict[tuple[int, ...], int] = {}
         self._quot: dict[int, Constant] = {}
         # Sharing lets a small file stand for work and memory that grow with its square.
-        self._budget = 20_000_000 + export.path.stat().st_size
+        self._budget = 20_000_000 + path.stat().st_size
 
-    def read(self) -> None:
+    def read(self, file: BinaryIO, poll: Callable[[], None], until: bytes = b"") -> None:
+        """Goes on from the last line read, up to the line `until`."""
         e = self.export
         tags, a, b, c = e.tags, e.a, e.b, e.c
-        with e.path.open("rb") as file:
-            for self.line, line in enumerate(iter(partial(file.readline, LINE_BYTES), b""), 1):
-                if len(line) == LINE_BYTES:
-                    raise Undecided("limit", "A line of the export is longer than 64 MB.")
-                record = orjson.loads(line)
-                if orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE) != line:
-                    # Other kernels parse this text too, and might choose another of two values.
-                    json.loads(line, object_pairs_hook=_unique)
-                    if not line.endswith(b"\n"):
-                        raise ValueError("the line is cut short")
-                if self.line & 0xFFFF == 0:
-                    self._poll()
-                if self.line == 1:
-                    if not _take(record, "meta")[0]["format"]["version"].startswith("3.1."):
-                        raise ValueError("its format is not 3.1")
-                elif "ie" in record:
-                    size = len(tags)
-                    tag, x, y, z = self._term(*self._entry(record, "ie", size), size)
-                    tags.append(tag)
-                    a.append(x)
-                    b.append(y)
-                    c.append(z)
-                elif "in" in record:
-                    self._name_entry(*self._entry(record, "in", len(e.bound_names)))
-                elif "il" in record:
-                    e.levels.append(self._level(*self._entry(record, "il", len(e.levels))))
-                else:
-                    ((kind, body),) = record.items()
-                    self._declaration(kind, body)
+        first = self.line + 1
+        for self.line, line in enumerate(iter(partial(file.readline, LINE_BYTES), until), first):
+            if len(line) == LINE_BYTES:
+                raise Undecided("limit", "A line of the export is longer than 64 MB.")
+            record = orjson.loads(line)
+            if orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE) != line:
+                # Other kernels parse this text too, and might choose another of two values.
+                json.loads(line, object_pairs_hook=_unique)
+                if not line.endswith(b"\n"):
+                    raise ValueError("the line is cut short")
+            if self.line & 0xFFFF == 0:
+                poll()
+            if self.line == 1:
+                if not _take(record, "meta")[0]["format"]["version"].startswith("3.1."):
+                    raise ValueError("its format is not 3.1")
+            elif "ie" in record:
+                size = len(tags)
+                tag, x, y, z = self._term(*self._entry(record, "ie", size), size)
+                tags.append(tag)
+                a.append(x)
+                b.append(y)
+                c.append(z)
+            elif "in" in record:
+                self._name_entry(*self._entry(record, "in", len(e.bound_names)))
+            elif "il" in record:
+                e.levels.append(self._level(*self._entry(record, "il", len(e.levels))))
+            else:
+                ((kind, body),) = record.items()
+                self._declaration(kind, body)
+                poll()
+
+    def finish(self) -> None:
+        e = self.export
         if self._quot:
             raise Rejected("kernel", "The export holds only a part of Quot.")
         if not e.blocks or e.blocks[-1].lines[-1] != self.line:
@@ -151,11 +157,11 @@ class _Reader:
             self.export.names.append(".".join(reversed(parts)))
         return self._spelled[index]
 
-    def _name(self, index: Any) -> Name:
+    def name(self, index: Any) -> Name:
         return self.export.names[self._name_number(index)]
 
     def _names(self, indices: Any) -> tuple[Name, ...]:
-        return tuple(map(self._name, _typed(indices, list)))
+        return tuple(map(self.name, _typed(indices, list)))
 
     def _level(self, kind: str, body: Any) -> tuple[int, int, int]:
         size = len(self.export.levels)
@@ -206,7 +212,7 @@ class _Reader:
     def _constant(self, kind: str, body: Any) -> Constant:
         """Takes each key out of `body` as it is used, so that none can go unread."""
         take, size = body.pop, len(self.export.tags)
-        name = self._name(take("name"))
+        name = self.name(take("name"))
         held: list[Any] = []
         links: tuple[Name, ...] = ()
         mutual: tuple[Name, ...] = ()
@@ -235,7 +241,7 @@ class _Reader:
             facts = [len(family), *counts("numParams numIndices numNested")]
             facts += flags("isRec isReflexive")
         elif kind == "constructor":
-            links, facts = (self._name(take("induct")),), counts("cidx numParams numFields")
+            links, facts = (self.name(take("induct")),), counts("cidx numParams numFields")
         elif kind == "recursor":
             rules = [_take(rule, "ctor nfields rhs") for rule in _typed(take("rules"), list)]
             links = self._names(take("all")) + self._names([rule[0] for rule in rules])
@@ -284,7 +290,6 @@ class _Reader:
         inside = e.under(term for c in constants for term in (c.type, *c.terms))
         mentions = e.named_by(inside).union(*(c.links for c in constants))
         self._spend(len(inside) + len(mentions))
-        self._poll()
         if recursive:
             mentions -= {c.name for c in constants}
         if ahead := [name for name in mentions if name not in e.constants]:

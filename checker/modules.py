@@ -19,7 +19,7 @@ from checker.check import Check, last_words
 from checker.exporting import Built
 from checker.names import Name
 from checker.options import read_options
-from checker.packages import fetch_packages
+from checker.packages import Packages, fetch_packages
 from checker.programs import PROGRAM, Programs
 from checker.result import BuildError, Fault, Rejected, Undecided
 from checker.sandbox import Mount
@@ -28,13 +28,13 @@ from tablet.names import is_node, module_of_file
 from trellis_web.errors import Refusal
 
 _SOURCE, _OUTPUT = "/trellis/source", "/trellis/output"
-_SUFFIXES = (".olean", ".olean.server", ".olean.private", ".ir", ".ir.sig")
+SUFFIXES = (".olean", ".olean.server", ".olean.private", ".ir", ".ir.sig")
 _TOOLCHAIN_ROOTS = ("Init", "Std", "Lean", "Lake")
 _SEVERITIES = {"error": "error", "warning": "warning", "information": "info"}
 _ANSWER_BYTES = 256 << 20
 _ERRORS_OF_A_MODULE = 20
 # Each Lean may take the whole memory limit, and is itself parallel.
-_WORKERS = min(os.cpu_count() or 1, 8)
+WORKERS = min(os.cpu_count() or 1, 8)
 
 
 def module_of(node: str) -> Name:
@@ -44,7 +44,13 @@ def module_of(node: str) -> Name:
 class Modules:
     """The tablet's own modules. All else that they import is a library."""
 
-    def __init__(self, check: Check, programs: Programs, files: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        check: Check,
+        programs: Programs,
+        files: Mapping[str, str],
+        packages: Packages | None = None,
+    ) -> None:
         self.errors: list[BuildError] = []
         self._check, self._programs = check, programs
         self._options = read_options(files)
@@ -57,7 +63,9 @@ class Modules:
                 raise Refusal(f"{file!r} is not a path inside the tablet.")
             (source / file).parent.mkdir(parents=True, exist_ok=True)
             (source / file).write_text(files[file], encoding="utf-8")
-        packages = fetch_packages(source, check.toolchain, check.sandbox, check.log, check.stop)
+        self.packages = packages = packages or fetch_packages(
+            source, check.toolchain, check.sandbox, check.log, check.stop
+        )
 
         def fetched(root: str) -> bool:
             return any(root.startswith(f"{mount.target}/") for mount in packages.mounts)
@@ -122,7 +130,9 @@ class Modules:
                 owners.setdefault(constant, []).append(module)
         return owners
 
-    def build(self, graph: Mapping[Name, list[Name]]) -> tuple[list[Name], dict[Name, Fault]]:
+    def build(
+        self, graph: Mapping[Name, list[Name]], workers: int = WORKERS
+    ) -> tuple[list[Name], dict[Name, Fault]]:
         """The modules that were built, and those that failed. The rest lie above a failure."""
         built: list[Name] = []
         failed: dict[Name, Fault] = {}
@@ -133,10 +143,10 @@ class Modules:
             cycle = error.args[1][::-1]
             failed[cycle[0]] = Rejected("build", f"The imports form a cycle: {' → '.join(cycle)}.")
         running: dict[Future[None], Name] = {}
-        with ThreadPoolExecutor(_WORKERS) as pool:
+        with ThreadPoolExecutor(workers) as pool:
             try:
                 while True:
-                    running |= {pool.submit(self._compile, m): m for m in order.get_ready()}
+                    running |= {pool.submit(self._make, m): m for m in order.get_ready()}
                     if not running:
                         break
                     for future in wait(running, return_when=FIRST_COMPLETED).done:
@@ -157,18 +167,30 @@ class Modules:
         self.errors.sort(key=lambda error: (error.file, error.line, error.column))
         return sorted(built), dict(sorted(failed.items()))
 
-    def _compile(self, module: Name) -> None:
+    def _make(self, module: Name) -> None:
+        self._compile(module, self._options)
+
+    def _place(self, module: Name) -> Path:
+        """Where the module's outputs go, without their suffix."""
+        root, file = self._files[module]
+        place = self._output / file.removeprefix(root).removesuffix(".lean")
+        place.parent.mkdir(parents=True, exist_ok=True)
+        return place
+
+    def _compile(
+        self, module: Name, options: Sequence[str], on_line: Callable[[str], None] | None = None
+    ) -> None:
         root, file = self._files[module]
         work = self._check.new_folder()
         errors: list[BuildError] = []
-        argv = ["lean", "--json", *self._options, "-R", f"{_SOURCE}/{root}", "-o", "own.olean"]
+        argv = ["lean", "--json", *options, "-R", f"{_SOURCE}/{root}", "-o", "own.olean"]
         outcome = self._check.run(
             f"Building {module}",
             [*argv, f"{_SOURCE}/{file}"],
             work=work,
             mounts=self.built.mounts,
             env=self.built.env,
-            on_line=self._listener(module, errors),
+            on_line=on_line or self._listener(module, errors),
         )
         self.errors += errors
         if outcome.exit_code not in (0, 1):
@@ -176,9 +198,8 @@ class Modules:
         if outcome.exit_code == 1 or not _is_plain_file(work / "own.olean"):
             first = [f"line {error.line}: {error.message[:300]}" for error in errors[:1]]
             raise Rejected("build", "\n  ".join([f"{file} does not build.", *first]))
-        place = self._output / file.removeprefix(root).removesuffix(".lean")
-        place.parent.mkdir(parents=True, exist_ok=True)
-        for suffix in _SUFFIXES:
+        place = self._place(module)
+        for suffix in SUFFIXES:
             if _is_plain_file(work / f"own{suffix}"):
                 (work / f"own{suffix}").rename(f"{place}{suffix}")
 

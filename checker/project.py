@@ -3,6 +3,8 @@
 import os
 import re
 import shutil
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from checker import names
@@ -34,32 +36,50 @@ def _read(project: Path, name: str) -> str | None:
         raise Refusal(f"{name}: {error}") from error
 
 
-def open_project(check: Check, project: Path) -> Built:
-    """Copies the sources, without anything that was built from them, and fetches the packages."""
-    copy, data = check.new_folder(), home()
-    files, size = 0, 0
-    for parent, children, found in os.walk(project):
-        here = Path(parent)
-        there = copy / here.relative_to(project)
-        there.mkdir(exist_ok=True)
-        children[:] = [c for c in children if not _LEFT_OUT.fullmatch(c) and here / c != data]
-        for name in (*children, *found):
-            source = here / name
-            if _LEFT_OUT.fullmatch(name):
-                continue
-            if _TEXT.fullmatch(name) and source.is_file():
-                text = _read(project, str(source.relative_to(project))) or ""
-                (there / name).write_text(text, encoding="utf-8")
-            elif source.is_symlink():
-                (there / name).symlink_to(source.readlink())
-            elif source.is_file():
-                size += source.stat().st_size
-                if size > limits.TOTAL_BYTES:
-                    raise Refusal(f"{project} holds more than the limit of 1 GB.")
-                shutil.copy(source, there / name)
-        files += len(children) + len(found)
+def _listing(project: Path) -> Iterator[tuple[str, "os.DirEntry[str]"]]:
+    """What a check sees of the project, which is nothing that was built from it."""
+    data, folders, files, size = str(home()), [""], 0, 0
+    for folder in folders:
+        entries = []
+        with suppress(PermissionError), os.scandir(project / folder) as found:
+            entries = [e for e in found if not _LEFT_OUT.fullmatch(e.name) and e.path != data]
+            for entry in entries:
+                files += 1
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append(f"{folder}{entry.name}/")
+                elif not _TEXT.fullmatch(entry.name):
+                    size += entry.stat(follow_symlinks=False).st_size
+        if size > limits.TOTAL_BYTES:
+            raise Refusal(f"{project} holds more than the limit of 1 GB.")
         if files > limits.FILES:
             raise Refusal(f"{project} holds more than the limit of {limits.FILES:,} files.")
+        yield from ((folder + entry.name, entry) for entry in entries)
+
+
+def _is_source(entry: "os.DirEntry[str]") -> bool:
+    return bool(_TEXT.fullmatch(entry.name)) and Path(entry.path).is_file()
+
+
+def read_sources(project: Path) -> dict[str, str]:
+    """The Lean files, the lakefile, the manifest and the pin."""
+    return {n: _read(project, n) or "" for n, entry in _listing(project) if _is_source(entry)}
+
+
+def copy_project(project: Path, copy: Path) -> None:
+    for name, entry in _listing(project):
+        if _is_source(entry):
+            (copy / name).write_text(_read(project, name) or "", encoding="utf-8")
+        elif entry.is_symlink():
+            (copy / name).symlink_to((project / name).readlink())
+        elif entry.is_dir():
+            (copy / name).mkdir()
+        elif entry.is_file():
+            shutil.copy(entry, copy / name)
+
+
+def open_project(check: Check, project: Path) -> Built:
+    """Copies the project, and fetches the packages."""
+    copy_project(project, copy := check.new_folder())
     packages = fetch_packages(project, check.toolchain, check.sandbox, check.log, check.stop)
     return Built(packages.mounts, work=copy, prefix=("lake", "env"))
 

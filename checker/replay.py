@@ -3,9 +3,10 @@
 import json
 import os
 import re
-from collections.abc import Collection, Sequence
-from functools import partial
+from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 from checker import names
 from checker.advisories import advisories_for
@@ -13,7 +14,7 @@ from checker.check import Check, last_words
 from checker.kernels import LEAN, Kernel, revocations
 from checker.names import Name
 from checker.programs import PROGRAM, Programs
-from checker.result import Fault, KernelRun, Rejected, Undecided, Verdict
+from checker.result import Fault, KernelRun, Rejected, Undecided
 from checker.sandbox import Mount
 from checker.tape import write_ndjson, write_tape
 from checker.terms import Block, Export
@@ -41,54 +42,27 @@ def require_strictness(runs: Sequence[KernelRun]) -> None:
         raise Undecided("environment", message)
 
 
-def replay(
+def ask_lean(
     check: Check,
     programs: Programs,
-    kernels: Sequence[Kernel],
     export: Export,
     blocks: Sequence[Block],
-    axioms: Collection[Name],
-) -> None:
-    """Returns only if all accept. A refusal by Lean's kernel has the constant as its `path`."""
-    folder = check.new_folder()
-    mount = Mount(folder, _INPUT)
+    job: tuple[Mount, str] | None = None,
+) -> dict[str, Any]:
+    """Returns the replayer's answer only if it accepts. A `job` is for the speed-ups' replayer."""
+    folder, said = check.new_folder(), check.new_folder() / "answer.json"
     write_tape(export, blocks, folder / "tape")
-    if kernels:
-        write_ndjson(export, blocks, folder / "export.ndjson")
-        (folder / "nanoda.json").write_text(json.dumps(_nanoda_config(axioms)))
-    count = sum(len(block.constants) for block in blocks)
-
-    lean = (LEAN, check.toolchain.version, LEAN, programs.digest)
-    runs = [(lean, partial(_run_lean, check, [programs.mount, mount], blocks, count))]
-    for k in kernels:
-        runs.append(
-            ((k.name, k.version, k.family, k.digest), partial(_run, check, k, mount, count))
-        )
-    faults = []
-    check.kernels = []
-    for (name, version, family, digest), run in runs:
-        verdict: Verdict = "accepted"
-        try:
-            run()
-        except Fault as fault:
-            faults.append(fault)
-            verdict = fault.verdict
-        check.kernels.append(KernelRun(name, version, verdict, family, digest))
-    if faults:
-        raise min(faults, key=lambda fault: fault.verdict != "rejected")
-    refuse_revoked(check, kernels)
-
-
-def _run_lean(check: Check, mounts: Sequence[Mount], blocks: Sequence[Block], count: int) -> None:
-    said = check.new_folder() / "answer.json"
-    argv = [PROGRAM, "replay", f"{_INPUT}/tape"]
+    argv, mounts = [PROGRAM, "replay", f"{_INPUT}/tape"], [programs.mount, Mount(folder, _INPUT)]
+    if job:
+        argv, mounts = [*argv, job[1]], [*mounts, job[0]]
     outcome = check.run("Lean's kernel", argv, mounts=mounts, stdout=said)
     try:
-        answer = json.loads(said.read_bytes()) if outcome.exit_code == 0 else {}
+        answer: dict[str, Any] = json.loads(said.read_bytes()) if outcome.exit_code == 0 else {}
     except ValueError:
         answer = {}
-    if answer == {"verdict": "accepted", "constants": count}:
-        return
+    count = sum(len(block.constants) for block in blocks)
+    if (answer.get("verdict"), answer.get("constants")) == ("accepted", count):
+        return answer
     if "why" not in answer:
         raise Undecided("kernel", f"Lean's kernel crashed: {last_words(outcome)}")
     path = (blocks[answer["block"]].constants[0].name,) if "block" in answer else ()
@@ -98,7 +72,57 @@ def _run_lean(check: Check, mounts: Sequence[Mount], blocks: Sequence[Block], co
     raise Undecided("limit", f"Lean's kernel gave up on {about}", path)
 
 
-def _nanoda_config(axioms: Collection[Name]) -> dict[str, object]:
+def _lean(
+    check: Check, programs: Programs, export: Export, blocks: Sequence[Block]
+) -> dict[Block, float]:
+    """The seconds that each block took."""
+    costs = ask_lean(check, programs, export, blocks)["costs"]
+    return {block: cost[0] / 1e9 for block, cost in zip(blocks, costs, strict=True)}
+
+
+def replay(
+    check: Check,
+    programs: Programs,
+    kernels: Sequence[Kernel],
+    export: Export,
+    blocks: Sequence[Block],
+    axioms: Collection[Name],
+    lean: Callable[[Check, Programs, Export, Sequence[Block]], dict[Block, float]] = _lean,
+    threads: int = 1,
+) -> None:
+    """Returns only if all accept. A refusal by Lean's kernel has the constant as its `path`."""
+    folder = check.new_folder()
+    if kernels:
+        write_ndjson(export, blocks, folder / "export.ndjson")
+        (folder / "nanoda.json").write_text(json.dumps(_nanoda_config(axioms, threads)))
+    count = sum(len(block.constants) for block in blocks)
+
+    def run(kernel: Kernel | None) -> Fault | None:
+        try:
+            if kernel:
+                _run(check, kernel, Mount(folder, _INPUT), count)
+            else:
+                check.timeline.count(check.levels[0], blocks, lean(check, programs, export, blocks))
+        except Fault as fault:
+            return fault
+        return None
+
+    # With threads the others run beside Lean's kernel, and otherwise after it.
+    with ThreadPoolExecutor(len(kernels) or 1) as pool:
+        others = (pool.map if threads > 1 else map)(run, kernels)
+        found = [run(None), *others]
+    ran = [(LEAN, check.toolchain.version, LEAN, programs.digest)]
+    ran += [(k.name, k.version, k.family, k.digest) for k in kernels]
+    check.kernels = [
+        KernelRun(name, version, fault.verdict if fault else "accepted", family, digest)
+        for (name, version, family, digest), fault in zip(ran, found, strict=True)
+    ]
+    if faults := [fault for fault in found if fault]:
+        raise min(faults, key=lambda fault: fault.verdict != "rejected")
+    refuse_revoked(check, kernels)
+
+
+def _nanoda_config(axioms: Collection[Name], threads: int) -> dict[str, object]:
     return {
         "export_file_path": f"{_INPUT}/export.ndjson",
         "use_stdin": False,
@@ -106,7 +130,7 @@ def _nanoda_config(axioms: Collection[Name]) -> dict[str, object]:
         "unpermitted_axiom_hard_error": True,
         "nat_extension": True,
         "string_extension": True,
-        "num_threads": 1,
+        "num_threads": threads,
         "print_success_message": True,
         "print_axioms": False,
     }

@@ -67,6 +67,7 @@ class Result:
     path: tuple[Name, ...] = ()
     sandbox: str | None = None
     toolchain: str | None = None
+    timeline: dict[str, Any] | None = None
 
     @property
     def exit_status(self) -> int:

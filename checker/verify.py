@@ -6,7 +6,7 @@ kernels replay the others. A node is verified once all kernels have accepted suc
 """
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from checker import names, rules
 from checker.check import Check, Report
@@ -21,7 +21,8 @@ from checker.programs import Programs, build_programs
 from checker.replay import refuse_revoked, replay, require_strictness
 from checker.result import Closure, Fault, Rejected, Undecided, Verification
 from checker.sandbox import Limits
-from checker.terms import Export, walk
+from checker.terms import Block, Export, walk
+from checker.timeline import Timeline
 from tablet.nodes import VERIFIED, Node
 from tablet.outline import read_outline
 from trellis_web.errors import Refusal
@@ -37,6 +38,7 @@ def verify_tablet(
     expect: Mapping[str, str] = {},
     axioms: Sequence[str] = (),
     strict: bool = False,
+    switches: Collection[str] = frozenset(),
     report: Report | None = None,
     stop: threading.Event | None = None,
     limits: Limits | None = None,
@@ -46,19 +48,24 @@ def verify_tablet(
     `axioms` are the extra ones that a person permitted. A name does not say what an axiom states,
     so with any `expect` each of them counts only if its own hash is in `expect` as well.
     """
-    run = _Run(Check(report, stop, limits))
-    try:
-        run.choose(files, targets, expect, axioms)
-        with run.check.opened(files.get("lean-toolchain")):
-            run.judge(files, strict)
-    except Refusal as refusal:
-        run.faults.append((Undecided("environment", str(refusal)), None))
-    except Fault as fault:
-        run.faults.append((fault, run.node_at(fault)))
-    return run.result()
+    given = {"targets": targets, "expect": dict(expect), "axioms": axioms}
+    timeline = Timeline([", ".join(targets or ()) or "The targets"], switches, report)
+    with timeline.running():
+        if switches:
+            # The speed-ups build on this module.
+            from checker.speedups.verifying import verify_fast
+
+            result = verify_fast(timeline, switches, files, given, strict, limits, stop)
+        else:
+            run = Run(Check(report, stop, limits, timeline))
+            result = run.verify(files, targets, expect, axioms, strict)
+        timeline.end(0, result.verdict)
+    return timeline.attach([result])[0]
 
 
-class _Run:
+class Run:
+    """The speed-ups replace `open_modules`, `export` and `replay`."""
+
     def __init__(self, check: Check) -> None:
         self.check = check
         self.faults: list[tuple[Fault, str | None]] = []
@@ -72,6 +79,42 @@ class _Run:
         self.axiom_hashes: dict[Name, str] = {}
         self.closures: dict[str, Closure] = {}
         self.verified: set[str] = set()
+
+    def verify(
+        self,
+        files: Mapping[str, str],
+        targets: Sequence[str] | None,
+        expect: Mapping[str, str],
+        axioms: Sequence[str],
+        strict: bool,
+    ) -> Verification:
+        try:
+            self.choose(files, targets, expect, axioms)
+            with self.check.opened(files.get("lean-toolchain")):
+                self.judge(files, strict)
+        except Refusal as refusal:
+            self.faults.append((Undecided("environment", str(refusal)), None))
+        except Fault as fault:
+            self.faults.append((fault, self.node_at(fault)))
+        return self.result()
+
+    def open_modules(self, programs: Programs, files: Mapping[str, str]) -> Modules:
+        return Modules(self.check, programs, files)
+
+    def export(
+        self, programs: Programs, modules: Modules, built: Sequence[Name], roots: Sequence[Name]
+    ) -> Export:
+        return export_constants(self.check, programs, modules.built, built, roots)
+
+    def replay(
+        self,
+        programs: Programs,
+        kernels: Sequence[Kernel],
+        export: Export,
+        blocks: Sequence[Block],
+        axioms: Collection[Name],
+    ) -> None:
+        replay(self.check, programs, kernels, export, blocks, axioms)
 
     def choose(
         self,
@@ -111,7 +154,7 @@ class _Run:
             ]
             refuse_revoked(check, kernels)
             programs = build_programs(check.toolchain, check.sandbox, check.log, check.stop)
-            self.modules = modules = Modules(check, programs, files)
+            self.modules = modules = self.open_modules(programs, files)
         with check.step("freeze"):
             reference = read_export(programs.reference)
         with check.step("build"):
@@ -122,7 +165,7 @@ class _Run:
             self.owners = modules.declared(built)
             claims = self._claims(modules, built)
             roots = (*rules.STANDARD_AXIOMS, *self.extra, *claims)
-            export = export_constants(check, programs, modules.built, built, roots)
+            export = self.export(programs, modules, built, roots)
         with check.step("compare"):
             rules.check_statements(reference, export, (), (), rules.STANDARD_AXIOMS)
             sound, permitted = self._compare(modules, export, claims)
@@ -217,7 +260,7 @@ class _Run:
                 needed = {export.block_of[n] for n in walk(sound | fixed, export.mentions)}
                 blocks = [block for block in export.blocks if block in needed]
                 try:
-                    replay(self.check, programs, kernels, export, blocks, permitted)
+                    self.replay(programs, kernels, export, blocks, permitted)
                     return sound
                 except Fault as fault:
                     self.faults.append((fault, self.node_at(fault)))

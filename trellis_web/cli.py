@@ -20,6 +20,8 @@ COMMANDS = {
     "compare": ("checker.commands.compare", "judge a solution against a challenge"),
     "verify": ("checker.commands.verify", "run the trusted check of a tablet's targets"),
     "model": ("checker.commands.model", "print the timing model of a chain of checks"),
+    "chain": ("checker.commands.chain", "check the levels of a chain, and record the timeline"),
+    "audit": ("checker.commands.audit", "check stored fast verdicts again, plainly"),
     "kernels": ("checker.commands.kernels", "list the kernels, or revoke one"),
     "setup": ("checker.commands.setup", "install Lean and build the checker's programs"),
     "doctor": ("checker.commands.doctor", "say what a check lacks, and how to get it"),

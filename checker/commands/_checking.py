@@ -1,13 +1,15 @@
-"""What `compare` and `verify` share on the command line."""
+"""What the commands that check share on the command line."""
 
 import argparse
 import json
 import math
 import sys
 from dataclasses import replace
+from typing import Any
 
 from checker.result import Result
 from checker.sandbox import Limits
+from checker.switches import add_switch_arguments
 
 
 def _positive(text: str) -> float:
@@ -21,12 +23,16 @@ def _positive(text: str) -> float:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
-    parser.add_argument("--plain", action="store_true", help="use no speed-up")
+    add_switch_arguments(parser)
     parser.add_argument(
         "--strict",
         action="store_true",
         help="accept only with two independent kernels and no advisory",
     )
+    add_limits(parser)
+
+
+def add_limits(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--timeout", type=_positive, metavar="SECONDS", help="for each run in the sandbox"
     )
@@ -45,7 +51,9 @@ def harmless(text: str) -> str:
     return "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in text)
 
 
-def report(event: dict[str, str]) -> None:
+def report(event: dict[str, Any]) -> None:
+    if "timeline" in event:
+        return
     line = f"{event['step'].capitalize()}…" if "step" in event else f"  | {event['log']}"
     print(harmless(line), file=sys.stderr)
 

@@ -3,9 +3,10 @@
 import argparse
 from pathlib import Path
 
+from checker.chain import check_chain
 from checker.commands import _checking
-from checker.compare import compare
 from checker.config import read_config
+from checker.switches import chosen_switches
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,11 +15,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    result = compare(
+    chain = check_chain(
         Path.cwd(),
-        read_config(args.config),
+        [read_config(args.config)],
+        switches=chosen_switches(args),
         strict=args.strict,
         limits=_checking.limits(args),
         report=_checking.report,
     )
-    return _checking.finish(args, result, [])
+    return _checking.finish(args, chain.levels[0], [])

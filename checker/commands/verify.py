@@ -3,6 +3,7 @@
 import argparse
 
 from checker.commands import _checking
+from checker.switches import chosen_switches
 from checker.verify import verify_tablet
 from tablet.nodes import VERIFIED
 from tablet.sources import read_source
@@ -33,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    switches = chosen_switches(args) if args.switches else frozenset()
     expect: dict[str, str] = {}
     for pair in args.expect:
         node, _, found = pair.rpartition("=")
@@ -47,6 +49,7 @@ def run(args: argparse.Namespace) -> int:
         expect=expect,
         axioms=args.axiom,
         strict=args.strict,
+        switches=switches,
         limits=_checking.limits(args),
         report=_checking.report,
     )

@@ -28,6 +28,8 @@ structure State where
   applications : Std.HashMap Key Nat := {}
   others : Std.HashMap String Nat := {}
   begun : NameHashSet := {}
+  /-- The kind of a constant that a thin export only names. -/
+  stub : ConstantInfo → Option String := fun _ => none
 
 abbrev M := ReaderT (Environment × IO.FS.Stream) (StateRefT State IO)
 
@@ -193,6 +195,10 @@ unsafe def declare (n : Name) : M Unit := do
   if (← get).begun.contains n then return
   let env := (← read).1
   let some c := env.find? n | return
+  if let some kind := (← get).stub c then
+    modify fun s => { s with begun := s.begun.insert n }
+    let body := object [("name", toString (← name n)), ("kind", quoted kind)]
+    return ← emit (object [("library", body)])
   let block := blockOf env c
   if (← get).visited.size > 1000000 then modify fun s => { s with visited := {} }
   modify fun s => { s with begun := block.foldl (·.insert ·.name) (s.begun.insert n) }
@@ -210,11 +216,12 @@ unsafe def declare (n : Name) : M Unit := do
 
 end
 
+def header : String := object [("meta", object [
+  ("exporter", object [("name", quoted "trellis"), ("version", quoted "1.0.0")]),
+  ("lean", object [("githash", quoted githash), ("version", quoted versionString)]),
+  ("format", object [("version", quoted "3.1.0")])])]
+
 unsafe def run (env : Environment) (roots : List Name) : IO Unit := do
-  let header := object [("meta", object [
-    ("exporter", object [("name", quoted "trellis"), ("version", quoted "1.0.0")]),
-    ("lean", object [("githash", quoted githash), ("version", quoted versionString)]),
-    ("format", object [("version", quoted "3.1.0")])])]
   let out ← IO.getStdout
   ((do emit header; roots.forM declare : M Unit).run (env, out)).run' {}
   out.flush

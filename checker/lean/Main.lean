@@ -4,13 +4,10 @@ The checker's Lean programs, as one executable so that a toolchain links them on
 import Lean.Elab.Import
 import Exporter
 import Replayer
+import Speedups
 
 open Lean
-
-def parts : Name → Array Json
-  | .anonymous => #[]
-  | .str pre s => (parts pre).push (.str s)
-  | .num pre i => (parts pre).push (toJson i)
+open Trellis.Speedups (parts)
 
 /-- Loads no extension and no plugin, so none of the modules' code runs. -/
 def load (modules : List String) : IO Environment := do
@@ -40,5 +37,7 @@ unsafe def main (arguments : List String) : IO UInt32 := do
   | "declared" :: modules => printDeclared (← load modules) after.tail
   | ["imports", listing] => printImports listing
   | ["replay", tape] => Trellis.Replayer.run tape
-  | _ => throw (IO.userError "expected export, declared, imports or replay")
+  | ["select", job] => Trellis.Speedups.select (← Trellis.Speedups.readJob job)
+  | ["replay", tape, job] => Trellis.Speedups.replay tape (← Trellis.Speedups.readJob job)
+  | _ => throw (IO.userError "expected export, select, declared, imports or replay")
   return 0

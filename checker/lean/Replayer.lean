@@ -132,11 +132,12 @@ def explain : Kernel.Exception → String × String
 def holds (env : Kernel.Environment) (c : Constant) : Bool :=
   (env.find? c.name).any (describe · == c)
 
-def add (env : Kernel.Environment) (block : List Constant) :
+def unlimited : Options := maxRecDepth.set (maxHeartbeats.set {} 0) 0
+
+def add (env : Kernel.Environment) (block : List Constant) (limits := unlimited) :
     Except (String × String) Kernel.Environment := do
   let some decl := declaration block | throw ("rejected", "it is no declaration")
-  let unlimited := maxRecDepth.set (maxHeartbeats.set {} 0) 0
-  let env ← (env.addDecl unlimited decl).mapError explain
+  let env ← (env.addDecl limits decl).mapError explain
   if let some c := block.find? (!holds env ·) then
     throw ("rejected", s!"{c.name} is not what the kernel itself derives")
   return env
@@ -147,13 +148,15 @@ def run (tape : System.FilePath) : IO Unit := do
   let say (verdict : String) (rest : List (String × Json)) :=
     IO.println (Json.mkObj (("verdict", Json.str verdict) :: rest)).compress
   let mut env := (← mkEmptyEnvironment).toKernelEnv
+  let mut costs : Array (List Nat) := #[]
   for i in [0:blocks.size] do
-    match add env blocks[i]! with
-    | .ok next => env := next
+    let (start, before) := (← IO.monoNanosNow, env)
+    match ← IO.lazyPure fun _ => add before blocks[i]! with
+    | .ok next => env := next; costs := costs.push [(← IO.monoNanosNow) - start]
     | .error (verdict, why) => return ← say verdict [("block", toJson i), ("why", why)]
   let count := env.constants.fold (fun n _ _ => n + 1) 0
   if blocks.all (·.all (holds env)) && count == blocks.foldl (· + ·.length) 0 then
-    say "accepted" [("constants", toJson count)]
+    say "accepted" [("constants", toJson count), ("costs", toJson costs)]
   else
     say "rejected" [("why", "the kernel ends with other constants than the export lists")]
 

@@ -1,0 +1,204 @@
+"""`compare` with speed-ups: up to three tries, each with fewer of them, and the last one plain.
+
+A try is exact if it judged the very exports that the plain check would. Any try may accept. Only
+an exact one may reject, and only the plain one may be undecided.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from checker import rules
+from checker.check import Check
+from checker.compare import compare_in, conclude, judge_statements, permitted_to_kernels, prepare
+from checker.config import Config
+from checker.modules import WORKERS
+from checker.names import Name
+from checker.project import read_pin
+from checker.result import Comparison, Fault, Rejected
+from checker.speedups.building import Builder, Exported, wanted
+from checker.speedups.replaying import FastReplay, blocks_under
+from checker.speedups.session import Doubt, Session
+from checker.terms import Block
+from trellis_web.errors import Refusal
+
+_WITHIN_A_LEVEL = {"build-reuse", "parallel-replay", "ledger", "thin-export", "kernel-once"}
+_INEXACT = {"thin-export", "kernel-once"}
+
+
+class ProjectLevels:
+    def __init__(
+        self,
+        session: Session,
+        project: Path,
+        files: Mapping[str, str],
+        configs: Sequence[Config],
+        strict: bool,
+    ) -> None:
+        self.session, self.project, self.files = session, project, files
+        self._configs, self._strict = configs, strict
+
+    def __len__(self) -> int:
+        return len(self._configs)
+
+    def together(self) -> dict[int, Comparison]:
+        results: dict[int, Comparison] = {}
+        # One replay cannot serve levels that name different kernels.
+        for kernels in {str(config.kernels): config.kernels for config in self._configs}.values():
+            group = {i: c for i, c in enumerate(self._configs) if c.kernels == kernels}
+            if len(group) > 1:
+                results |= self._try(group, self.session.switches)[0]
+        return results
+
+    def alone(self, level: int) -> Comparison:
+        config, switches = self._configs[level], self.session.switches - {"one-check"}
+        while switches & _WITHIN_A_LEVEL:
+            results, again = self._try({level: config}, switches)
+            if results:
+                return results[level]
+            switches = switches - _INEXACT if again and switches & _INEXACT else frozenset()
+        return compare_in(self.session.check([level]), self.project, config, self._strict)
+
+    def _try(
+        self, configs: Mapping[int, Config], switches: Collection[str]
+    ) -> tuple[dict[int, Comparison], bool]:
+        """The verdicts that stand, and whether an exact try could find others."""
+        check = self.session.check(list(configs))
+        attempt = _Attempt(self, check, configs, switches)
+        try:
+            with check.opened(read_pin(self.project)):
+                accepted = attempt.judge()
+        except Refusal:
+            return {}, False
+        except Fault as fault:
+            if attempt.exact and fault.verdict == "rejected":
+                return {
+                    i: conclude(check, c, fault, self._strict) for i, c in configs.items()
+                }, False
+            if not check.stop.is_set():
+                why = str(fault).partition("\n")[0].rstrip(".")
+                check.log(f"Checking again with fewer speed-ups: {why}.")
+            hopeful = isinstance(fault, Doubt) or fault.reason != "limit" or bool(fault.path)
+            return {}, hopeful and not attempt.exact
+        results = {}
+        for level, check.axioms in accepted.items():
+            results[level] = conclude(check, configs[level], None, self._strict)
+        return results, True
+
+
+class _Attempt:
+    def __init__(
+        self,
+        owner: ProjectLevels,
+        check: Check,
+        configs: Mapping[int, Config],
+        switches: Collection[str],
+    ) -> None:
+        self._owner, self._check, self._configs, self._switches = owner, check, configs, switches
+        self.exact = False
+
+    def judge(self) -> dict[int, list[Name]]:
+        """The accepted levels, each with the axioms that it rests on."""
+        check, owner, switches = self._check, self._owner, self._switches
+        with check.step("prepare"):
+            programs, kernels = prepare(check, next(iter(self._configs.values())))
+            builder = Builder(
+                owner.session, switches, check, programs, owner.project, owner.files, self._configs
+            )
+        # The other kernels need a full export, and all kernels must check the same one.
+        thin = "thin-export" in switches and not kernels
+        challenge, built = self._freeze_and_build(builder, thin)
+        with check.step("export"):
+            solution = builder.export(built, thin)
+        export = solution.export
+        self.exact = not challenge.selection and not solution.selection
+        with check.step("compare"):
+            levels, fault = self._compare(builder.levels, challenge, solution)
+        fast = FastReplay(owner.session, switches, solution.selection, builder.modules)
+        # With no level left, a replay still confirms the builds, and the next try can reuse them.
+        confirms = builder.modules and builder.modules.unchecked and "build-reuse" in switches
+        if fault and not levels and not confirms:
+            raise fault
+        with check.step("replay"):
+            needs = {
+                i: blocks_under(export, (*rules.PRIMITIVES, *wanted(c))) for i, c in levels.items()
+            }
+            needed: set[Block] = set().union(*needs.values())
+            blocks = [block for block in export.blocks if self.exact or block in needed]
+            axioms = {a for config in levels.values() for a in permitted_to_kernels(export, config)}
+            fast.replay(check, programs, kernels if levels else (), export, blocks, axioms)
+        if fault and not levels:
+            raise fault
+        accepted, seconds = {}, dict(fast.seconds)
+        for level, config in levels.items():
+            roots = (export.block_of[name] for name in (*config.theorems, *config.holes))
+            # Only now are the axioms beneath the library's constants known.
+            used = frozenset[Name]().union(*(fast.axioms[block] for block in roots))
+            if used <= set(config.axioms):
+                accepted[level] = sorted(used)
+            # A block counts as checked for the lowest level that needs it, and spared for the rest.
+            extra = seconds.keys() - needed if level == max(levels) else set()
+            check.timeline.count(level, needs[level] | extra, seconds)
+            seconds = {block: time for block, time in seconds.items() if block not in needs[level]}
+        return accepted
+
+    def _freeze_and_build(self, builder: Builder, thin: bool) -> tuple[Exported, list[Name]]:
+        check, configs = self._check, builder.levels.values()
+
+        def freeze(workers: int) -> Exported:
+            with check.step("freeze"):
+                try:
+                    challenge = builder.freeze(thin, workers)
+                    if len(self._configs) == 1:
+                        for c in configs:
+                            rules.check_challenge(challenge.export, c.theorems, c.holes, c.axioms)
+                except Rejected as fault:
+                    raise Doubt(f"the challenge cannot be used: {fault}") from fault
+            return challenge
+
+        def build() -> list[Name]:
+            with check.step("build"):
+                try:
+                    return builder.build(list(dict.fromkeys(c.solution for c in configs)))
+                except Fault:
+                    unchecked = builder.modules and builder.modules.unchecked
+                    self.exact = len(self._configs) == 1 and not unchecked
+                    raise
+
+        if not builder.modules or "scheduling" not in self._switches:
+            return freeze(WORKERS), build()
+        # No build can write what another reads, so the cores that the solution leaves idle can
+        # take the challenge. A fault of the challenge's still comes first.
+        with ThreadPoolExecutor(1) as pool:
+            frozen = pool.submit(freeze, max(1, WORKERS // 2))
+            try:
+                built = build()
+            except Fault:
+                frozen.result()
+                raise
+            return frozen.result(), built
+
+    def _compare(
+        self, configs: Mapping[int, Config], challenge: Exported, solution: Exported
+    ) -> tuple[dict[int, Config], Fault | None]:
+        """The levels that only the kernels could still refuse, and why another was left out."""
+        ours, theirs = challenge.selection, solution.selection
+        if joint := len(self._configs) > 1:
+            if not ours or not theirs:
+                raise Doubt("only one level can be built a module at a time")
+            ours.require_scoped()
+            theirs.require_scoped()
+        levels, fault = {}, None
+        for level, c in configs.items():
+            try:
+                if joint and ours and theirs:
+                    if not ours.serves(c.challenge, wanted(c)):
+                        raise Doubt(f"{c.challenge} must be exported alone")
+                    if not theirs.serves(c.solution, wanted(c), own=c.theorems):
+                        raise Doubt(f"{c.solution} does not itself declare its theorems")
+                    rules.check_challenge(challenge.export, c.theorems, c.holes, c.axioms)
+                judge_statements(self._check, c, challenge.export, solution.export)
+                levels[level] = c
+            except Fault as found:
+                fault = found
+        return levels, fault

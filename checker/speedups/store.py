@@ -1,0 +1,110 @@
+"""A cache of bounded size in one SQLite file. Whatever goes wrong with it is only a miss.
+
+Each value is sealed with a hash of itself and its key, so damage cannot turn it into another. A
+write is one transaction, so a check that is killed leaves all of it or none.
+"""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from hashlib import sha256
+from pathlib import Path
+
+# The times have a table of their own, since SQLite rewrites a whole row to change a column.
+_SCHEMA = """
+PRAGMA synchronous = OFF;
+CREATE TABLE IF NOT EXISTS entries (key BLOB PRIMARY KEY, seal BLOB, value BLOB);
+CREATE TABLE IF NOT EXISTS uses (key BLOB PRIMARY KEY, used REAL) WITHOUT ROWID;
+"""
+_LARGEST = 900 << 20
+_WAIT_SECONDS = 20
+_PASSING = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_FULL)
+
+
+def _seal(key: bytes, value: bytes) -> bytes:
+    seal = sha256(key)
+    seal.update(value)
+    return seal.digest()
+
+
+class Store:
+    """Keys are SHA-256 digests. Safe across threads and processes."""
+
+    def __init__(self, path: Path, limit: int) -> None:
+        self._path, self._limit = path, limit
+        self._connection: sqlite3.Connection | None = None
+        self._lock = threading.Lock()
+        self._used: set[bytes] = set()
+
+    def _open(self) -> sqlite3.Connection:
+        if self._connection is None:
+            self._path.parent.mkdir(exist_ok=True)
+            self._connection = sqlite3.connect(self._path, _WAIT_SECONDS, check_same_thread=False)
+            if not self._number("PRAGMA page_count"):
+                self._connection.execute("PRAGMA auto_vacuum = FULL")
+            self._connection.executescript(_SCHEMA)
+        return self._connection
+
+    def _number(self, query: str) -> int:
+        return int(self._open().execute(query).fetchone()[0])
+
+    @contextmanager
+    def _trying(self) -> Iterator[None]:
+        with self._lock:
+            try:
+                yield
+            except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
+                self._disconnect()
+                if getattr(error, "sqlite_errorcode", 0) & 0xFF not in _PASSING:
+                    with suppress(OSError):
+                        self._path.unlink()
+
+    def _disconnect(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection = None
+
+    def get(self, key: bytes) -> bytes | None:
+        return self.get_all([key]).get(key)
+
+    def get_all(self, keys: Iterable[bytes]) -> dict[bytes, bytes]:
+        found = {}
+        with self._trying(), self._open() as database:
+            database.execute("BEGIN")
+            for key in keys:
+                query = "SELECT seal, value FROM entries WHERE key = ?"
+                for seal, value in database.execute(query, (key,)):
+                    if isinstance(value, bytes) and seal == _seal(key, value):
+                        found[key] = value
+            self._used.update(found)
+        return found
+
+    def put(self, entries: Mapping[bytes, bytes]) -> None:
+        """Those that were used longest ago make room."""
+        largest = min(self._limit, _LARGEST)
+        rows = [(k, _seal(k, value), value) for k, value in entries.items() if len(value) < largest]
+        with self._trying(), self._open() as database:
+            database.execute("BEGIN IMMEDIATE")
+            database.executemany("REPLACE INTO entries VALUES (?, ?, ?)", rows)
+            self._used.update(row[0] for row in rows)
+            used, now, self._used = self._used, time.time(), set()
+            database.executemany("REPLACE INTO uses VALUES (?, ?)", ((key, now) for key in used))
+            while self._size() > self._limit:
+                share = self._number("SELECT count(*) FROM uses") // 8 + 1
+                query = "SELECT key FROM uses ORDER BY used LIMIT ?"
+                if not (oldest := database.execute(query, (share,)).fetchall()):
+                    database.execute("DELETE FROM entries")
+                    break
+                database.executemany("DELETE FROM entries WHERE key = ?", oldest)
+                database.executemany("DELETE FROM uses WHERE key = ?", oldest)
+
+    def _size(self) -> int:
+        pages = self._number("PRAGMA page_count") - self._number("PRAGMA freelist_count")
+        return pages * self._number("PRAGMA page_size")
+
+    def close(self) -> None:
+        if self._used:
+            self.put({})
+        self._disconnect()
