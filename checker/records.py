@@ -11,7 +11,6 @@ from django.db.models import Q, QuerySet
 
 from checker import currency, kernels
 from checker.models import CheckRecord
-from tablet.importing import manifest_of
 from tablet.models import Tablet
 from tablet.nodes import VERIFIED
 from tablet.reading import Findings, Reading
@@ -71,7 +70,7 @@ def keep(place: str, sources: Sources, expect: Mapping[str, str], result: dict[s
     """Store a command's check. It shows on any tablet of that place, even one added later."""
     CheckRecord.objects.create(
         place=one_spelling(place),
-        manifest=currency.lean_inputs(manifest_of(sources.files)),
+        manifest=currency.lean_inputs(sources.files.manifest()),
         commit=sources.commit,
         modified=sources.modified,
         expect=dict(expect),

@@ -26,7 +26,12 @@ def decode(data: bytes) -> str:
 
 
 def read_inside(root: Path, name: str) -> str | None:
-    """The text of `root / name`, or None where there is no such file. `root` is a real path.
+    data = bytes_inside(root, name)
+    return None if data is None else decode(data)
+
+
+def bytes_inside(root: Path, name: str) -> bytes | None:
+    """What `root / name` holds, or None where there is no such file. `root` is a real path.
 
     Raises `Unreadable` for a path or link that leads out of `root`, and `Refusal` past the limit.
     """
@@ -36,11 +41,11 @@ def read_inside(root: Path, name: str) -> str | None:
         return None
     if not path.is_relative_to(root):
         raise Unreadable("It leads outside the folder, so it is not read.")
-    return read_file(path, name)
+    return bytes_of(path, name)
 
 
-def read_file(path: Path, name: str) -> str | None:
-    """As `read_inside`, for a path that is known to hold no link."""
+def bytes_of(path: Path, name: str) -> bytes | None:
+    """As `bytes_inside`, for a path that is known to hold no link."""
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
@@ -48,7 +53,7 @@ def read_file(path: Path, name: str) -> str | None:
         if status.st_size > limits.FILE_BYTES:
             size = limits.FILE_BYTES // limits.MEGABYTE
             raise Refusal(f"{name} is larger than the limit of {size} MB for one file.")
-        return decode(path.read_bytes())
+        return path.read_bytes()
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:

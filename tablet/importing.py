@@ -1,6 +1,5 @@
 """The heavy half of an import. It runs in a child process, and imports no Django."""
 
-import hashlib
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -9,7 +8,7 @@ from typing import Any
 from tablet import limits, names
 from tablet.outline import Outline, read_outline
 from tablet.sources import Sources
-from tablet.sources.collection import is_node_file
+from tablet.sources.collection import Texts, is_node_file
 
 _BATCH_CHARACTERS = 2 * limits.MEGABYTE
 _PROGRESS_SECONDS = 0.2
@@ -24,10 +23,6 @@ class Imported:
     same_manuscript: bool
 
 
-def manifest_of(files: Mapping[str, str]) -> dict[str, str]:
-    return {path: hashlib.sha256(text.encode()).hexdigest() for path, text in files.items()}
-
-
 def read_changes(
     fetch: Callable[[], Sources],
     old_manifest: Mapping[str, str],
@@ -37,7 +32,7 @@ def read_changes(
     """Read a tablet, parsing and sending (as `blobs`) only what the last import lacks."""
     sources = fetch()
     files = sources.files
-    manifest = manifest_of(files)
+    manifest = files.manifest(old_manifest)
     changed = {path for path, _ in manifest.items() ^ old_manifest.items()}
     modules = set(map(names.module_of_file, changed))
     known = {name: facts for name, facts in old.facts.items() if name not in modules} if old else {}
@@ -62,7 +57,7 @@ def read_changes(
     send({"step": "Storing"})
     for batch in batches:
         send({"blobs": batch})
-    return Imported(manifest, replace(sources, files={}), outline, manuscript is not None)
+    return Imported(manifest, replace(sources, files=Texts({})), outline, manuscript is not None)
 
 
 def _batches(blobs: Mapping[str, str]) -> Iterator[dict[str, str]]:

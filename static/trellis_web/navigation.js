@@ -49,8 +49,10 @@ document.addEventListener("htmx:historyRestore", () => {
 document.addEventListener("htmx:afterSettle", ({ detail }) => {
   if (!detail.boosted || detail.target !== document.body) return;
   shown = location.href;
-  document.querySelector("main").focus({ preventScroll: true });
-  requestAnimationFrame(showTarget);
+  requestAnimationFrame(() => {
+    document.querySelector("main").focus({ preventScroll: true });
+    showTarget();
+  });
 });
 
 addEventListener("load", showTarget);

@@ -12,7 +12,6 @@ from pathlib import Path, PureWindowsPath
 from typing import IO
 
 from tablet import limits
-from tablet.folder import decode
 from tablet.sources.collection import Collection, Sources, is_node_file, is_skipped, is_wanted
 from trellis_web.errors import Refusal
 
@@ -79,15 +78,15 @@ def read_members(members: Iterable[Member], origin: str) -> Sources:
             raise Refusal(f"{path} is larger than the limit of {size} MB for one file.")
         if stream := member.open and member.open():
             with stream:
-                everything.add(path, decode(stream.read(member.size)))
+                everything.add(path, stream.read(member.size))
         else:
             everything.skip(path, "It is a link, which is not followed.")
 
     root = _root(everything)
     tablet = Collection(origin)
-    for path, text in everything.files.items():
+    for path, data in everything.files.items():
         if path.startswith(root) and is_wanted(path.removeprefix(root)):
-            tablet.add(path.removeprefix(root), text)
+            tablet.add(path.removeprefix(root), data)
     for problem in everything.problems:
         tablet.skip(problem.file.removeprefix(root), problem.message)
     return tablet.sources()

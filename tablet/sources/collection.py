@@ -1,8 +1,11 @@
 """Which of a tablet's files are read, and the limits on them. The same for every source."""
 
+import hashlib
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from tablet import limits, metadata, names
+from tablet.folder import decode
 from tablet.problems import Problem
 from trellis_web.errors import Refusal
 
@@ -33,9 +36,40 @@ def is_node_file(path: str) -> bool:
     return path.startswith("Tablet/") and names.is_node(names.module_of_file(path))
 
 
+class Texts(Mapping[str, str]):
+    """Files by path, each decoded when it is first read. A second import reads very few."""
+
+    def __init__(self, saved: Mapping[str, bytes]) -> None:
+        self.saved = saved
+        self._decoded: dict[str, str] = {}
+
+    def __getitem__(self, path: str) -> str:
+        if path not in self._decoded:
+            self._decoded[path] = decode(self.saved[path])
+        return self._decoded[path]
+
+    def __contains__(self, path: object) -> bool:
+        return path in self.saved
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.saved)
+
+    def __len__(self) -> int:
+        return len(self.saved)
+
+    def manifest(self, earlier: Mapping[str, str] = {}) -> dict[str, str]:
+        """The SHA-256 of each text in UTF-8. Bytes that have an `earlier` digest are that text."""
+        return {
+            path: earlier[path]
+            if path in earlier and earlier[path] == hashlib.sha256(data).hexdigest()
+            else hashlib.sha256(self[path].encode()).hexdigest()
+            for path, data in self.saved.items()
+        }
+
+
 @dataclass(frozen=True)
 class Sources:
-    files: dict[str, str]
+    files: Texts
     problems: tuple[Problem, ...] = ()
     commit: str = ""
     """The git commit, if there is one."""
@@ -48,7 +82,7 @@ class Collection:
     """Files as they arrive, refused as soon as they pass a limit."""
 
     origin: str
-    files: dict[str, str] = field(default_factory=dict)
+    files: dict[str, bytes] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
     _entries: int = 0
     _bytes: int = 0
@@ -70,19 +104,19 @@ class Collection:
     def skip(self, path: str, reason: str) -> None:
         self.problems.append(Problem(_printable(path), 1, reason))
 
-    def add(self, path: str, text: str) -> None:
+    def add(self, path: str, data: bytes) -> None:
         if _printable(path) != path:
             self.skip(path, "Its name has characters that cannot be shown, so it is not read.")
-        elif "\0" in text:
+        elif b"\0" in data and "\0" in decode(data):
             self.skip(path, "It is not a text file, so it is not read.")
         else:
-            self.files[path] = text
+            self.files[path] = data
 
     def sources(self) -> Sources:
         if not any(map(is_node_file, self.files)):
             reasons = "".join(f" {p.file}: {p.message}" for p in self.problems[:1])
             raise Refusal(f"{self.origin} is not a tablet. {EXPECTED}{reasons}")
-        return Sources(dict(sorted(self.files.items())), tuple(self.problems))
+        return Sources(Texts(dict(sorted(self.files.items()))), tuple(self.problems))
 
 
 def _printable(path: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from tablet.folder import Unreadable, read_file, read_inside
+from tablet.folder import Unreadable, bytes_inside, bytes_of
 from tablet.sources.collection import EXPECTED, Collection, Sources, is_skipped, is_wanted
 from tablet.sources.git import checked_out
 from trellis_web.errors import Refusal
@@ -32,13 +32,13 @@ def read_folder(path: Path) -> Sources:
     for name, status in list(_entries(root, "", collection)):
         try:
             is_link = stat.S_ISLNK(status.st_mode)
-            text = read_inside(root, name) if is_link else read_file(root / name, name)
-            if text is not None:
-                collection.add(name, text)
+            data = bytes_inside(root, name) if is_link else bytes_of(root / name, name)
+            if data is not None:
+                collection.add(name, data)
         except Unreadable as reason:
             collection.skip(name, str(reason))
     sources = collection.sources()
-    commit, modified = checked_out(root, sources.files)
+    commit, modified = checked_out(root, sources.files.saved)
     return replace(sources, commit=commit, modified=modified)
 
 

@@ -97,7 +97,7 @@ def _ask(git_dir: Path, *arguments: str) -> bytes:
         return b""
 
 
-def checked_out(root: Path, files: Mapping[str, str]) -> tuple[str, bool]:
+def checked_out(root: Path, files: Mapping[str, bytes]) -> tuple[str, bool]:
     """A folder's commit, if it is a repository, and whether Tablet/ differs from it."""
     commit = _ask(root / ".git", "rev-parse", "--verify", "HEAD").decode().strip()
     if not commit:
@@ -107,8 +107,7 @@ def checked_out(root: Path, files: Mapping[str, str]) -> tuple[str, bool]:
     committed = {path: blob for _, _, blob, path in rows if is_wanted(path)}
     algorithm = "sha1" if len(commit) == 40 else "sha256"
     present = {}
-    for path, text in files.items():
+    for path, data in files.items():
         if path.startswith("Tablet/"):
-            data = text.encode()
             present[path] = hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data)).hexdigest()
     return commit, present != committed

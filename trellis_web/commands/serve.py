@@ -1,6 +1,7 @@
 """`trellis serve`: the site, its worker and a watch on its tablets' folders, in one process."""
 
 import argparse
+import gc
 import signal
 import socket
 import sys
@@ -58,6 +59,9 @@ def run(args: argparse.Namespace) -> int:
     # Having shut down, uvicorn raises the signal again. It must unwind us, to hand the jobs back.
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: sys.exit(0))
+    # What is loaded by now stays for good, and scanning it for garbage would only stall requests.
+    config.load()
+    gc.freeze()
     starting.set()
     with working():
         threading.Thread(target=_follow, args=[tablets], daemon=True).start()
