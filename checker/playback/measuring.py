@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db import transaction
 
+from checker.chain import tablet_chain
 from checker.models import Measurement
 from checker.playback import working
 from checker.playback.runs import stamped
@@ -24,8 +25,6 @@ _MOST_OFFERED = 50
 
 def chains(reading: Reading) -> dict[str, list[str]]:
     """The chain below each covering node, longest first."""
-    from checker.chain import tablet_chain
-
     tops = tuple(dict.fromkeys(n for t in reading.targets for n in t.nodes))[:_MOST_OFFERED]
 
     def find() -> dict[str, list[str]]:

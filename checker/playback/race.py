@@ -57,6 +57,11 @@ class Race:
         return [step for step in STEPS if step in seen]
 
     @property
+    def verdicts(self) -> list[str]:
+        seen = {verdict for row in self.rows for verdict in row.timeline.verdicts if verdict}
+        return sorted(seen | {"accepted"})
+
+    @property
     def has_pauses(self) -> bool:
         return any(step == BETWEEN for row in self.rows for step, _, _ in row.shares)
 

@@ -14,13 +14,14 @@ from django.db.models import F, Q, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 
+from checker import history
 from checker.models import CheckRecord, Measurement
 from checker.playback.race import configuration
 from checker.playback.timeline import Level, Timeline
 from checker.switches import SWITCHES
 from tablet import access
 from tablet.models import Tablet
-from trellis_web.jobs.models import Job
+from trellis_web.jobs.models import UNFINISHED, Job
 
 MOST_LISTED = 200
 WAYS = {"plain": (), "all": SWITCHES}
@@ -59,6 +60,10 @@ def _present(data: dict[str, Any], alive: bool) -> Timeline:
     return Timeline.from_json(data, max(0, since))
 
 
+def _not_begun(switches: tuple[str, ...], levels: list[str]) -> Timeline:
+    return Timeline(switches, 0, tuple(map(Level, levels)), finished=False)
+
+
 def sees_commands(request: HttpRequest) -> bool:
     return request.user.is_superuser or ip_address(request.META["REMOTE_ADDR"]).is_loopback
 
@@ -78,10 +83,8 @@ def of_measurement(found: Measurement) -> list[Run]:
     going = bool(found.job and not found.job.is_over)
     runs = []
     for way, switches in WAYS.items():
-        if data := found.timelines.get(way):
-            timeline = _present(data, going)
-        else:
-            timeline = Timeline(switches, 0, tuple(map(Level, found.levels)), finished=False)
+        data = found.timelines.get(way)
+        timeline = _present(data, going) if data else _not_begun(switches, found.levels)
         runs.append(
             Run(
                 key=f"chain-{found.id}-{way}",
@@ -103,21 +106,21 @@ def _of_checks(request: HttpRequest, records: QuerySet[CheckRecord]) -> list[Run
     by_place = {tablet.place: tablet for tablet in tablets}
     readable = records.filter(Q(tablet__in=tablets) | Q(tablet=None, place__in=by_place))
     runs = []
-    timed = (
-        readable.filter(Q(progress__isnull=False) | Q(result__has_key="timeline"))
-        .defer("manifest", "result")
-        .annotate(final=F("result__timeline"))
-    )
-    for record in timed.select_related("job", "tablet")[:MOST_LISTED]:
+    timed = Q(result__has_key="timeline") | Q(progress__isnull=False) | Q(job__state__in=UNFINISHED)
+    found = readable.filter(timed).defer("manifest", "result").annotate(final=F("result__timeline"))
+    for record in found.select_related("job", "tablet")[:MOST_LISTED]:
         key, tablet = f"check-{record.id}", record.tablet or by_place[record.place]
         alive = bool(record.job and not record.job.is_over)
-        timeline = _present(record.final or record.progress, alive)
+        data = record.final or record.progress
+        timeline = _present(data, alive) if data else _not_begun((), [tablet.slug])
         title = f"The trusted check of {tablet.slug}"
-        runs.append(Run(key, title, key, _HERE, timeline, record.created, alive, tablet))
+        runs.append(
+            Run(key, title, key, _HERE, timeline, record.created, alive, tablet, record.job)
+        )
     return runs
 
 
-def _of_entry(entry: Any) -> Run:
+def _of_entry(entry: history.Entry) -> Run:
     data = entry.timeline | {"received": entry.started.timestamp() + entry.timeline["seconds"]}
     by, timeline = "Trellis on this site’s command line", _present(data, entry.alive)
     key = f"command-{entry.id}"
@@ -130,14 +133,10 @@ def _measurements(request: HttpRequest) -> QuerySet[Measurement]:
 
 
 def _commands(request: HttpRequest) -> list[Run]:
-    from checker import history
-
     return [_of_entry(entry) for entry in history.entries()] if sees_commands(request) else []
 
 
 def find(request: HttpRequest, key: str) -> Run | None:
-    from checker import history
-
     source, _, rest = key.partition("-")
     found = []
     if source == "recorded":

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from itertools import pairwise
 from typing import Any
 
-STEPS = ("wait", "prepare", "freeze", "build", "export", "replay", "compare")
+STEPS = ("wait", "prepare", "freeze", "build", "export", "compare", "replay")
 BETWEEN = "between"
 
 
@@ -27,8 +27,8 @@ class Level:
     spans: tuple[Span, ...] = ()
     verdict: str | None = None
     ended: float | None = None
-    checked: int | None = None
-    skipped: int | None = None
+    checked: int = 0
+    skipped: int = 0
     slowest: tuple[tuple[str, float], ...] = ()
 
     @property
@@ -100,8 +100,8 @@ def _level(data: Mapping[str, Any], now: float) -> Level:
         for span in data["spans"]
         if span["step"] in STEPS
     )
-    slowest = tuple((each["name"], each["seconds"]) for each in data.get("slowest", ()))
-    counts = data.get("checked"), data.get("skipped")
+    slowest = tuple((each["name"], each["seconds"]) for each in data["slowest"])
+    counts = data["checked"], data["skipped"]
     return Level(data["name"], spans, data["verdict"], data["ended"], *counts, slowest)
 
 

@@ -10,6 +10,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from checker import history
 from checker.playback import measuring, runs
 from checker.playback.fit import fit
 from checker.playback.inputs import fill, inputs_of
@@ -28,8 +29,6 @@ _MOST_OTHERS = 10
 
 
 def model(request: HttpRequest) -> HttpResponse:
-    from checker import history
-
     filled = fill({name: request.GET.get(name, "") for name in request.GET})
     inputs = inputs_of(filled)
     named = set(" ".join(request.GET.getlist("with")).replace(",", " ").split())

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
+from checker.chain import check_tablet_chain
 from checker.check import Check
 from checker.modules import Modules
 from checker.programs import build_programs
@@ -17,8 +18,6 @@ Send = Callable[[dict[str, Any]], None]
 
 
 def measure(files: Mapping[str, str], levels: list[str], send: Send) -> None:
-    from checker.chain import check_tablet_chain
-
     stop = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: stop.set())
     _install(files, stop)

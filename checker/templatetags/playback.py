@@ -24,6 +24,11 @@ def percent_of(part: float, whole: float) -> str:
     return f"{100 * part / whole if whole else 0:.3f}%"
 
 
+@register.filter
+def signed(number: float) -> str:
+    return f"{round(number):+,}".replace("-", "−")
+
+
 @register.simple_tag
 def measured_chains(reading: Reading) -> dict[str, Any]:
     found = Measurement.objects.filter(tablet=reading.tablet).select_related("job", "tablet")

@@ -7,6 +7,8 @@ import { accelerating, spell, steady } from "./scale.js";
 
 const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 const STEP_MS = 1000;
+// This browser may share its cores with the check that is being timed.
+const LIVE_STEP_MS = 100;
 const STEADY_UP_TO = 5;
 const KEY_STEPS = { ArrowLeft: -0.01, ArrowDown: -0.01, ArrowRight: 0.01, ArrowUp: 0.01 };
 
@@ -58,7 +60,7 @@ export class Player {
     this.rows = [...this.root.querySelectorAll("[data-timeline]")].map((element) => {
       const timeline = JSON.parse(element.dataset.timeline);
       const rings = timeline.levels.map((level, index) => new Ring(level, index + 1, timeline));
-      element.querySelector(".rings").replaceChildren(...rings.map((ring) => ring.element));
+      element.querySelector(".rings").replaceChildren(...rings.map((ring) => ring.labelled));
       element.style.setProperty("--levels", Math.min(rings.length, 12));
       return { element, rings, ...timeline };
     });
@@ -145,7 +147,7 @@ export class Player {
     let before = performance.now();
     const tick = () => {
       const passed = performance.now() - before;
-      if (!reducedMotion.matches || passed >= STEP_MS) {
+      if (passed >= (reducedMotion.matches ? STEP_MS : this.following ? LIVE_STEP_MS : 0)) {
         before += passed;
         // A tab in the background gets no frames, and should not come back to a finished race.
         this.advance(Math.min(passed, STEP_MS) / 1000);
@@ -179,8 +181,8 @@ export class Player {
     // A screen reader would read out every frame.
     this.range.ariaValueText = this.playing ? "playing" : spell(time);
     write(this.clock, spell(time));
-    write(this.button, this.playing ? "Pause" : time >= scale.end ? "Replay" : "Play");
-    write(this.skip, this.ends.some((end) => end > time) ? "Next finish" : "To the start");
+    write(this.button, this.playing ? "Pause" : time >= scale.end ? "Play again" : "Play");
+    write(this.skip, this.ends.some((end) => end > time) ? "Next finish" : "Rewind");
     const rate = (scale.rate(time) * this.speed.value) / scale.show;
     const pace = Math.abs(rate - 1) < 0.005 ? "real time" : `${(+rate.toPrecision(2)).toLocaleString("en")}× real time`;
     write(this.rate, this.following ? "live" : pace);

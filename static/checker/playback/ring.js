@@ -21,6 +21,9 @@ export class Ring {
     this.text = shape("text");
     const outline = shape("circle", { class: "outline", r: 15.5, pathLength: 48 });
     this.element.append(this.title, outline, ...this.arcs, shape("circle", { class: "disc", r: 18 }), this.text);
+    this.labelled = Object.assign(document.createElement("span"), { className: "level" });
+    const label = Object.assign(document.createElement("small"), { textContent: level.name, title: level.name, ariaHidden: true });
+    this.labelled.append(this.element, label);
   }
 
   draw(time) {
