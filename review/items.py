@@ -75,7 +75,10 @@ def _checklist(edition: Edition, target: Target) -> Checklist:
     axioms = [_axiom(edition, name) for name in claimed]
 
     result = edition.result_for(target)
-    paper = (result.title or "", result.statement, result.macros) if result else ("", "", Macros())
+    paper = ("", "", Macros())
+    if result:
+        # A theorem that becomes a conjecture has changed.
+        paper = (f"{result.kind} {result.title or ''}", result.statement, result.macros)
     stated = (
         _latex_part(f"paper:{target.label}", *paper),
         _plain_part("coverage", [*target.nodes, *(f"{name} (missing)" for name in target.missing)]),
@@ -122,7 +125,7 @@ def _sides(edition: Edition, module: str) -> list[Part]:
 def _latex_part(key: str, title: str, statement: str, macros: Macros) -> Part:
     # A title is shown with the statement, and may well say "assuming the Riemann hypothesis".
     digest = _digest([canonical(title, macros), canonical(statement, macros)])
-    heading = f"({expanded(title, macros).strip()})\n" if title else ""
+    heading = f"({expanded(title, macros).strip()})\n" if title.strip() else ""
     return Part(key, digest, heading + expanded(statement, macros).strip())
 
 

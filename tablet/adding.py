@@ -29,7 +29,7 @@ def locate(place: str) -> tuple[Origin, str]:
     """What kind of place a user typed, and its one spelling. Refuses a folder that is no tablet."""
     if is_git_url(place):
         return Origin.GIT, one_spelling(place)
-    folder = tablet_folder(Path(place).expanduser())
+    folder = tablet_folder(place)
     return (Origin.EXAMPLE if folder == EXAMPLE else Origin.FOLDER), str(folder)
 
 

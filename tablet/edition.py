@@ -59,7 +59,7 @@ class Edition:
 
     def meaning(self, module: str) -> str:
         lean = self.lean(module)
-        return lean.meaning(self.outline.modules[module].cited_lemmas) if lean else ""
+        return lean.meaning(self.outline.modules[module].cited) if lean else ""
 
     def result_for(self, target: Target) -> Result | None:
         """The paper's statement of a target, by its label or by a name such as "Theorem 1.1"."""

@@ -23,8 +23,8 @@ class Facts:
     """The words of its meaning, any of which may name a declaration."""
     declares: tuple[str, ...]
     """The words by which another module could mention this one."""
-    lemmas: dict[str, tuple[str, ...]]
-    """Its further theorems, each with the words of its statement."""
+    asides: dict[str, tuple[str, ...]]
+    """The declarations that are no part of its meaning until cited, each with its words."""
     ambient: bool
     """Importing it brings an instance or notation."""
     cites: tuple[tuple[str, int], ...]
@@ -47,11 +47,11 @@ def read_facts(module: str, files: Mapping[str, str]) -> Facts:
         message = f"The Lean side has `{principal.keyword}`, but the LaTeX side a {tex.kind}."
         problems.append(Problem(lean_file, line_at(lean.text, principal.start), message))
 
-    lemmas: dict[str, tuple[str, ...]] = {}
-    for lemma in lean.lemmas:
-        if lemma.name:
-            words = mentions(lean.code[slice(*lean.statement_of(lemma))])
-            lemmas[lemma.short_name] = lemmas.get(lemma.short_name, ()) + words
+    asides: dict[str, tuple[str, ...]] = {}
+    for aside in lean.asides:
+        if aside.name:
+            words = mentions(lean.code[slice(*lean.statement_of(aside))])
+            asides[aside.name] = asides.get(aside.name, ()) + words
     # Whoever reaches `<Node>.x` has named the node on the way, or a value of its type.
     further = [c.short_name for c in lean.commands if c.name and parts(c.name)[0] != node]
     return Facts(
@@ -63,7 +63,7 @@ def read_facts(module: str, files: Mapping[str, str]) -> Facts:
         imports=tuple(lean.imports),
         mentions=mentions(lean.meaning()),
         declares=tuple(dict.fromkeys([node, *further] if node else further)),
-        lemmas=lemmas,
+        asides=asides,
         ambient=any(command.is_ambient for command in lean.commands),
         cites=tex.cites if tex else (),
         problems=tuple(problems),

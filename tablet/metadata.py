@@ -56,7 +56,7 @@ def read_metadata(files: Mapping[str, str]) -> Metadata:
             found.coverage[file] = reader(files[file], found)
         except RecursionError:
             found.problems.append(Problem(file, 1, "It is not read: it is nested too deeply."))
-        except (_Misshapen, ValueError, yaml.YAMLError) as error:
+        except (_Misshapen, ValueError, OverflowError, yaml.YAMLError) as error:
             reason = " ".join(str(error).replace('in "<unicode string>",', "at").split())
             lines = re.findall(r"\bline (\d+)", reason)
             line = int(lines[-1]) if lines else 1
@@ -72,6 +72,9 @@ def _at(value: Any, path: str, kind: type) -> Any:
         value = value.get(key) if value else None
     if value not in (None, "") and not isinstance(value, kind):
         raise _Misshapen(f"{f'`{path}`' if path else 'an entry'} should be {_SHAPES[kind]}.")
+    if isinstance(value, str):
+        # An escape can give NUL or half a character, and neither can be stored.
+        value = value.replace("\0", "").encode("utf-16", "surrogatepass").decode("utf-16")
     return value or kind()
 
 
@@ -98,7 +101,8 @@ def _formalization(text: str, found: Metadata) -> Coverage:
 
 def _semantic_closure(text: str, found: Metadata) -> Coverage:
     coverage = _at(json.loads(text), "coverage", dict)
-    return [(label, node) for label, nodes in coverage.items() for node in _texts(nodes) or [""]]
+    labels = zip(_texts(list(coverage)), coverage.values(), strict=True)
+    return [(label, node) for label, nodes in labels for node in _texts(nodes) or [""]]
 
 
 def _readme(text: str, found: Metadata) -> Coverage:
@@ -125,5 +129,5 @@ def _approved_axioms(text: str, found: Metadata) -> Coverage:
     data = {"global": data} if isinstance(data, list) else data
     for node, axioms in [("", _at(data, "global", list)), *_at(data, "nodes", dict).items()]:
         if extra := sorted(set(_texts(axioms)) - {*STANDARD_AXIOMS, "sorryAx"}):
-            found.axioms[node] = tuple(extra)
+            found.axioms[_at(node, "", str)] = (*found.axioms.get(node, ()), *extra)
     return []

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from tablet import names
 from tablet.facts import Facts
+from tablet.lean.text import parts
 from tablet.problems import Problem
 from tablet.reach import Reach
 
@@ -25,8 +26,8 @@ class Node:
     """The project's other modules that it imports, such as the preamble."""
     needs: tuple[str, ...]
     """The modules that its statement mentions, imported directly or not."""
-    cited_lemmas: tuple[str, ...]
-    """Those of its further theorems that a statement or a definition mentions."""
+    cited: tuple[str, ...]
+    """Those of its asides that a statement or a definition mentions."""
 
 
 def link(facts: Mapping[str, Facts]) -> tuple[dict[str, Node], list[Problem]]:
@@ -59,13 +60,13 @@ def link(facts: Mapping[str, Facts]) -> tuple[dict[str, Node], list[Problem]]:
     for name, own in facts.items():
         for word in own.declares:
             owners[word].append(name)
-    cited_words = _cited_words(facts)
+    citations = _cited_asides(facts, reach)
     unsound_bits = reach.bits(unsound)
 
     nodes = {}
     for name, own in facts.items():
-        cited = tuple(lemma for lemma in own.lemmas if lemma in cited_words)
-        words = [*own.mentions, *(word for lemma in cited for word in own.lemmas[lemma])]
+        cited = tuple(aside for aside in own.asides if (name, aside) in citations)
+        words = [*own.mentions, *(word for aside in cited for word in own.asides[aside])]
         mentioned = dict.fromkeys(other for word in words for other in owners.get(word, ()))
         doubtful = name in unsound or reach.below[name] & unsound_bits
         nodes[name] = Node(
@@ -75,7 +76,7 @@ def link(facts: Mapping[str, Facts]) -> tuple[dict[str, Node], list[Problem]]:
             imports=tuple(other for other in lines[name] if names.is_node(other)),
             supports=tuple(other for other in lines[name] if not names.is_node(other)),
             needs=tuple(o for o in mentioned if o != name and reach.leads(name, o)),
-            cited_lemmas=cited,
+            cited=cited,
         )
     return nodes, problems
 
@@ -90,16 +91,22 @@ def _cycle_in(component: set[str], imports: Mapping[str, Iterable[str]]) -> list
     return [*list(walked)[walked[name] :], name]
 
 
-def _cited_words(facts: Mapping[str, Facts]) -> set[str]:
-    """The words of every meaning, and of every further theorem that those name in turn."""
-    statements: dict[str, list[str]] = defaultdict(list)
-    for own in facts.values():
-        for lemma, words in own.lemmas.items():
-            statements[lemma] += words
-    cited = {word for own in facts.values() for word in own.mentions}
-    waiting = list(cited & statements.keys())
-    while waiting:
-        new = set(statements.pop(waiting.pop(), ())) - cited
-        cited |= new
-        waiting += new
+def _cited_asides(facts: Mapping[str, Facts], reach: Reach) -> set[tuple[str, str]]:
+    """Each module and aside that a meaning mentions, or that such an aside does in turn."""
+    by_word = defaultdict(list)
+    for name, own in facts.items():
+        for aside in own.asides:
+            by_word[parts(aside)[-1]].append((name, aside))
+    cited = set()
+    waiting = [(name, own.mentions) for name, own in facts.items()]
+    for reader, words in waiting:
+        opens = "open" in facts[reader].mentions or "namespace" in facts[reader].mentions
+        for home, aside in (found for word in words for found in by_word.get(word, ())):
+            # No value has a theorem for its type, so `x.step` cannot mean `MainTheorem.step`.
+            must_qualify = parts(aside)[:-1] == [home] and facts[home].kind != "definition"
+            is_named = not must_qualify or opens or ".".join(parts(aside)) in words
+            is_in_scope = reader == home or reach.leads(reader, home)
+            if is_named and is_in_scope and (home, aside) not in cited:
+                cited.add((home, aside))
+                waiting.append((home, facts[home].asides[aside]))
     return cited

@@ -10,6 +10,8 @@ const READABLE = 0.8;
 const FAR = 0.3;
 const DRAG_PIXELS = 5;
 const KEY_PIXELS = 70;
+const LETTER_PIXELS = 8.5;
+const LINE_PIXELS = 15;
 
 customElements.define(
   "graph-view",
@@ -61,8 +63,19 @@ customElements.define(
       Object.assign(this, { x, y, scale });
       this.svg.firstElementChild.setAttribute("transform", `translate(${x},${y}) scale(${scale})`);
       this.svg.classList.toggle("far", scale < FAR);
-      // The targets keep their names from afar, as landmarks.
-      for (const node of this.landmarks) node.style.setProperty("--nearer", 1 / scale);
+      this.nameLandmarks();
+    }
+
+    /** From afar the targets keep their names, as many as fit without overlapping. */
+    nameLandmarks() {
+      const named = [];
+      for (const node of this.landmarks) {
+        const [x, y] = position(node).map((n) => n * this.scale);
+        const right = x + node.dataset.name.length * LETTER_PIXELS;
+        const fits = named.every((other) => Math.abs(other.y - y) > LINE_PIXELS || other.right < x || right < other.x);
+        if (fits) named.push({ x, y, right });
+        node.style.setProperty("--nearer", fits ? 1 / this.scale : 0);
+      }
     }
 
     centre(x, y, scale) {

@@ -5,12 +5,15 @@ into the proof above it does not hide it.
 """
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from tablet.lean.text import NAME, parts
 
 PROOFS = frozenset({"theorem", "lemma", "example"})
-DEFINITIONS = frozenset({"def", "abbrev", "structure", "class", "inductive", "irreducible_def"})
+DEFINITIONS = frozenset(
+    {"def", "abbrev", "structure", "class", "inductive", "coinductive", "irreducible_def"}
+)
 DECLARATIONS = PROOFS | DEFINITIONS | {"instance", "axiom", "opaque", "alias"}
 # These change what an importer's text means, with no name of theirs standing in it.
 AMBIENT = frozenset(
@@ -20,8 +23,8 @@ AMBIENT = frozenset(
 )
 _SCOPES = frozenset({"namespace", "section", "end", "variable", "include", "omit", "universe"})
 
-# These are tactics too, so they count only in the first column.
-_AT_THE_MARGIN = frozenset({"open", "set_option"})
+# With `in`, these are tactics too.
+PREFIXES = frozenset({"open", "set_option"})
 
 
 def _whole_words(words: frozenset[str]) -> re.Pattern[str]:
@@ -31,14 +34,20 @@ def _whole_words(words: frozenset[str]) -> re.Pattern[str]:
     return re.compile(rf"{start}(?<![\w'.`«]...)(?:{rest})(?![\w'!?.])")
 
 
-_KEYWORD = _whole_words(DECLARATIONS | AMBIENT | _SCOPES | _AT_THE_MARGIN)
+_KEYWORD = _whole_words(DECLARATIONS | AMBIENT | _SCOPES | PREFIXES)
 _MODIFIERS = re.compile(
     r"(?:(?:@\[[^\]]*\]|\b(?:private|protected|public|noncomputable|unsafe|partial|nonrec|local"
     r"|scoped|meta|deriving)\b)\s*)*\Z"
 )
 _MODIFIERS_REACH = 200
 _DECLARED_NAME = re.compile(rf"\s*(?:\(priority\s*:=[^)]*\)\s*)?({NAME.pattern})")
-_STATEMENT_TOKEN = re.compile(r":=|[(\[{⟨⦃)\]}⟩⦄]|(?<![\w'.])(?:let|have)(?:I|_\w+)?(?![\w'])")
+_STATEMENT_TOKEN = re.compile(
+    r":=|←|[(\[{⟨⦃)\]}⟩⦄]|(?<![\w'.])(?:(?:let|have)(?:I|_\w+)?|do|by)(?![\w'])"
+)
+_AMBIENT_ATTRIBUTE = re.compile(
+    r"[\[,]\s*(?:scoped\s+)?\w*(?:instance|macro|elab|unification_hint|_parser)"
+)
+_IN = re.compile(r"[^\n]*?\sin(?![\w'])")
 
 
 @dataclass(frozen=True)
@@ -49,52 +58,81 @@ class Command:
     modifiers: str
     start: int
     end: int
+    is_ambient: bool
+    """It changes what an importer's text means."""
 
     @property
     def short_name(self) -> str:
         return parts(self.name)[-1]
 
-    @property
-    def is_ambient(self) -> bool:
-        if re.search(r"@\[[^\]]*(instance|macro|elab|unification_hint)", self.modifiers):
-            return True
-        return self.keyword in AMBIENT and "local" not in self.modifiers.split()
-
 
 def split_commands(code: str) -> list[Command]:
     """`code` has its comments and strings blanked."""
-    heads: list[tuple[str, str, str, int]] = []
-    floor = 0
+    commands: list[Command] = []
+    floor = indent = 0
     for match in _KEYWORD.finditer(code):
         keyword, at = match[0], match.start()
-        if keyword in _AT_THE_MARGIN and at and code[at - 1] != "\n":
-            continue
         before = code[max(floor, at - _MODIFIERS_REACH) : at]
-        names_an_attribute = keyword in AMBIENT and before.rfind("[") > before.rfind("]")
-        if names_an_attribute or (heads and heads[-1][0] == "class" and not before.strip()):
-            continue
         modifiers = found[0] if (found := _MODIFIERS.search(before)) else ""
+        start = at - len(modifiers)
+        margin = code[max(0, start - _MODIFIERS_REACH) : start].rpartition("\n")[2]
+        last = commands[-1].keyword if commands else ""
+        if (
+            before.rfind("«") > before.rfind("»")
+            or (keyword in AMBIENT and before.rfind("[") > before.rfind("]"))
+            or (last == "class" and not before.strip())
+            or (keyword in PREFIXES and margin and _IN.match(code, at, at + _MODIFIERS_REACH))
+            # Only Mathlib reserves this word, so inside a declaration it may be a variable.
+            or (keyword == "lemma" and last in DECLARATIONS and len(margin) > indent)
+        ):
+            continue
         named = _DECLARED_NAME.match(code, match.end()) if keyword in DECLARATIONS else None
         if named and keyword == "class" and named[1] in DEFINITIONS:
             named = _DECLARED_NAME.match(code, named.end())
         name = named[1] if named and keyword != "example" else ""
-        heads.append((keyword, name, modifiers, at - len(modifiers)))
-        floor = match.end()
-    ends = [head[3] for head in heads[1:]] + [len(code)]
-    return [Command(*head, end) for head, end in zip(heads, ends, strict=False)]
+        if keyword == "attribute":
+            ambient = _AMBIENT_ATTRIBUTE.search(code[at : at + 1000].partition("]")[0])
+        else:
+            ambient = _AMBIENT_ATTRIBUTE.search(modifiers)
+        by_keyword = keyword in AMBIENT - {"attribute"} and "local" not in modifiers.split()
+        if commands:
+            commands[-1] = replace(commands[-1], end=start)
+        commands.append(
+            Command(keyword, name, modifiers, start, len(code), bool(ambient) or by_keyword)
+        )
+        floor, indent = match.end(), len(margin)
+    return commands
+
+
+def _outside_brackets(code: str, start: int, end: int) -> Iterator[re.Match[str]]:
+    depth = 0
+    for match in _STATEMENT_TOKEN.finditer(code, start, end):
+        if match[0] in "([{⟨⦃":
+            depth += 1
+        elif match[0] in ")]}⟩⦄":
+            depth -= 1
+        elif depth == 0:
+            yield match
 
 
 def statement_end(code: str, start: int, end: int) -> int | None:
-    """The offset of the first `:=` that no bracket, `let` or `have` accounts for."""
-    depth = binders = 0
-    for match in _STATEMENT_TOKEN.finditer(code, start, end):
+    """The offset of the `:=` that ends a theorem's statement, or None where that is in doubt.
+
+    It is the first that no bracket, `let` or `have` accounts for. A block of `do` or `by` has
+    assignments of its own, so after one that `:=` must also be the last.
+    """
+    binders, bound, in_block = 0, False, False
+    free = []
+    for match in _outside_brackets(code, start, end):
         token = match[0]
-        if token in "([{⟨⦃":
-            depth += 1
-        elif token in ")]}⟩⦄":
-            depth -= 1
-        elif depth == 0:
-            binders += -1 if token == ":=" else 1
-            if binders < 0:
-                return match.start()
-    return None
+        if token in ("do", "by"):
+            in_block |= token == "do" or not bound
+        elif token not in (":=", "←"):
+            binders, bound = binders + 1, True
+        elif binders:
+            binders -= 1
+        elif token == ":=":
+            free.append(match.start())
+            if not in_block:
+                break
+    return free[0] if len(free) == 1 else None

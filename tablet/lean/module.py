@@ -1,13 +1,14 @@
 """The Lean side of a node: its imports, its statement and proof, and the text of its meaning."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
-from tablet.lean.commands import PROOFS, Command, split_commands, statement_end
+from tablet.lean.commands import PREFIXES, PROOFS, Command, split_commands, statement_end
 from tablet.lean.text import NAME, Span, blank, comments_and_strings, parts
-from tablet.problems import Problem, line_at
+from tablet.problems import Problem
 
 _IMPORT = re.compile(
     rf"\s*(?:(?:module|prelude)\s+)*(?:(?:public|meta)\s+)*import\s+(?:all\s+)?({NAME.pattern})"
@@ -20,6 +21,10 @@ _HOLE = re.compile(r"(?<![\w'.])(?:_root_\.)?(?:sorry|sorryAx|admit)(?![\w'!?])"
 _EFFORT_OPTION = re.compile(
     r"set_option\s+(?:(?:synthInstance\.)?max\w+|linter\.[\w.]+)\s+\w+(?:\s+in\b)?"
 )
+# What starts in the first column after an indented proof is a command, if one that we do not know.
+_AT_THE_MARGIN = re.compile(r"\n(?!(?:termination_by|decreasing_by|where|by)\b)[A-Za-z#]")
+_PROOF_AT_THE_MARGIN = re.compile(r"(?::=)?\s*(?:by\b\s*)?(?<=\n)\S")
+_NEAR_THE_TOP = 4000
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,16 @@ class LeanModule:
         return blank(self.text, comments + strings)
 
     @cached_property
+    def _line_ends(self) -> list[int]:
+        return [match.start() for match in re.finditer("\n", self.text)]
+
+    def _line_at(self, offset: int) -> int:
+        # Imports and markers stand near the top, and most files never need the whole table.
+        if offset < _NEAR_THE_TOP:
+            return self.text.count("\n", 0, offset) + 1
+        return bisect_left(self._line_ends, offset) + 1
+
+    @cached_property
     def _import_lines(self) -> list[re.Match[str]]:
         found: list[re.Match[str]] = []
         while match := _IMPORT.match(self.code, found[-1].end() if found else 0):
@@ -49,7 +64,7 @@ class LeanModule:
     @property
     def imports(self) -> list[tuple[str, int]]:
         """Each imported module, with its line."""
-        return [(".".join(parts(m[1])), line_at(self.text, m.start(1))) for m in self._import_lines]
+        return [(".".join(parts(m[1])), self._line_at(m.start(1))) for m in self._import_lines]
 
     @property
     def _imports_end(self) -> int:
@@ -64,7 +79,7 @@ class LeanModule:
         """The declaration named like the node, else the one that holds the marker."""
         declared = [command for command in self.commands if command.name and self.node]
         named = [command for command in declared if command.name == self.node]
-        marked = [c for c in declared if any(c.start < at < c.end for at, _ in self._markers)]
+        marked = [c for c in declared for at, _ in self._markers[:1] if c.start < at < c.end]
         return next(iter(named or marked or declared), None)
 
     @property
@@ -103,30 +118,60 @@ class LeanModule:
         if principal.keyword not in PROOFS or opening[0] == "where":
             return opening.start(), inside[0]
         # After `let x :=` the statement goes on, and a marker there would fold the rest away.
-        if statement_end(self.code, principal.start, len(head)) is None:
+        end = statement_end(self.code, principal.start, principal.end)
+        if end is None or end >= len(head):
             return None
         return opening.start(), inside[0]
 
     @cached_property
-    def lemmas(self) -> list[Command]:
-        """The theorems beside the principal declaration. Most serve its proof and nothing else."""
-        return [c for c in self.commands if c.keyword in PROOFS and c is not self.principal]
+    def asides(self) -> list[Command]:
+        """The declarations that may serve a proof and nothing else: further theorems, and the plain
+        definitions in a theorem's file."""
+        of_a_theorem = self.principal and self.principal.keyword in PROOFS
+        return [
+            command
+            for command in self.commands
+            if command is not self.principal and not command.is_ambient
+            if command.keyword in PROOFS
+            or (of_a_theorem and command.keyword == "def" and "@" not in command.modifiers)
+        ]
 
-    def statement_of(self, lemma: Command) -> Span:
-        return lemma.start, statement_end(self.code, lemma.start, lemma.end) or lemma.end
+    def statement_of(self, aside: Command) -> Span:
+        end = statement_end(self.code, aside.start, aside.end) if aside.keyword in PROOFS else None
+        return aside.start, end or aside.end
+
+    def _body(self, start: int, command: Command) -> Span:
+        """From the end of a declaration's statement to the end of the declaration."""
+        if _PROOF_AT_THE_MARGIN.match(self.code, start, command.end):
+            return start, command.end
+        after = _AT_THE_MARGIN.search(self.code, start, command.end)
+        return start, after.start() if after else command.end
 
     def meaning(self, cited: Collection[str] = ()) -> str:
         """All that a reviewer must read: the file without imports, comments and theorems' proofs.
 
-        Of the further theorems, only the statements of the `cited` ones stay. An instance stays
-        whole, since its text does not tell a proof from data.
+        Of the asides, only the `cited` ones stay. An instance stays whole, since its text does not
+        tell a proof from data.
         """
         dropped = [(0, self._imports_end), *self._hidden[0]]
         if self._split and self.principal and self.principal.keyword in PROOFS:
-            dropped.append((self._split[0], self.principal.end))
-        for lemma in self.lemmas:
-            start = self.statement_of(lemma)[1] if lemma.short_name in cited else lemma.start
-            dropped.append((start, lemma.end))
+            dropped.append(self._body(self._split[0], self.principal))
+        # `open Classical in` belongs to the command after it.
+        prefixes = {
+            command.end: command.start
+            for command in self.commands
+            if command.keyword in PREFIXES
+            and self.code[command.start : command.end].split()[-1] == "in"
+        }
+        for aside in self.asides:
+            start = aside.start
+            if aside.name in cited:
+                dropped.append(self._body(self.statement_of(aside)[1], aside))
+                continue
+            body = self._body(statement_end(self.code, start, aside.end) or aside.end, aside)
+            while start in prefixes:
+                start = prefixes[start]
+            dropped.append((start, body[1]))
         for command in self.commands:
             if option := _EFFORT_OPTION.match(self.code, command.start):
                 dropped.append(option.span())
@@ -139,15 +184,15 @@ class LeanModule:
         """The numbers of the statement's lines and the proof's, without imports and markers."""
         lines = self.text.split("\n")
         markers = self._line_comments(_NODE_MARKER) + (self._markers if self._split else [])
-        skipped = {line_at(self.text, start) for start, _ in markers}
+        skipped = {self._line_at(start) for start, _ in markers}
         # Code may share the last import's line.
         if self._import_lines:
-            last = line_at(self.text, self._imports_end)
+            last = self._line_at(self._imports_end)
             shared = self.code[self._imports_end :].partition("\n")[0].strip()
             skipped.update(range(1, last if shared else last + 1))
         border = len(lines) + 1
         if self._split and self.principal and self.principal.keyword in PROOFS:
-            border = line_at(self.text, self._split[1])
+            border = self._line_at(self._split[1])
 
         def tidy(numbers: range) -> list[int]:
             kept: list[int] = []
@@ -175,7 +220,7 @@ class LeanModule:
             found.append((strings[-1][0], "This string is never closed."))
         if self.node:
             found += self._node_faults()
-        return [Problem(self.file, line_at(self.text, at), message) for at, message in found]
+        return [Problem(self.file, self._line_at(at), message) for at, message in found]
 
     def _node_faults(self) -> list[tuple[int, str]]:
         if self.principal is None:

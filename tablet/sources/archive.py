@@ -96,7 +96,8 @@ def _root(everything: Collection) -> str:
     """The folder that holds Tablet/, since people pack a folder as often as its contents."""
     splits = (path.split("/") for path in everything.files)
     roots = {tuple(steps[:-2]) for steps in splits if is_node_file("/".join(steps[-2:]))}
-    top = sorted("/".join([*root, ""]) for root in roots if len(root) == min(map(len, roots)))
+    depth = min(map(len, roots), default=0)
+    top = sorted("/".join([*root, ""]) for root in roots if len(root) == depth)
     if len(top) > 1:
         raise Refusal(f"{everything.origin} holds several tablets: {top[0]} and {top[1]}.")
     return top[0] if top else ""

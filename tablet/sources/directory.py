@@ -13,14 +13,18 @@ from tablet.sources.git import checked_out
 from trellis_web.errors import Refusal
 
 
-def tablet_folder(path: Path) -> Path:
-    """The folder's real path, or a refusal that says what is wrong with it."""
+def real_path(path: Path | str) -> Path:
     try:
-        root = path.resolve(strict=True)
-        if (root / "Tablet").is_dir():
-            return root
+        return Path(path).expanduser().resolve(strict=True)
     except (OSError, ValueError, RuntimeError) as error:
         raise Refusal(f"There is no folder {path} that can be read.") from error
+
+
+def tablet_folder(path: Path | str) -> Path:
+    """The folder's real path, or a refusal that says what is wrong with it."""
+    root = real_path(path)
+    if os.path.isdir(root / "Tablet"):  # noqa: PTH112  (Path.is_dir raises where access is denied)
+        return root
     hint = f" Try the folder above it, {root.parent}." if root.name == "Tablet" else ""
     raise Refusal(f"{root} is not a tablet. {EXPECTED}{hint}")
 

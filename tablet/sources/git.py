@@ -31,7 +31,7 @@ def is_git_url(place: str) -> bool:
 
 def without_password(url: str) -> str:
     """The URL as it may be shown. A token often stands where the user's name would."""
-    return re.sub(r"(?<=://)[^/\s]*@", "", url)
+    return re.sub(r"(?<=://)(?:[^/\s:@]*:(?!\d+/)\S*|[^/\s]*)@", "", url)
 
 
 def _environment(protocols: str = "") -> dict[str, str]:

@@ -1,7 +1,7 @@
 import pytest
 
 from review.difference import changes
-from review.items import checklist
+from review.items import Part, checklist
 from tests.tablets import definition, edition_of, theorem
 
 PAPER = r"""\newtheorem{theorem}{Theorem}\newcommand{\one}{1}
@@ -44,6 +44,8 @@ def staled(files):
         ("Tablet/T.lean", "import Tablet.Tool\n", ""),
         ("Tablet/T.lean", "theorem T", "set_option maxHeartbeats 800000 in\ntheorem T"),
         ("Tablet/T.lean", "theorem T", "private theorem T.step : Tool = 7 := rfl\n\ntheorem T"),
+        ("Tablet/T.lean", "theorem T", "open Nat in\ntheorem T.B : 1 = 1 := rfl\ntheorem T"),
+        ("Tablet/T.lean", "theorem T", "private def T.witness := Tool\ntheorem T"),
         ("Tablet/T.tex", "Clear.", "Not so clear."),
         ("Tablet/T.tex", "It holds.", "It % really\n   holds."),
         ("Tablet/B.lean", "A + 1", "A+1 /- one more -/"),
@@ -71,6 +73,8 @@ TOP = {"target:thm", "statement:thm"}
         ("Tablet/T.lean", "theorem T", "local instance : OfNat Nat 1 := ⟨0⟩\ntheorem T", TOP),
         ("Tablet/T.tex", "{theorem}\nIt", "{theorem}[Under RH]\nIt", TOP),
         ("Tablet/Tool.lean", "  7\n", "  7\ninstance : OfNat Nat 1 := ⟨0⟩", TOP),
+        ("Tablet/T.lean", "theorem T", "def B := 1\ntheorem T", TOP),
+        ("paper/main.tex", "{Theorem}", "{Conjecture}", TOP),
         ("paper/main.tex", "$b =", "$b <", TOP),
         ("paper/main.tex", "{1}", "{0}", TOP),
         ("trellis.toml", '["T"]', '["T", "Tool"]', TOP),
@@ -94,7 +98,7 @@ def test_an_extra_axiom_is_an_item_pinned_to_its_statement():
 def test_pins_stay_what_stored_decisions_hold():
     assert (
         items(FILES)["target:thm"].pin
-        == "37eafc2eeaf9affec9b8d795ce96f850e04d487b94f522b498122a6aeedd97ff"
+        == "73f6360710c232aa432551617649b3ee00a0b230306222534e7be974de6f4107"
     )
 
 
@@ -104,3 +108,10 @@ def test_the_difference_names_the_text_and_the_words():
     assert change.title == "The Lean of B"
     assert change.before == ((False, "def B : Nat :=\n  A + "), (True, "1"))
     assert change.after == ((False, "def B : Nat :=\n  A + "), (True, "2"))
+
+
+def test_two_long_texts_that_differ_all_over_are_marked_whole():
+    (change,) = changes(
+        [Part("coverage", "1", "a , " * 5000)], [Part("coverage", "2", "a ; " * 5000)]
+    )
+    assert [differs for differs, _ in change.after] == [True]

@@ -64,6 +64,8 @@ def test_a_node_with_one_side_still_shows():
         ({"formalization.yaml": "a: b\nc: [\n"}, "formalization.yaml:3: It is not read"),
         ({"formalization.yaml": "status: 3"}, "formalization.yaml:1: It is not read"),
         ({"formalization.yaml": "[" * 5000}, "formalization.yaml:1: It is not read"),
+        ({"formalization.yaml": 'a: "\\UFFFFFFFF"'}, "formalization.yaml:1: It is not read"),
+        ({"APPROVED_AXIOMS.json": '["a\\ud800"]'}, "APPROVED_AXIOMS.json:1: It is not read"),
         ({"semantic-closure.json": "{\n,"}, "semantic-closure.json:2: It is not read"),
         ({"APPROVED_AXIOMS.json": "[1]"}, "APPROVED_AXIOMS.json:1: It is not read"),
         ({"trellis.toml": 'paper = "gone.tex"'}, "trellis.toml:1: The manuscript gone.tex"),

@@ -87,7 +87,11 @@ def test_a_failed_clone_says_why(tmp_path):
 
 
 def test_a_password_in_a_url_is_not_shown():
-    assert without_password("https://me:p@ss@example.invalid/a@b") == "https://example.invalid/a@b"
+    for secret in ("me:p@ss", "me:p/w", "token"):
+        assert (
+            without_password(f"https://{secret}@example.invalid/a") == "https://example.invalid/a"
+        )
+    assert without_password("https://example.invalid:8/a@b") == "https://example.invalid:8/a@b"
 
 
 def test_nothing_outside_the_folder_is_read(tmp_path):
@@ -137,7 +141,11 @@ def test_half_an_archive_is_refused(example, tmp_path, kind):
 
 @pytest.mark.parametrize(
     ("folder", "words"),
-    [("paper", "has a folder Tablet/"), ("Tablet", "Try the folder above"), ("no", "no folder")],
+    [
+        ("paper", "has a folder Tablet/"),
+        ("Tablet", "Try the folder above"),
+        ("x" * 300, "no folder"),
+    ],
 )
 def test_a_folder_that_is_no_tablet_is_told_what_was_expected(example, folder, words):
     with pytest.raises(Refusal, match=words):

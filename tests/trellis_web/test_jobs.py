@@ -90,7 +90,9 @@ def test_a_job_that_kills_its_workers_is_given_up(job_doing):
 
 def test_jobs_of_one_key_run_in_turn_and_equal_ones_are_one(job_doing):
     first, same, second = (job_doing(key="k", n=n) for n in (1, 1, 2))
+    assert Claim.take(second.id) is None
     claim = Claim.take(first.id)
+    lapse(first)
     assert (same, Claim.take(second.id)) == (first, None)
     claim.fail("Enough.")
     assert Claim.take(second.id)

@@ -1,7 +1,6 @@
 """Nobody writes without an account. It is held here, so that no view can forget it."""
 
 from collections.abc import Callable
-from urllib.parse import urlsplit
 
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
@@ -17,8 +16,8 @@ class AccountForWrites:
         reads = request.method in {"GET", "HEAD", "OPTIONS"}
         if reads or request.user.is_authenticated or request.path == reverse("accounts:sign-in"):
             return self.get_response(request)
-        page = urlsplit(request.headers.get("Referer", "/"))._replace(scheme="", netloc="")
-        response = redirect_to_login(page.geturl())
+        page = request.headers.get("Referer", "").removeprefix(request.build_absolute_uri("/"))
+        response = redirect_to_login("/" if "//" in page else f"/{page}")
         if "HX-Request" in request.headers:
             return HttpResponseClientRedirect(response.url)
         return response

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from trellis_web.accounts.models import User
@@ -23,10 +23,12 @@ UNFINISHED = (State.QUEUED, State.RUNNING)
 class JobQuerySet(models.QuerySet["Job"]):
     def due(self) -> "JobQuerySet":
         """Those that nobody is working on, and that wait for no other of their key."""
-        now = timezone.now()
-        busy = Job.objects.filter(state=State.RUNNING, lease_until__gte=now).exclude(key="")
-        unclaimed = Q(state=State.QUEUED) | Q(state=State.RUNNING, lease_until__lt=now)
-        return self.filter(unclaimed).exclude(key__in=busy.values("key"))
+        unclaimed = Q(state=State.QUEUED) | Q(state=State.RUNNING, lease_until__lt=timezone.now())
+        # In order, or an older import could overwrite a newer one.
+        earlier = Job.objects.exclude(key="").filter(
+            state__in=UNFINISHED, key=OuterRef("key"), created__lt=OuterRef("created")
+        )
+        return self.filter(unclaimed).exclude(Exists(earlier))
 
     def visible_to(self, user: object) -> "JobQuerySet":
         if not isinstance(user, User):

@@ -68,6 +68,7 @@ def test_the_statement_ends_at_the_marker_and_not_at_its_own_assignment():
     [
         "theorem T : Hard\n-- BODY\n  ∨ Easy := by simp",
         "theorem T : let x :=\n-- BODY\n  1; Easy := by simp",
+        "theorem T : Id.run do p :=\n-- BODY\n Easy; return p := by simp",
         "theorem T : P (by\n-- BODY\n  exact Easy) := by simp",
     ],
 )
@@ -89,6 +90,35 @@ def test_a_definition_means_its_whole_body():
     assert "Other" in mentions(module("def T : Nat := by\n-- BODY\n  exact Other").meaning())
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        's!"an example {n}".length > Kept',
+        's!"{"--"} {{a := 1}.a}".length > Kept',
+        "∀ lemma : Nat,\n  lemma + n > Kept",
+        "∀ «an example» : Nat, n > Kept",
+    ],
+)
+def test_a_word_that_only_looks_like_a_keyword_cuts_no_definition_short(body):
+    lean = module(f"def T : Prop :=\n-- BODY\n  {body}")
+    assert (lean.meaning(), lean.problems) == (f"def T : Prop :=\n  {body}", [])
+
+
+@pytest.mark.parametrize("command", ["  open Kept", "our_own_command Kept", "coinductive Kept"])
+def test_a_command_after_a_proof_does_not_vanish_with_it(command):
+    text = f"theorem T.a : True :=\n  trivial\n{command}\ntheorem T : P := by\n-- BODY\n  simp"
+    assert module(text).meaning() == f"{command}\ntheorem T : P"
+
+
+@pytest.mark.parametrize(
+    "proof",
+    ["\n  open Nat in simp", "\nintro h\nsimp", "\n  simp\ntermination_by n\ndecreasing_by omega"],
+)
+def test_a_proof_is_left_out_however_it_is_laid_out(proof):
+    lean = module(f"theorem T : a = do let x ← b; pure x := by\n-- BODY{proof}")
+    assert (lean.meaning(), lean.problems) == ("theorem T : a = do let x ← b; pure x", [])
+
+
 def test_what_stands_before_a_theorem_is_part_of_its_meaning():
     lean = module("variable (h : False)\ninclude h\ntheorem T : P := by\n-- BODY\n  simp")
     assert lean.meaning() == "variable (h : False)\ninclude h\ntheorem T : P"
@@ -108,6 +138,9 @@ def test_an_instance_indented_into_a_proof_is_still_seen():
         ("@[simp, instance] def T.i : Mul Nat := m", True),
         ("attribute [instance] T", True),
         ("local instance : Mul Nat := m", False),
+        ("attribute [local instance] Classical.propDecidable", False),
+        ("attribute [simp] T", False),
+        ("example := '['\ninstance : Add Nat := a", True),
         ('local notation "N" => Nat', False),
         ("def T.x := inferInstance", False),
     ],
@@ -144,6 +177,8 @@ def test_a_fault_is_named_with_its_line(text, line, words):
 
 def test_spacing_counts_only_where_it_parts_words_or_fills_a_string():
     assert without_spacing("f  (a+b)\n  c") == without_spacing("f (a + b) c")
+    loop = "do\n  for i in l do\n    f i\n{}g"
+    assert without_spacing(loop.format("  ")) != without_spacing(loop.format("    "))
     assert without_spacing("f x") != without_spacing("fx")
     assert without_spacing('"a b"') != without_spacing('"a  b"')
 
@@ -151,7 +186,13 @@ def test_spacing_counts_only_where_it_parts_words_or_fills_a_string():
 PIECES = ["theorem T ", "def ", "instance ", ":=", " by", "\n", "-- BODY", "/-", "-/", '"', "'"]
 
 
-@given(st.lists(st.sampled_from([*PIECES, "import A", "@[", "]", "«", "»", "\\", "r#", "let "])))
+@given(
+    st.lists(
+        st.sampled_from(
+            [*PIECES, "import A", "@[", "]", "«", "»", "\\", "r#", 's!"', "{", "}", "let "]
+        )
+    )
+)
 def test_any_text_can_be_taken_apart(pieces):
     lean = module("".join(pieces))
     statement, proof = lean.shown_lines
