@@ -13,7 +13,13 @@ LONGEST_COMMENT = 20_000
 _MARKDOWN = (
     MarkdownIt("js-default", {"breaks": True})
     .disable(["image", "heading", "lheading"])
-    .use(dollarmath_plugin, allow_labels=False, allow_digits=False, double_inline=True)
+    .use(
+        dollarmath_plugin,
+        allow_labels=False,
+        allow_digits=False,
+        allow_space=False,
+        double_inline=True,
+    )
     .use(texmath_plugin, delimiters="brackets")
 )
 

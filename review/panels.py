@@ -11,19 +11,20 @@ from review.comments import comment_html
 from review.difference import changes
 from review.items import AXIOM, NODE, declaring_modules
 from review.standing import APPROVE, RATIFY, ItemStanding, Standing
+from tablet import names
 from tablet.reading import Reading
 
 
 def sides(reading: Reading, module: str) -> dict[str, Any]:
     """The Lean is the very text that is pinned, so no comment in it can mislead."""
     meaning = reading.edition.meaning(module)
-    files = reading.outline.facts[module]
+    files = (names.lean_file(module), names.tex_file(module))
     return {
         "card": reading.card(module),
         "statement": reading.node_statement(module),
         "lean": reading.lean(module, meaning) if meaning else "",
-        "ambient": files.ambient,
-        "problems": files.problems,
+        "ambient": reading.outline.facts[module].ambient,
+        "problems": [problem for problem in reading.outline.problems if problem.file in files],
     }
 
 

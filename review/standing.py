@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from review.items import Checklist, Item
+from review.items import STATEMENT, Checklist, Item
 
 APPROVE, OBJECT, RATIFY, SEND_BACK = "approve", "object", "ratify", "send-back"
 
@@ -77,10 +77,16 @@ class Standing:
         target = self.checklist.target
         if target.missing or not target.nodes:
             return "A node that should cover this target does not exist."
-        if any(item.state() == OBJECTED for item in self.items):
-            return "An objection stands. It must be withdrawn, or the item changed."
-        if waiting := len(self.items) - self.approved_by(person):
-            return f"Approve the {'last item' if waiting == 1 else f'{waiting} open items'} first."
+        for each in self.items:
+            for objection in (j for j in each.current if j.verdict == OBJECT):
+                subject = "the statement" if each.item.kind == STATEMENT else each.item.name
+                who = objection.author_name
+                return f"An objection to {subject} stands until {who} approves it, or it changes."
+        for other in self.whole.current:
+            if other.verdict == SEND_BACK and other.author_id != person:
+                return f"It stays sent back until {other.author_name} ratifies it, or it changes."
+        if self.approved_by(person) < len(self.items):
+            return "To ratify, approve them all."
         return ""
 
 

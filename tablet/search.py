@@ -1,6 +1,7 @@
 """Finding nodes by name and by either side's text, and passages of the paper."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from tablet import names
@@ -74,18 +75,28 @@ def _node_hit(reading: Reading, name: str, file: str, words: list[str]) -> Hit:
 
 def search_paper(reading: Reading, query: str, most: int) -> Found:
     words = _words(query)
+    words = [_unaccented(word) for word in words]
     folded = [word.casefold() for word in words]
-    passages = [passage for passage in reading.passages if words and _holds(passage.text, folded)]
+    texts = reading.edition.derived(
+        "texts", lambda: [_unaccented(p.text) for p in reading.passages]
+    )
+    both = zip(reading.passages, texts, strict=True)
+    passages = [(passage, text) for passage, text in both if words and _holds(text, folded)]
     hits = [
         Hit(
             f"{reading.url}paper/#{p.anchor}",
             "paper",
             None,
-            _excerpt(p.text, _best_match(p.text, words)),
+            _excerpt(p.text, _best_match(text, words)),
         )
-        for p in passages[:most]
+        for p, text in passages[:most]
     ]
     return Found(hits, len(passages))
+
+
+def _unaccented(text: str) -> str:
+    """Of the same length, so that a match in it is one in the text."""
+    return re.sub("[À-ɏ]", lambda letter: unicodedata.normalize("NFD", letter[0])[0], text)
 
 
 def _holds(text: str, folded_words: list[str]) -> bool:

@@ -4,26 +4,31 @@
 import { setFormula } from "../tablet/math.js";
 
 const MOST_PAIRS = 4_000_000;
-const UNREAD = ".run-in, .katex-mathml, .tag";
+const UNREAD = ".run-in, .katex-mathml, .tag, .stop";
 const WORD = /[\p{L}\p{N}]+|[^\s\p{L}\p{N}.,;:\u200b]/gu;
-const GLYPH = /[^\s.,\u200b]/gu;
+const GLYPH = /(?<=\d)\.(?=\d)|[^\s.,\u200b]/gu;
+const FONTS = ".mathbb, .mathcal, .mathscr, .mathfrak, .mathbf, .boldsymbol, .mathsf, .mathtt";
+const MERE_GROUPS = new Set(["mrow", "mstyle", "mpadded", "mspace", "semantics", "math"]);
 
 customElements.define(
   "word-comparison",
   class extends HTMLElement {
     connectedCallback() {
       this.querySelectorAll(".math").forEach(setFormula);
-      const [paper, node] = [...this.querySelectorAll("[data-side]")].map(tokens);
+      const sides = [...this.querySelectorAll("[data-side]")];
+      const [paper, node] = sides.map(tokens);
       if (!paper.length || !node.length || paper.length * node.length > MOST_PAIRS) return;
-      const differing = unmatched(paper, node);
       // Last first, so that wrapping one leaves the offsets of the others as they were.
-      differing.reverse().forEach(mark);
+      unmatched(paper, node).reverse().forEach(mark);
+      markOtherShapes(...sides);
+      markOtherShapes(...sides.reverse());
+      const differing = this.querySelectorAll(".differs");
       const label = this.querySelector("label");
       label.hidden = false;
       label.querySelector("input").hidden = !differing.length;
       label.querySelector("span").textContent = differing.length
         ? "Mark the words and symbols that differ"
-        : "These two have the same words and symbols. Their arrangement, and the Lean, are yours to compare.";
+        : "No difference was found between these two. The Lean is yours to compare.";
     }
   },
 );
@@ -35,8 +40,9 @@ function tokens(side) {
     for (let text; (text = walker.nextNode()); ) {
       if (text.parentElement.closest(UNREAD)) continue;
       const isMath = text.parentElement.closest(".katex") && !text.parentElement.closest(".text");
+      const font = text.parentElement.closest(FONTS)?.className.match(/math\w+|boldsymbol/) ?? "";
       for (const { 0: word, index } of text.data.matchAll(isMath ? GLYPH : WORD)) {
-        found.push({ text, index, length: word.length, key: isMath ? word : word.toLowerCase() });
+        found.push({ text, index, length: word.length, key: isMath ? word + font : word.toLowerCase() });
       }
     }
   }
@@ -58,6 +64,24 @@ function unmatched(a, b) {
     else found.push(longest[i + 1][j] >= longest[i][j + 1] ? a[i++] : b[j++]);
   }
   return [...found, ...a.slice(i), ...b.slice(j)];
+}
+
+/** A root, a bar or an exponent's place is no glyph. A formula that differs only so is marked whole. */
+function markOtherShapes(side, other) {
+  const formulas = (root) => [...root.querySelectorAll(".statement .math")];
+  const shapeOf = (formula) => shape(formula.querySelector("math") ?? formula).replace(/(mo|mi|mtext)\([.,;]\)$/, "");
+  const known = new Set(formulas(other).map(shapeOf));
+  for (const formula of formulas(side)) {
+    if (!formula.querySelector(".differs") && !known.has(shapeOf(formula))) formula.classList.add("differs");
+  }
+}
+
+function shape(element) {
+  const { localName: tag, children } = element;
+  if (tag === "annotation") return "";
+  const parts = children.length ? [...children].map(shape) : [element.textContent.trim()];
+  if (MERE_GROUPS.has(tag) || !parts.join("")) return parts.join("");
+  return `${tag}${element.getAttribute("linethickness") ?? ""}(${parts.join("|")})`;
 }
 
 function mark({ text, index, length }) {

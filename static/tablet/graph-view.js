@@ -36,7 +36,7 @@ customElements.define(
       on(this.svg, "pointerover", ({ target }) => this.light(target.closest(".node")));
       on(this, "click", this.onClick);
       on(this.input, "input", () => this.find(true));
-      on(this.input, "keydown", ({ key }) => key === "Enter" && this.nextFound());
+      on(this.input, "keydown", ({ key }) => key === "Enter" && this.onEnter());
       this.open();
     }
 
@@ -192,6 +192,13 @@ customElements.define(
       if (!goThere) return;
       if (words.length || location.search.includes("find=")) remember("find", this.input.value);
       this.nextFound();
+    }
+
+    onEnter() {
+      const name = this.input.value.trim().toLowerCase();
+      const exact = this.found.find((node) => node.dataset.name.toLowerCase() === name);
+      if (exact) exact.focus({ focusVisible: true });
+      else this.nextFound();
     }
 
     nextFound() {

@@ -2,6 +2,7 @@
 
 const FIRST_SLICE_MS = 60;
 const SLICE_MS = 15;
+const FORMULAS_ABOVE = 10;
 
 /** Whether an address is that of a node of the tablet on this page. */
 export function isNodeAddress(url) {
@@ -21,12 +22,22 @@ export function setFormula(formula) {
       // A tablet's text is a stranger's. It may link to a node, and do nothing else.
       trust: ({ command, url }) => command === "\\href" && isNodeAddress(url),
     });
+    keepPunctuation(formula);
     if (formula.querySelector("a")) revealLinks(formula);
   } catch (error) {
     formula.classList.add("failed");
     formula.textContent = source;
     formula.title = `This formula could not be set. ${error.rawMessage ?? error.message}`;
   }
+}
+
+// A line may break after a formula, and would leave its full stop alone on the next.
+function keepPunctuation(formula) {
+  const after = formula.nextSibling;
+  const last = formula.querySelector(".katex-html > .base:last-child");
+  if (!last || formula.classList.contains("display") || !/^[.,;:]/.test(after?.nodeValue ?? "")) return;
+  last.append(Object.assign(document.createElement("span"), { className: "stop", textContent: after.data[0] }));
+  after.deleteData(0, 1);
 }
 
 // KaTeX hides its visible half from screen readers, links and all.
@@ -44,7 +55,12 @@ function setAll(formulas, milliseconds) {
 }
 
 export function setMath(root) {
-  setAll([...root.querySelectorAll(".math:not(.set)")].reverse(), FIRST_SLICE_MS);
+  const formulas = [...root.querySelectorAll(".math:not(.set)")];
+  // Begin where the address points, a little above it, and go round.
+  const target = document.getElementById(location.hash.slice(1));
+  const follows = (formula) => target.compareDocumentPosition(formula) & Node.DOCUMENT_POSITION_FOLLOWING;
+  const first = target ? Math.max(0, formulas.findIndex(follows) - FORMULAS_ABOVE) : 0;
+  setAll([...formulas.slice(first), ...formulas.slice(0, first)].reverse(), FIRST_SLICE_MS);
 }
 
 document.addEventListener("htmx:afterSwap", () => setMath(document));

@@ -2,8 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.reviewing import CONSOLE, ratify, ratify_all
-from tests.server import wait_until
-from tests.tablets import edit
+from tests.server import Server, wait_until
+from tests.tablets import edit, theorem, write
 
 pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
@@ -58,3 +58,22 @@ def test_typed_text_outlives_a_reload_and_a_refusal(own_site, visit, example):
     expect(page.get_by_role("button", name="Ratify")).to_be_disabled()
     page.get_by_role("button", name="Send back").click()
     expect(page.locator("#targets .badge").first).to_contain_text("sent back")
+
+
+def test_a_difference_that_is_no_glyph_is_marked_too(visit, tmp_path):
+    pairs = [
+        ("n", "\\sqrt{n}"),
+        ("1.5", "15"),
+        ("\\mathbb{R}", "R"),
+        ("2^{k}+1", "2^{k+1}"),
+        ("\\binom{a}{b}", "\\left(\\frac{a}{b}\\right)"),
+        ("x \\le y", "x\\leq{y}"),
+    ]
+    of_paper, of_node = (" and ".join(f"${pair[side]}$" for pair in pairs) for side in (0, 1))
+    paper = f"\\begin{{document}}\\begin{{theorem}}\\label{{T}}{of_paper}\\end{{theorem}}"
+    folder = write(tmp_path / "t", theorem("T", tex=of_node) | {"paper/main.tex": paper})
+    with Server(tmp_path / "home", folder) as server:
+        formulas = visit(server, "/t/t/review/").locator("[data-side=paper] .math.set")
+        expect(formulas).to_have_count(len(pairs))
+        marked = "all => all.map(formula => formula.matches('.differs, :has(.differs)'))"
+        assert formulas.evaluate_all(marked) == [True] * 5 + [False]

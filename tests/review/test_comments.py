@@ -35,3 +35,7 @@ def test_a_comment_holds_no_markup_of_its_own(text):
 
 def test_a_comment_loads_no_image():
     assert not soup("![x](https://example.invalid/x.png)")("img")
+
+
+def test_a_price_is_no_formula():
+    assert [m.text for m in soup("It costs $5 or $6, and $x$.").select(".math")] == ["x"]

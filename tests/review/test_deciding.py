@@ -67,7 +67,7 @@ def test_ratifying_needs_ones_own_approval_of_every_item(me, client_of, stranger
     theirs = Console(client_of(stranger))
     theirs.send(PRIMES[0], "approve")
     refused = theirs.conclude()
-    assert (refused.status_code, "Approve the 2 open items" in refused.text) == (422, True)
+    assert (refused.status_code, "approve them all" in refused.text) == (422, True)
 
 
 def test_an_objection_needs_a_reason_and_blocks_until_withdrawn(me, client_of, stranger):
@@ -76,17 +76,18 @@ def test_an_objection_needs_a_reason_and_blocks_until_withdrawn(me, client_of, s
     assert theirs.send("node:IsPrime", "object", "  ").status_code == 422
     theirs.send("node:IsPrime", "object", "Is $1$ prime?")
     assert Console(me).targets[:2] == ["objected", "objected"]
-    assert "An objection stands" in Console(me).conclude().text
+    assert "objection to IsPrime stands until stranger" in Console(me).conclude().text
     theirs.send("node:IsPrime", "approve")
     assert Console(me).targets[0] == "ratified"
 
 
-def test_sending_back_keeps_the_ratification_in_the_record(me):
+def test_sending_back_keeps_the_ratification_in_the_record(me, client_of, stranger):
     Console(me).ratify()
     Console(me).conclude("send-back", "On second thoughts, no.")
     console = Console(me)
     assert console.targets[0] == "sent-back"
     assert "ratified" in console.page.select_one("#verdict .earlier").text
+    assert "sent back until The Owner" in Console(client_of(stranger)).conclude().text
 
 
 def test_an_edit_stales_and_shows_the_difference_until_it_is_undone(me, example, imported):

@@ -128,7 +128,7 @@ def test_search_finds_names_first_then_either_side_and_the_paper(example, import
         example, theorem("Zebra", proof="exact quagga_lemma", tex="An okapi\nwith 100\\% stripes.")
     )
     write(example, theorem("Other", tex="Like a zebra."))
-    edit(example / "paper/main.tex", "\\maketitle", "\\maketitle\n\nNo Okapi here.\n")
+    edit(example / "paper/main.tex", "\\maketitle", "\\maketitle\n\nNo \\H{O}kapi here.\n")
     imported(example, on_loopback=True)
 
     def hits(query):
