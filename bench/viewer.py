@@ -128,7 +128,7 @@ def _in_browser(page: Page, site: Site, nodes: list[str]) -> dict[str, str]:
     for name in nodes[1:]:
         clicks.append(page.evaluate(_CLICK, name))
         failed += page.locator(".math.failed").count()
-        page.wait_for_timeout(100)
+        page.wait_for_timeout(400)
     return {
         "first load, compressed, without fonts": f"{loaded / 1024:.0f} KB",
         "click until the maths shows, median / 95th percentile": _percentiles(clicks),

@@ -29,10 +29,6 @@ class Edition:
         value: T = self._derived[key]
         return value
 
-    def adopt_manuscript(self, other: "Edition") -> None:
-        """Spare reading again a paper and macros that are the other edition's too."""
-        self.paper, self.macros = other.paper, other.macros
-
     @cached_property
     def graph(self) -> Graph:
         return Graph(self.outline)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from tablet import limits, names
-from tablet.outline import Outline, read_outline
+from tablet.outline import Outline, read_manuscript, read_outline
+from tablet.paper.manuscript import Paper
 from tablet.sources import Sources
 from tablet.sources.collection import Texts, is_node_file
 
@@ -20,7 +21,8 @@ class Imported:
     sources: Sources
     """Without its files, which were sent on the way."""
     outline: Outline
-    same_manuscript: bool
+    paper: Paper | None
+    """None where there is none, or it is the last import's."""
 
 
 def read_changes(
@@ -36,7 +38,10 @@ def read_changes(
     changed = {path for path, _ in manifest.items() ^ old_manifest.items()}
     modules = set(map(names.module_of_file, changed))
     known = {name: facts for name, facts in old.facts.items() if name not in modules} if old else {}
-    manuscript = old.manuscript if old and all(map(is_node_file, changed)) else None
+    if old and all(map(is_node_file, changed)):
+        manuscript, paper = old.manuscript, None
+    else:
+        manuscript, paper = read_manuscript(files)
     stored = set(old_manifest.values())
     batches = _batches({manifest[p]: files[p] for p in files if manifest[p] not in stored})
     reported = time.monotonic()
@@ -57,7 +62,7 @@ def read_changes(
     send({"step": "Storing"})
     for batch in batches:
         send({"blobs": batch})
-    return Imported(manifest, replace(sources, files=Texts({})), outline, manuscript is not None)
+    return Imported(manifest, replace(sources, files=Texts({})), outline, paper)
 
 
 def _batches(blobs: Mapping[str, str]) -> Iterator[dict[str, str]]:

@@ -9,7 +9,7 @@ from tablet.facts import Facts, read_facts
 from tablet.latex.macros import Macros, read_macros
 from tablet.metadata import TOML, read_metadata
 from tablet.nodes import Node, link
-from tablet.paper.manuscript import read_paper
+from tablet.paper.manuscript import Paper, read_paper
 from tablet.paper.sources import find_main
 from tablet.problems import Problem
 from tablet.targets import Target, find_targets
@@ -76,7 +76,7 @@ def read_outline(
 
     if metadata.paper and metadata.paper not in files:
         found.append(Problem(TOML, 1, f"The manuscript {metadata.paper} is missing."))
-    manuscript = known_manuscript or _manuscript(files, metadata.paper)
+    manuscript = known_manuscript or read_manuscript(files)[0]
     found += [*link_problems, *metadata.problems, *target_problems, *manuscript.problems]
     return Outline(
         title=metadata.title,
@@ -90,9 +90,10 @@ def read_outline(
     )
 
 
-def _manuscript(files: Mapping[str, str], named: str) -> Manuscript:
+def read_manuscript(files: Mapping[str, str]) -> tuple[Manuscript, Paper | None]:
+    named = read_metadata({TOML: files.get(TOML, "")}).paper
     main = named if named in files else find_main(files)
     paper = read_paper(main, files.get) if main else None
     base = paper.macros if paper else Macros()
     of_header = read_macros(files.get(names.HEADER, ""), names.HEADER, base)[1]
-    return Manuscript(main, (*(paper.problems if paper else ()), *of_header))
+    return Manuscript(main, (*(paper.problems if paper else ()), *of_header)), paper

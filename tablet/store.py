@@ -108,6 +108,7 @@ def store_snapshot(tablet: Tablet, imported: Imported) -> StoredEdition:
     _store_outline(snapshot, imported.outline)
     Tablet.objects.filter(id=tablet.id).update(snapshot=snapshot)
     edition = StoredEdition(snapshot, imported.outline)
-    if old and imported.same_manuscript:
-        edition.adopt_manuscript(old)
+    if imported.outline.manuscript.main:
+        # A long paper takes half a second to read, and the first page needs its macros.
+        edition.paper = imported.paper or (old.paper if old else None)
     return _keep(edition)

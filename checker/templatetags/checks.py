@@ -45,7 +45,7 @@ def proved(reading: Reading) -> Proved:
 @register.simple_tag
 def fault_entering(reading: Reading, node: str) -> CheckRecord | None:
     """The latest check, if it blames this node and the node's Lean is as it was then."""
-    standing = records.standing(reading)
+    standing = None if reading.verified is None else records.standing(reading)
     if standing and standing.record.result["node"] == node:
         return None if f"Tablet/{node}.lean" in standing.changed else standing.record
     return None

@@ -2,6 +2,7 @@
 
 const FIRST_SLICE_MS = 60;
 const SLICE_MS = 15;
+const SPOKEN_MS = 250;
 const FORMULAS_ABOVE = 10;
 
 /** Whether an address is that of a node of the tablet on this page. */
@@ -63,6 +64,13 @@ export function setMath(root) {
   setAll([...formulas.slice(first), ...formulas.slice(0, first)].reverse(), FIRST_SLICE_MS);
 }
 
-document.addEventListener("htmx:afterSwap", () => setMath(document));
-document.addEventListener("htmx:historyRestore", () => setMath(document));
-setMath(document);
+// The unseen MathML for screen readers is laid out just after the page has been shown.
+function setPage() {
+  setMath(document);
+  const main = document.querySelector("main");
+  setTimeout(() => main.classList.add("spoken"), SPOKEN_MS);
+}
+
+document.addEventListener("htmx:afterSwap", setPage);
+document.addEventListener("htmx:historyRestore", setPage);
+setPage();

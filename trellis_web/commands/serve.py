@@ -39,34 +39,36 @@ def run(args: argparse.Namespace) -> int:
     site = f"http://127.0.0.1:{listener.getsockname()[1]}"
     owner = local_owner()
     tablets = adding.add_from_command_line(args.tablets, owner)
+    # Having shut down, uvicorn raises the signal again. It must unwind us, to hand the jobs back.
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: sys.exit(0))
+    starting.set()
+    with working():
+        first_page = tablets[0].get_absolute_url() if len(tablets) == 1 else "/"
+        link = site + sign_in_path(owner, then=first_page)
+        print(f"Trellis is at {site}/  (Ctrl-C stops it)")
+        for tablet in tablets:
+            print(f"  {site}{tablet.get_absolute_url()}")
+        print(f"To sign in as {owner}, open\n  {link}", flush=True)
+        if not args.no_browser:
+            threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+        threading.Thread(target=_follow, args=[tablets], daemon=True).start()
+        _web_server().run(sockets=[listener])
+    return 0
+
+
+def _web_server() -> uvicorn.Server:
     call_command("collectstatic", interactive=False, clear=True, verbosity=0)
-
-    first_page = tablets[0].get_absolute_url() if len(tablets) == 1 else "/"
-    link = site + sign_in_path(owner, then=first_page)
-    print(f"Trellis is at {site}/  (Ctrl-C stops it)")
-    for tablet in tablets:
-        print(f"  {site}{tablet.get_absolute_url()}")
-    print(f"To sign in as {owner}, open\n  {link}", flush=True)
-    if not args.no_browser:
-        threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
-
     config = uvicorn.Config(
         "trellis_web.asgi:application",
         log_level="warning",
         lifespan="off",
         timeout_graceful_shutdown=2,
     )
-    # Having shut down, uvicorn raises the signal again. It must unwind us, to hand the jobs back.
-    for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, lambda *_: sys.exit(0))
-    # What is loaded by now stays for good, and scanning it for garbage would only stall requests.
     config.load()
+    # What is loaded by now stays for good, and scanning it for garbage would only stall requests.
     gc.freeze()
-    starting.set()
-    with working():
-        threading.Thread(target=_follow, args=[tablets], daemon=True).start()
-        uvicorn.Server(config).run(sockets=[listener])
-    return 0
+    return uvicorn.Server(config)
 
 
 def _follow(tablets: list["Tablet"]) -> None:

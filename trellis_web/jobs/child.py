@@ -5,6 +5,7 @@ imports no Django, so the child starts fast.
 """
 
 import ctypes
+import gc
 import os
 import pickle
 import signal
@@ -86,6 +87,8 @@ def _main(parent: int) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    # The work makes millions of objects and frees few.
+    gc.set_threshold(100_000)
     lock = threading.Lock()
 
     def answer(kind: str, value: Any) -> None:
