@@ -71,7 +71,7 @@ def sees_commands(request: HttpRequest) -> bool:
 @cache
 def recorded() -> list[Run]:
     runs = []
-    for way in WAYS if (files("checker") / "recorded").is_dir() else ():
+    for way in WAYS:
         data = json.loads((files("checker") / "recorded" / f"{way}.json").read_bytes())
         by = f"{data['measured_by']}, on {data['hardware']}"
         timeline = Timeline.from_json(data["timeline"])

@@ -112,7 +112,7 @@ def test_the_clock_plays_pauses_and_changes_speed(site, visit):
     page.get_by_label("Speed", exact=True).select_option("16")
     page.clock.run_for(2500)
     assert rings(page) == ["#" * 12] * 7
-    page.get_by_role("button", name="Replay").click()
+    page.get_by_role("button", name="Play again").click()
     assert clock(page) == 0
 
     page.clock.run_for(2600)
@@ -211,5 +211,6 @@ def test_measuring_a_chain_runs_it_both_ways(tmp_path, visit, toolchain, any_san
 
         page.goto("/t/small/checks/")
         page.get_by_role("button", name="Verify").click()
-        page.get_by_role("link", name="Play it back").click(timeout=300_000)
+        page.get_by_role("link", name="Play it back").click()
+        expect(page.locator(".ring[data-state=running]")).to_have_count(1, timeout=300_000)
         expect(page.locator(".ring[data-state=accepted]")).to_have_count(1, timeout=300_000)

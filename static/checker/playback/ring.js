@@ -22,7 +22,9 @@ export class Ring {
     const outline = shape("circle", { class: "outline", r: 15.5, pathLength: 48 });
     this.element.append(this.title, outline, ...this.arcs, shape("circle", { class: "disc", r: 18 }), this.text);
     this.labelled = Object.assign(document.createElement("span"), { className: "level" });
-    const label = Object.assign(document.createElement("small"), { textContent: level.name, title: level.name, ariaHidden: true });
+    // The levels of a chain tend to share a namespace, which is all that there would be room for.
+    const textContent = level.name.split(".").at(-1);
+    const label = Object.assign(document.createElement("small"), { textContent, title: level.name, ariaHidden: true });
     this.labelled.append(this.element, label);
   }
 
