@@ -53,6 +53,8 @@ class Site:
         self.home = home
         self.url = re.findall(r"http://[\d.:]+", process.stdout.readline())[0]
         self.peak = self.own_peak = 0
+        # Finding them scans every process, which would disturb the clicks.
+        self.weighs_children = True
         threading.Thread(target=self._weigh, args=[process.pid], daemon=True).start()
 
     def _weigh(self, pid: int) -> None:
@@ -60,7 +62,8 @@ class Site:
         while server.is_running():
             with suppress(psutil.Error):
                 # The overview's layout is the one child that runs at a low priority.
-                children = [child for child in server.children() if child.nice() == server.nice()]
+                found = server.children() if self.weighs_children else []
+                children = [child for child in found if child.nice() == server.nice()]
                 own = server.memory_info().rss
                 self.own_peak = max(self.own_peak, own)
                 self.peak = max(self.peak, own + sum(c.memory_info().rss for c in children))
@@ -160,6 +163,7 @@ def measure(tablet: Path, clicks: int) -> dict[str, str]:
             side.write_text(side.read_text().replace("-- [TABLET", f"-- Edit{edit}\n-- [TABLET"))
             again.append(_until_readable(site, node, edit, f"Edit{edit}"))
             site.wait_for_jobs()
+        site.weighs_children = False
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
             in_browser = _in_browser(browser.new_page(), site, nodes)

@@ -15,7 +15,7 @@ from tablet.sources.archive import read_archive
 from tablet.sources.directory import read_folder
 from tablet.sources.git import read_git
 from trellis_web.errors import Refusal
-from trellis_web.jobs.child import run_in_child
+from trellis_web.jobs.child import keep_child_ready, run_in_child
 from trellis_web.jobs.claims import Claim
 from trellis_web.jobs.kinds import handles
 from trellis_web.jobs.queue import enqueue
@@ -70,6 +70,9 @@ def _import(claim: Claim) -> None:
         is_drawable = len(imported.outline.nodes) <= limits.OVERVIEW_NODES
         if is_drawable and not Layout.objects.filter(tablet=tablet, shape=shape).exists():
             enqueue("layout", f"Laying out {tablet.slug}", {"tablet": tablet.id}, key="layout")
+    if tablet.origin == Origin.FOLDER:
+        # Its next edit should show at once, and starting Python is a quarter of that import.
+        keep_child_ready(read_changes.__module__)
 
 
 @handles("layout")

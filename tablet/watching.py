@@ -11,6 +11,7 @@ from tablet.sources.directory import fingerprint
 logger = logging.getLogger(__name__)
 
 _SHORTEST_PAUSE = 0.5
+_LONGEST_PAUSE = 5.0
 _SHARE_OF_A_CORE = 0.02
 
 
@@ -27,4 +28,5 @@ def watch_folders() -> None:
             look_for_changes()
         except Exception:
             logger.exception("Looking for changed folders failed")
-        time.sleep(max(_SHORTEST_PAUSE, (time.thread_time() - started) / _SHARE_OF_A_CORE))
+        pause = (time.thread_time() - started) / _SHARE_OF_A_CORE
+        time.sleep(min(max(_SHORTEST_PAUSE, pause), _LONGEST_PAUSE))

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
 from importlib.resources import files
-from ipaddress import ip_address
 from typing import Any
 from uuid import UUID
 
@@ -20,6 +19,7 @@ from checker.playback.race import configuration
 from checker.playback.timeline import Level, Timeline
 from checker.switches import SWITCHES
 from tablet import access
+from tablet.access import is_on_loopback
 from tablet.models import Tablet
 from trellis_web.jobs.models import UNFINISHED, Job
 
@@ -65,7 +65,7 @@ def _not_begun(switches: tuple[str, ...], levels: list[str]) -> Timeline:
 
 
 def sees_commands(request: HttpRequest) -> bool:
-    return request.user.is_superuser or ip_address(request.META["REMOTE_ADDR"]).is_loopback
+    return request.user.is_superuser or is_on_loopback(request)
 
 
 @cache

@@ -74,3 +74,11 @@ function setPage() {
 document.addEventListener("htmx:afterSwap", setPage);
 document.addEventListener("htmx:historyRestore", setPage);
 setPage();
+
+// Otherwise the first big bracket or script letter on a later page would wait for its font.
+const FONTS = ["AMS", "Caligraphic", "SansSerif", "Size1", "Size2", "Size3", "Size4"];
+setTimeout(() => {
+  for (const font of [...FONTS.map((name) => `1em KaTeX_${name}`), "bold 1em KaTeX_Main", 'italic 1em "STIX Two Text"']) {
+    document.fonts.load(font).catch(() => {});
+  }
+}, SPOKEN_MS);

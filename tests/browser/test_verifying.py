@@ -80,7 +80,9 @@ def test_cancelling_ends_every_process_of_a_check(serve, tmp_path, visit):
         expect(page.locator("job-progress .steps")).to_contain_text("Build", timeout=A_CHECK)
         page.get_by_role("button", name="Cancel").click()
         expect(page.locator("main")).to_contain_text("The check was cancelled")
-        wait_until(lambda: not psutil.Process(server.process.pid).children(recursive=True))
+        wait_until(lambda: len(psutil.Process(server.process.pid).children(recursive=True)) == 1)
+        (left,) = psutil.Process(server.process.pid).children()
+        assert left.cmdline()[-1] == "tablet.importing"
 
 
 def test_a_toolchain_that_cannot_be_had_gives_no_verdict(serve, example, visit):

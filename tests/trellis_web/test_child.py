@@ -8,7 +8,7 @@ import pytest
 
 from tests.trellis_web import children
 from trellis_web.errors import Refusal
-from trellis_web.jobs.child import run_in_child
+from trellis_web.jobs.child import keep_child_ready, run_in_child
 
 
 def test_messages_and_the_result_come_from_another_process(tmp_path, monkeypatch):
@@ -18,6 +18,18 @@ def test_messages_and_the_result_come_from_another_process(tmp_path, monkeypatch
     news = []
     pid = run_in_child(children.chatter, news.append, stop=threading.Event(), seconds=60)
     assert (news, pid == os.getpid()) == (["news"], False)
+
+
+@pytest.mark.parametrize("killed", [False, True])
+def test_a_waiting_child_takes_the_work_unless_it_has_died(killed):
+    before = set(psutil.Process().children())
+    keep_child_ready(children.__name__)
+    (waiting,) = set(psutil.Process().children()) - before
+    if killed:
+        waiting.kill()
+        waiting.wait()
+    pid = run_in_child(children.chatter, stop=threading.Event(), seconds=60)
+    assert (pid == waiting.pid) != killed
 
 
 def test_a_refusal_crosses_over():

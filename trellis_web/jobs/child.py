@@ -16,6 +16,7 @@ import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 from typing import Any, TypeVar
 
 from trellis_web.errors import Refusal
@@ -26,6 +27,23 @@ Send = Callable[[Any], None]
 _PR_SET_PDEATHSIG = 1
 _GRACE_SECONDS = 3
 
+_ready: dict[str, subprocess.Popen[bytes]] = {}
+_readying = threading.Lock()
+
+
+def _start(*modules: str) -> subprocess.Popen[bytes]:
+    # -P keeps the current folder, which may be a stranger's tablet, off the module path.
+    command = [sys.executable, "-P", "-m", __name__, str(os.getpid()), *modules]
+    pipe = subprocess.PIPE
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True)
+
+
+def keep_child_ready(module: str) -> None:
+    """Have a child wait, with its imports done, for the next work from this module."""
+    with _readying:
+        if module not in _ready:
+            _ready[module] = _start(module)
+
 
 def run_in_child(
     work: Callable[[Send], T],
@@ -35,12 +53,10 @@ def run_in_child(
     seconds: float,
 ) -> T:
     """Call `work(send)` in a child, and `on_message` here with whatever it sends."""
-    # -P keeps the current folder, which may be a stranger's tablet, off the module path.
-    command = [sys.executable, "-P", "-m", __name__, str(os.getpid())]
-    pipe = subprocess.PIPE
     deadline = time.monotonic() + seconds
     over = threading.Event()
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True) as child:
+    ready = _ready.pop(getattr(work, "func", work).__module__, None)
+    with ready if ready and ready.poll() is None else _start() as child:
         assert child.stdin and child.stdout
         guard = threading.Thread(target=_guard, args=[child, stop, over, deadline], daemon=True)
         guard.start()
@@ -78,7 +94,7 @@ def _end(child: subprocess.Popen[bytes]) -> None:
     child.kill()
 
 
-def _main(parent: int) -> None:
+def _main(parent: int, modules: list[str]) -> None:
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     if os.getppid() != parent:
@@ -96,6 +112,10 @@ def _main(parent: int) -> None:
             pickle.dump((kind, value), answers)
             answers.flush()
 
+    for module in modules:
+        import_module(module)
+    if not sys.stdin.buffer.peek():  # type: ignore[attr-defined]
+        return
     try:
         result = pickle.load(sys.stdin.buffer)(lambda message: answer("message", message))
     except Refusal as refusal:
@@ -108,4 +128,4 @@ def _main(parent: int) -> None:
 
 
 if __name__ == "__main__":
-    _main(int(sys.argv[1]))
+    _main(int(sys.argv[1]), sys.argv[2:])
