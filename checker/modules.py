@@ -159,6 +159,9 @@ class Modules:
                             built.append(module)
                             order.done(module)
                             self._check.log(f"[{len(built)}/{len(graph)}] Built {module}")
+            except Exception:
+                pool.shutdown(cancel_futures=True)
+                raise
             except BaseException:
                 # An interrupt reaches only this thread, and the pool waits for the others.
                 self._check.stop.set()

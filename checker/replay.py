@@ -22,6 +22,8 @@ from checker.terms import Block, Export
 _INPUT = "/trellis/input"
 # From here on, an exit code is a shell's "cannot run" or a signal.
 _CRASHED = 126
+# Huge pages take about a quarter off a heavy replay where Lean uses glibc's allocator.
+_ALLOCATOR = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864"}
 
 
 def refuse_revoked(check: Check, kernels: Sequence[Kernel]) -> None:
@@ -55,7 +57,7 @@ def ask_lean(
     argv, mounts = [PROGRAM, "replay", f"{_INPUT}/tape"], [programs.mount, Mount(folder, _INPUT)]
     if job:
         argv, mounts = [*argv, job[1]], [*mounts, job[0]]
-    outcome = check.run("Lean's kernel", argv, mounts=mounts, stdout=said)
+    outcome = check.run("Lean's kernel", argv, mounts=mounts, env=_ALLOCATOR, stdout=said)
     try:
         answer: dict[str, Any] = json.loads(said.read_bytes()) if outcome.exit_code == 0 else {}
     except ValueError:

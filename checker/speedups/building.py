@@ -95,7 +95,7 @@ class Builder:
                 build_module(self._check, self._built, top)
             return list(tops)
         built, failed = self.modules.build(self._layout.below(*tops), workers)
-        if not (done := [top for top in tops if top in set(built)]):
+        if not (done := [top for top in tops if top in built]):
             raise self._failure(self.modules, tops[0], failed)
         return done
 

@@ -9,6 +9,7 @@ import threading
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
 from hashlib import sha256
 from pathlib import Path
 from weakref import WeakValueDictionary
@@ -92,28 +93,53 @@ class ReusedModules(Modules):
         self, graph: Mapping[Name, list[Name]], workers: int = WORKERS
     ) -> tuple[list[Name], dict[Name, Fault]]:
         self.graph |= graph
-        return super().build(graph, workers)
+        stored = self._take_stored(graph) if self._store else set()
+        if stored:
+            self._check.log(f"Reused {len(stored)} of {len(graph)} modules.")
+        left = {
+            m: [o for o in below if o not in stored]
+            for m, below in graph.items()
+            if m not in stored
+        }
+        built, failed = super().build(left, workers)
+        return sorted((*stored, *built)), failed
 
-    def _make(self, module: Name) -> None:
+    def _take_stored(self, graph: Mapping[Name, list[Name]]) -> set[Name]:
+        """Handing a stored module to a thread would cost more than taking it."""
+        order, stored = TopologicalSorter(graph), set()
+        with suppress(CycleError):
+            order.prepare()
+        while ready := order.get_ready():
+            self._check.poll()
+            for module in ready:
+                self._make(module, only_stored=True)
+                if self.stamps.get(module):
+                    stored.add(module)
+                    order.done(module)
+        return stored
+
+    def _make(self, module: Name, only_stored: bool = False) -> None:
         text = self._texts[self._files[module][1]]
         options = self._own_options.get(module, self._options)
         below = [self.stamps[other] for other in self.graph[module]]
         # The modules of a Lake project come with options, and have been looked through already.
         if None in below or (module not in self._own_options and runs_code(text)):
-            with _cores:
-                self._compile(module, options)
-            self.stamps[module] = None
+            if not only_stored:
+                with _cores:
+                    self._compile(module, options)
+                self.stamps[module] = None
             return
         identity = digest(self._scope, module, text, options, below)
         key = digest(identity, module in self._trusted)
         with _turn(key):
             if module not in self.stamps:
-                self.stamps[module] = digest(identity, self._obtain(module, key, text, options))
+                found = self._restore(module, key, key)
+                if found or not only_stored:
+                    found = found or self._obtain(module, key, text, options)
+                    self.stamps[module] = digest(identity, found)
 
     def _obtain(self, module: Name, key: bytes, text: str, options: Sequence[str]) -> str:
         """Puts the module's outputs in their place, and gives their hash."""
-        if found := self._restore(module, key, key):
-            return found
         skip = self._kernel_once and module not in self._trusted and not needs_kernel(text, options)
         provisional = digest(key, "unchecked")
         if skip and (found := self._restore(module, provisional, key)):

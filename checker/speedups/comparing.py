@@ -37,6 +37,8 @@ class ProjectLevels:
     ) -> None:
         self.session, self.project, self.files = session, project, files
         self._configs, self._strict = configs, strict
+        self.refused: set[int] = set()
+        """The levels that a joint try found at fault. Only an exact try could do more for them."""
 
     def __len__(self) -> int:
         return len(self._configs)
@@ -52,6 +54,7 @@ class ProjectLevels:
 
     def alone(self, level: int) -> Comparison:
         config, switches = self._configs[level], self.session.switches - {"one-check"}
+        switches -= _INEXACT if level in self.refused else set()
         while switches & _WITHIN_A_LEVEL:
             results, again = self._try({level: config}, switches)
             if results:
@@ -108,10 +111,10 @@ class _Attempt:
         # The other kernels need a full export, and all kernels must check the same one.
         thin = "thin-export" in switches and not kernels
         challenge, built = self._freeze_and_build(builder, thin)
+        self.exact = not challenge.selection and not (builder.modules and builder.modules.unchecked)
         with check.step("export"):
             solution = builder.export(built, thin)
         export = solution.export
-        self.exact = not challenge.selection and not solution.selection
         with check.step("compare"):
             levels, fault = self._compare(builder.levels, challenge, solution)
         fast = FastReplay(owner.session, switches, solution.selection, builder.modules)
@@ -172,11 +175,15 @@ class _Attempt:
         with ThreadPoolExecutor(1) as pool:
             frozen = pool.submit(freeze, max(1, WORKERS // 2))
             try:
-                built = build()
-            except Fault:
-                frozen.result()
+                try:
+                    built = build()
+                except Fault:
+                    frozen.result()
+                    raise
+                return frozen.result(), built
+            except KeyboardInterrupt:
+                check.stop.set()
                 raise
-            return frozen.result(), built
 
     def _compare(
         self, configs: Mapping[int, Config], challenge: Exported, solution: Exported
@@ -201,4 +208,5 @@ class _Attempt:
                 levels[level] = c
             except Fault as found:
                 fault = found
+                self._owner.refused |= {level} if found.verdict == "rejected" else set()
         return levels, fault

@@ -22,7 +22,9 @@ _PACKAGE |= {"require": list, "lean_lib": list, "testDriver": str, "lintDriver":
 _LIBRARY = {"name": str, "srcDir": str, "leanOptions": dict, "roots": list}
 _REQUIRE = {"name": str, "scope": str, "git": str, "rev": str}
 # What `lake translate-config` would leave out without a word.
-_SCRIPTED = re.compile(r"\b(\w*_facet|target|extern_lib|post_update|run_io|def|meta|input_\w+)\b|#")
+_SCRIPTED = re.compile(
+    r"\b(\w*_facet|target|extern_lib|post_update|run_io|def|meta|input_\w+)\b|#\w"
+)
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,7 @@ class Layout:
 
     def below(self, *tops: Name) -> dict[Name, list[Name]]:
         """As `Modules.below`. A module that only Lake can build as Lake does is a `Doubt`."""
-        return {module: list(self._read(module)) for module in walk(tops, self._read)}
+        return {module: list(self.sources[module].imports) for module in walk(tops, self._read)}
 
 
 def read_layout(session: Session, check: Check, files: Mapping[str, str], keep: bool) -> Layout:

@@ -100,6 +100,9 @@ class FastReplay:
         needed = {*blocks, *blocks_under(export, (block.constants[0].name for block in bounded))}
         stubs = [block for block in export.blocks if block in needed and is_stub(block)]
         own = [block for block in export.blocks if block in needed and not is_stub(block)]
+        # On top of the library the kernel could run its compiled code. The plain one has none.
+        if stubs and export.constants.keys() & {"Lean.reduceBool", "Lean.reduceNat"}:
+            raise Doubt("the proof trusts the compiler")
         ledger = None
         if "ledger" in self._switches:
             add_keys(export, self._keys, check.poll)
@@ -121,7 +124,6 @@ class FastReplay:
 
         for stub, traced in zip(stubs, answer["axioms"], strict=True):
             self.axioms[stub] = frozenset(map(names.join, traced))
-            # On top of the library, the kernel could run its compiled code. The plain one has none.
             if not self.axioms[stub] <= {*STANDARD_AXIOMS, "sorryAx"}:
                 raise Doubt(f"{stub.constants[0].name} trusts the compiler")
         self.seconds = {}

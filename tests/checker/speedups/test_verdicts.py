@@ -1,0 +1,50 @@
+"""No speed-up changes a verdict. With TRELLIS_MATRIX=1, each is also tried alone."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from checker.chain import check_chain
+from checker.compare import compare
+from checker.switches import SWITCHES
+from tests.checker.exports import write
+from tests.checker.speedups.scenarios import SCENARIOS
+
+pytestmark = [pytest.mark.lean, pytest.mark.slow, pytest.mark.usefixtures("lean")]
+
+MATRIX = bool(os.environ.get("TRELLIS_MATRIX"))
+MIXES = {"all": SWITCHES} | {switch: (switch,) for switch in SWITCHES if MATRIX}
+# test_compare.py has the proof cases' plain verdicts.
+CHAINS = [name for name in SCENARIOS if MATRIX or name not in ("sound-proofs", "cheats")]
+
+
+def verdicts(results):
+    return [(result.verdict, result.reason) for result in results]
+
+
+@pytest.mark.parametrize("name", CHAINS)
+def test_the_plain_check_gives_the_listed_verdicts(tmp_path, name):
+    scenario = SCENARIOS[name]
+    folder = scenario.write(tmp_path / "project")
+    with ThreadPoolExecutor(2) as pool:
+        results = list(pool.map(lambda config: compare(folder, config), scenario.configs))
+    assert verdicts(results) == scenario.verdicts, [result.message for result in results]
+
+
+@pytest.mark.parametrize("mix", MIXES)
+@pytest.mark.parametrize("name", SCENARIOS)
+def test_speed_ups_give_the_plain_verdicts_cold_and_warm(tmp_path, name, mix):
+    scenario = SCENARIOS[name]
+    folder = scenario.write(tmp_path / "project")
+
+    def check(cold=False):
+        return check_chain(folder, scenario.configs, switches=MIXES[mix], cold=cold).levels
+
+    results = check(cold=bool(scenario.before))
+    assert verdicts(results) == scenario.verdicts, [result.message for result in results]
+    if scenario.before:
+        write(folder, scenario.before)
+        assert {result.verdict for result in check()} == {"accepted"}
+        write(folder, scenario.files)
+    assert verdicts(check()) == scenario.verdicts
