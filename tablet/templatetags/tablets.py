@@ -16,7 +16,7 @@ register = template.Library()
 _WORDS = {
     OPEN: "open",
     LOCALLY_CLOSED: "locally closed",
-    CLOSED: "closed, not checked",
+    CLOSED: "closed, not verified",
     VERIFIED: "verified",
 }
 
