@@ -114,10 +114,10 @@ def _main(parent: int, modules: list[str]) -> None:
 
     for module in modules:
         import_module(module)
-    if not sys.stdin.buffer.peek():  # type: ignore[attr-defined]
+    if not (work := sys.stdin.buffer.read()):
         return
     try:
-        result = pickle.load(sys.stdin.buffer)(lambda message: answer("message", message))
+        result = pickle.loads(work)(lambda message: answer("message", message))
     except Refusal as refusal:
         answer("error", refusal)
     except Exception:
