@@ -50,6 +50,7 @@ def outcome(result):
     return result.verdict, result.reason, result.node
 
 
+@pytest.mark.django_db(transaction=True)
 def test_the_example_verifies_from_the_command_line(capsys):
     before = set(EXAMPLE.rglob("*"))
     assert main(["verify", str(EXAMPLE), "--json"]) == 0
@@ -87,6 +88,7 @@ def test_a_tablet_verifies_in_each_sandbox_and_reports_its_steps(sandbox, monkey
     assert pickle.loads(pickle.dumps(result)).as_json() == json.loads(json.dumps(result.as_json()))
 
 
+@pytest.mark.django_db(transaction=True)
 def test_an_expected_hash_outlives_a_new_proof_but_not_a_new_meaning(tmp_path, capsys):
     expect = verify_tablet(SOUND).hashes
     reproved = DOUBLE | node("Main", "theorem Main : Double 1 = 2 := by decide", "Double")
