@@ -39,7 +39,11 @@ def running(tablet: Tablet) -> CheckRecord | None:
 
 
 def start(
-    reading: Reading, user: User, expect: Mapping[str, str] = {}, axioms: Sequence[str] = ()
+    reading: Reading,
+    user: User,
+    expect: Mapping[str, str] = {},
+    axioms: Sequence[str] = (),
+    switches: Sequence[str] = (),
 ) -> CheckRecord:
     """While one check of a tablet is under way, it serves for any further request."""
     snapshot = reading.edition.snapshot
@@ -52,6 +56,7 @@ def start(
             "snapshot": str(snapshot.id),
             "targets": [name for t in reading.targets for name in (*t.nodes, *t.missing)],
             "axioms": list(axioms),
+            "switches": list(switches),
         }
         # One at a time: a check uses every core.
         job = enqueue("verify", f"Checking {reading.tablet.slug}", arguments, user, key="check")

@@ -40,7 +40,7 @@ def verify(claim: Claim) -> None:
             line = event["log"][:_LINE_CHARACTERS].replace("\0", "")
             claim.report(log=line if number < _LOG_LINES else "The rest of the log is not kept.")
 
-    options = {"targets": arguments["targets"], "axioms": arguments["axioms"]}
+    options = {key: arguments[key] for key in ("targets", "axioms", "switches")}
     work = partial(working.verify, files, options | {"expect": record.expect})
     result = run_in_child(work, report, stop=claim.lost, seconds=_SECONDS)
     with claim.finishing():

@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from checker import currency, records
+from checker.switches import SWITCHES
 from tablet.nodes import VERIFIED
 from tablet.reading import Reading
 from tablet.views.opening import page, reading_view, require_manager
@@ -22,7 +23,10 @@ _CHECKS_A_PAGE = 50
 @reading_view
 def start(request: SignedInRequest, reading: Reading) -> HttpResponse:
     require_manager(request, reading.tablet)
-    return redirect("checker:check", reading.tablet.slug, records.start(reading, request.user).id)
+    record = records.start(
+        reading, request.user, switches=SWITCHES if "fast" in request.POST else ()
+    )
+    return redirect("checker:check", reading.tablet.slug, record.id)
 
 
 @reading_view

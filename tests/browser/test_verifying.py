@@ -62,7 +62,7 @@ def test_the_example_verifies_and_a_planted_sorry_is_traced_to_its_node(serve, e
         expect(page.locator(".facts strong").nth(1)).to_have_text("3 of 4 targets")
 
 
-def test_a_commands_check_shows_in_the_site_with_leans_error_at_its_line(serve, tmp_path, visit):
+def test_a_commands_error_shows_at_its_line_and_the_mend_is_checked_fast(serve, tmp_path, visit):
     folder = small(tmp_path, theorem("T", "1 = 2", "skip\n  exact nonsense"))
     server = serve(folder)
     with pytest.raises(subprocess.CalledProcessError, match="status 1"):
@@ -70,6 +70,14 @@ def test_a_commands_check_shows_in_the_site_with_leans_error_at_its_line(serve, 
     with server:
         page = visit(server, "/t/small/n/T/")
         expect(page.locator("#L6 + .lean-error")).to_contain_text("nonsense")
+
+        write(folder, theorem("T"))
+        wait_until(lambda: "1 file has changed" in server.get("/t/small/"))
+        page = visit(server, "/t/small/checks/", signed_in=True)
+        page.get_by_label("with the speed-ups").check()
+        page.get_by_role("button", name="Verify").click()
+        expect(page.locator(".record")).to_contain_text("1 of 1 verified", timeout=A_CHECK)
+        expect(page.locator(".record")).to_contain_text("ledger")
 
 
 def test_cancelling_ends_every_process_of_a_check(serve, tmp_path, visit):
