@@ -72,20 +72,22 @@ def test_the_whole_graph_pans_zooms_finds_and_keeps_its_view(site, visit):
     page.get_by_label("Find a node in the graph").fill("factorial")
     expect(node).to_have_class(re.compile("found"))
     expect(node).to_be_in_viewport()
-    before = node.bounding_box()
+    # Its name, since the outline thickens under the pointer.
+    name = node.locator("text")
+    before = name.bounding_box()
     page.mouse.move(before["x"] + 20, before["y"] + 10)
     page.mouse.down()
     page.mouse.move(before["x"] - 80, before["y"] + 10, steps=4)
     page.mouse.up()
-    assert node.bounding_box()["x"] == pytest.approx(before["x"] - 100, abs=4)
+    assert name.bounding_box()["x"] == pytest.approx(before["x"] - 100, abs=2)
     page.get_by_label("Zoom in").click()
-    zoomed = node.bounding_box()
+    zoomed = name.bounding_box()
     assert zoomed["width"] > before["width"] * 1.3
     node.click()
     expect(page.locator("h1")).to_have_text("Factorial")
     page.go_back()
     expect(node).to_have_class(re.compile("found"))
-    assert node.bounding_box() == pytest.approx(zoomed, abs=3)
+    assert name.bounding_box() == pytest.approx(zoomed, abs=3)
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
