@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import orjson
 
+from checker.names import Name
 from checker.result import Result, Step
 from checker.switches import SWITCHES
 from checker.terms import Block
@@ -35,6 +36,7 @@ class Timeline:
         self._levels: list[dict[str, Any]] = [
             {"name": name, **blank, "spans": [], "slowest": []} for name in names
         ]
+        self._replayed: list[dict[Name, tuple[int, float]]] = [{} for _ in names]
         self._report = report
         self._lock, self._reporting = threading.Lock(), threading.Lock()
         self._changed, self._over = threading.Event(), threading.Event()
@@ -98,14 +100,21 @@ class Timeline:
                 span["end"] = self._now()
 
     def count(self, level: int, needed: Collection[Block], seconds: Mapping[Block, float]) -> None:
-        """Of the blocks that the level `needed`, those in `seconds` were checked for it."""
-        checked = [block for block in needed if block in seconds]
+        """Of the blocks that the level `needed`, those in `seconds` were checked for it.
+
+        What an earlier try checked stays counted, though the next finds it in the ledger.
+        """
+        blocks = {block.constants[0].name: block for block in needed}
         with self._changing([level]) as (chosen,):
-            chosen["checked"] = sum(len(block.constants) for block in checked)
-            chosen["skipped"] = sum(len(block.constants) for block in needed) - chosen["checked"]
+            replayed = self._replayed[level]
+            for name, block in blocks.items():
+                if block in seconds:
+                    replayed[name] = len(block.constants), seconds[block]
+            chosen["checked"] = sum(size for size, _ in replayed.values())
+            chosen["skipped"] = sum(len(blocks[n].constants) for n in blocks.keys() - replayed)
             chosen["slowest"] = [
-                {"name": block.constants[0].name, "seconds": round(seconds[block], 3)}
-                for block in nlargest(_SLOWEST, checked, key=seconds.__getitem__)
+                {"name": name, "seconds": round(replayed[name][1], 3)}
+                for name in nlargest(_SLOWEST, replayed, key=lambda name: replayed[name][1])
             ]
 
     def end(self, level: int, verdict: str) -> None:

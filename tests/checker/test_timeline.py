@@ -4,6 +4,7 @@ from itertools import pairwise
 
 from checker import history
 from checker.result import Result
+from checker.terms import Block, Constant
 from checker.timeline import Timeline
 
 
@@ -44,6 +45,20 @@ def test_shared_work_is_a_span_in_each_level_and_ends_its_wait():
         [],
     ]
     assert results[1].timeline["switches"] == ["ledger", "one-check"]
+
+
+def test_a_second_try_adds_to_what_the_first_replayed():
+    def blocks(*names):
+        return [Block((Constant("theorem", n, (), 0, (), (), ()),), (), ()) for n in names]
+
+    timeline = Timeline(["Top"])
+    low, heavy = blocks("Low", "Heavy")
+    timeline.count(0, [low, heavy], {heavy: 2.0})
+    low, heavy, top = blocks("Low", "Heavy", "Top")
+    timeline.count(0, [low, heavy, top], {top: 0.5})
+    (level,) = timeline.as_json()["levels"]
+    assert (level["checked"], level["skipped"]) == (2, 1)
+    assert [slow["name"] for slow in level["slowest"]] == ["Heavy", "Top"]
 
 
 def test_the_history_keeps_the_newest_and_passes_over_damage(tmp_path, monkeypatch):
