@@ -6,6 +6,7 @@ Tests never install Lean, and use only the Docker engine that DOCKER_HOST names.
 import os
 
 import pytest
+from platformdirs import user_cache_path
 
 from checker.sandbox._choice import open_sandbox
 from checker.toolchain import find_toolchain
@@ -27,8 +28,11 @@ def _open(name):
 
 @pytest.fixture(scope="session")
 def checker_home(tmp_path_factory):
-    """A TRELLIS_HOME for the whole session, so that our Lean programs are built once."""
+    """A TRELLIS_HOME for the whole session. Our Lean programs are built once for all sessions."""
     path = tmp_path_factory.mktemp("checker-home")
+    programs = user_cache_path("trellis-tests") / "programs"
+    programs.mkdir(parents=True, exist_ok=True)
+    (path / "programs").symlink_to(programs)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TRELLIS_HOME", str(path))
         yield path
