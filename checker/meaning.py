@@ -29,6 +29,10 @@ class _Owner:
     levels: dict[int, dict[bytes, int]] = field(default_factory=dict)
 
 
+def _numbered(universes: tuple[Name, ...]) -> dict[Name, int]:
+    return {universe: i for i, universe in enumerate(universes)}
+
+
 class Meanings:
     def __init__(self, export: Export) -> None:
         self._export = export
@@ -37,6 +41,12 @@ class Meanings:
 
     def hash(self, name: Name) -> str:
         return digest(_VERSION, name, finish(self._constant(name))).hex()
+
+    def type_hash(self, name: Name) -> str:
+        """The same for two theorems that state the same under other names."""
+        constant = self._export.constants[name]
+        owner = _Owner(self._export.block_of[name], _numbered(constant.universes))
+        return digest(_VERSION, finish(self._term(constant.type, (), owner))).hex()
 
     def _constant(self, name: Name) -> Work[bytes]:
         block = self._export.block_of[name]
@@ -55,7 +65,7 @@ class Meanings:
         return digest(self._blocks[block], "" if nameless else name)
 
     def _member(self, c: Constant, block: Block) -> Work[bytes]:
-        owner = _Owner(block, {universe: i for i, universe in enumerate(c.universes)})
+        owner = _Owner(block, _numbered(c.universes))
         held = []
         for term in (c.type,) if c.kind == "theorem" else (c.type, *c.terms):
             held.append((yield self._term(term, (), owner)))

@@ -37,6 +37,7 @@ INSTALLED_APPS = [
     "tablet",
     "checker",
     "review",
+    "supervisor",
 ]
 
 MIDDLEWARE = [
