@@ -47,6 +47,8 @@ class LibraryConstant:
 class Statements:
     constants: dict[Name, Seen] = field(default_factory=dict)
     """The examined constants, and all of the tablet's that their meanings rest on."""
+    axioms: dict[Name, tuple[Name, ...]] = field(default_factory=dict)
+    """For each examined node, those that its proof rests on."""
     library: dict[Name, LibraryConstant] = field(default_factory=dict)
     flags: tuple[Flag, ...] = ()
     unfinished: tuple[Name, ...] = ()
