@@ -109,12 +109,21 @@ class Closure:
     library: tuple[Name, ...]
 
 
+@dataclass(frozen=True)
+class Claim:
+    type_hash: str
+    """Of what the node states, without its name."""
+    assumes: tuple[Name, ...]
+    """The further axioms, `sorryAx` among them, that its own module declares or names."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Verification(Result):
     nodes: dict[str, str] = field(default_factory=dict)
     hashes: dict[str, str] = field(default_factory=dict)
     axiom_hashes: dict[Name, str] = field(default_factory=dict)
     closures: dict[str, Closure] = field(default_factory=dict)
+    claims: dict[str, Claim] = field(default_factory=dict)
     errors: tuple[BuildError, ...] = ()
     node: str | None = None
     """The node where the fault enters."""

@@ -19,7 +19,7 @@ from checker.modules import Modules, module_of
 from checker.names import Name
 from checker.programs import Programs, build_programs
 from checker.replay import refuse_revoked, replay, require_strictness
-from checker.result import Closure, Fault, Rejected, Undecided, Verification
+from checker.result import Claim, Closure, Fault, Rejected, Undecided, Verification
 from checker.sandbox import Limits
 from checker.terms import Block, Export, walk
 from checker.timeline import Timeline
@@ -78,6 +78,7 @@ class Run:
         self.hashes: dict[str, str] = {}
         self.axiom_hashes: dict[Name, str] = {}
         self.closures: dict[str, Closure] = {}
+        self.claims: dict[str, Claim] = {}
         self.verified: set[str] = set()
 
     def verify(
@@ -217,6 +218,7 @@ class Run:
         present = [node for node in claims if node in export.constants]
         self.check.axioms = rules.axioms_under(export, set(present).intersection(self.covering))
 
+        assumed = self._assumed(export, declared.difference(rules.STANDARD_AXIOMS))
         sound = set(present) - spoiled
         for node in (node for node in self.covering if node in claims):
             try:
@@ -224,6 +226,8 @@ class Run:
                     raise Rejected("missing", f"The export does not hold {node}.")
                 self.hashes[node] = meanings.hash(node)
                 self.closures[node] = certified_closure(export, node, self.owners, modules.node)
+                own = tuple(sorted(assumed.get(module_of(node), ())))
+                self.claims[node] = Claim(meanings.type_hash(node), own)
                 self._check_meaning(node, meanings)
                 rules.check_axioms(export, [node], permitted)
                 if node in declared:
@@ -235,6 +239,14 @@ class Run:
                 self._fail(node, fault)
                 sound.discard(node)
         return sound - declared, permitted
+
+    def _assumed(self, export: Export, axioms: set[Name]) -> dict[Name, set[Name]]:
+        """Which of `axioms` each module declares, or names in a constant of its own."""
+        found: dict[Name, set[Name]] = {}
+        for name in self.owners.keys() & export.constants.keys():
+            for module in self.owners[name]:
+                found.setdefault(module, set()).update(axioms & {name, *export.mentions(name)})
+        return found
 
     def _check_meaning(self, node: str, meanings: Meanings) -> None:
         found = self.hashes[node]
@@ -289,6 +301,7 @@ class Run:
             hashes=self.hashes,
             axiom_hashes=self.axiom_hashes,
             closures=self.closures,
+            claims=self.claims,
             errors=tuple(self.modules.errors) if self.modules else (),
             node=node,
         )

@@ -97,6 +97,7 @@ class TabletLevels:
                 nodes={n: joint.nodes[n] if n in below else o.status for n, o in run.nodes.items()},
                 hashes={node: joint.hashes[node] for node in own},
                 closures={node: joint.closures[node] for node in own},
+                claims={node: joint.claims[node] for node in own},
             )
             needed = blocks_under(export, (*rules.PRIMITIVES, *fixed, *below))
             session.timeline.count(level, needed, seconds)

@@ -64,6 +64,13 @@ def test_the_example_verifies_from_the_command_line(capsys):
     assert set(EXAMPLE.rglob("*")) == before
 
 
+def test_a_claim_tells_a_nodes_own_hole_from_one_below_it():
+    hole = node("Step", "theorem Step : Double 1 = 2 := by exact sorryAx _ false", "Double")
+    claims = verify_tablet(SOUND | hole, targets=["Double", "Step", "Main"]).claims
+    assert (claims["Step"].assumes, claims["Main"].assumes) == (("sorryAx",), ())
+    assert claims["Step"].type_hash == claims["Main"].type_hash != claims["Double"].type_hash
+
+
 def test_a_sorry_planted_in_the_example_is_traced_to_its_node():
     files = dict(read_source(str(EXAMPLE)).files)
     statement = files["Tablet/DividesFactorial.lean"].partition("-- BODY")[0]
