@@ -1,28 +1,80 @@
-"""Who may read a tablet, and who may change what it is."""
+"""Who may read a tablet, who may judge it, and who may change what it is."""
 
 from ipaddress import ip_address
 
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
-from tablet.models import Tablet
+from tablet.models import Membership, Role, Tablet
+from trellis_web.accounts.models import User
+
+_JUDGES = (Role.REVIEWER, Role.OWNER)
 
 
-def is_on_loopback(request: HttpRequest) -> bool:
+def is_loopback(address: str) -> bool:
     try:
-        return ip_address(request.META["REMOTE_ADDR"]).is_loopback
+        return ip_address(address).is_loopback
     except ValueError:
         return False
 
 
-def readable(request: HttpRequest) -> QuerySet[Tablet]:
-    if request.user.is_superuser:
+def is_on_loopback(request: HttpRequest) -> bool:
+    return is_loopback(request.META["REMOTE_ADDR"])
+
+
+def _holding(user: object, *roles: str) -> QuerySet[Tablet]:
+    """An administrator holds every role."""
+    if not isinstance(user, User):
+        return Tablet.objects.none()
+    if user.is_superuser:
         return Tablet.objects.all()
-    allowed = Q(owner_id=request.user.pk) if request.user.is_authenticated else Q(pk=None)
-    if is_on_loopback(request):
-        allowed |= Q(on_loopback=True)
-    return Tablet.objects.filter(allowed)
+    held = Membership.objects.filter(user=user, role__in=roles)
+    return Tablet.objects.filter(id__in=held.values("tablet"))
+
+
+def readable_by(user: object, on_loopback: bool) -> QuerySet[Tablet]:
+    """`user` is a request's or a websocket's, and may be anonymous."""
+    is_open = Q(public=True) | Q(on_loopback=True) if on_loopback else Q(public=True)
+    return _holding(user, *Role) | Tablet.objects.filter(is_open)
+
+
+def readable(request: HttpRequest) -> QuerySet[Tablet]:
+    return readable_by(request.user, is_on_loopback(request))
+
+
+def reviewable(request: HttpRequest) -> QuerySet[Tablet]:
+    user = request.user
+    tablets = _holding(user, *_JUDGES)
+    if isinstance(user, User) and not user.invited and is_on_loopback(request):
+        return tablets | Tablet.objects.filter(on_loopback=True)
+    return tablets
+
+
+def reviews(request: HttpRequest, tablet: Tablet) -> bool:
+    """May decide and comment."""
+    return reviewable(request).filter(id=tablet.id).exists()
+
+
+def reviewer_ids(tablet: Tablet) -> set[int] | None:
+    """Whose decisions count now. None where any account's do."""
+    members = tablet.memberships.filter(role__in=_JUDGES).values("user")
+    judges = Q(id__in=members) | Q(is_superuser=True)
+    if tablet.on_loopback:
+        judges |= Q(invited=False)
+    judges &= Q(is_active=True)
+    if tablet.on_loopback and not User.objects.exclude(judges).exists():
+        return None
+    return set(User.objects.filter(judges).values_list("id", flat=True))
+
+
+def belongs(request: HttpRequest, tablet: Tablet) -> bool:
+    """May see the tablet's people and its log, which being public does not show."""
+    return _holding(request.user, *Role).filter(id=tablet.id).exists() or reviews(request, tablet)
+
+
+def managed_by(user: object) -> QuerySet[Tablet]:
+    return _holding(user, Role.OWNER)
 
 
 def manages(request: HttpRequest, tablet: Tablet) -> bool:
-    return request.user.is_superuser or tablet.owner_id == request.user.pk
+    return managed_by(request.user).filter(id=tablet.id).exists()

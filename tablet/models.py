@@ -1,7 +1,8 @@
 import uuid
+from typing import Any, NoReturn
 
 from django.conf import settings
-from django.db import models
+from django.db import models, transaction
 from django.urls import reverse
 from django.utils import timezone
 
@@ -16,12 +17,25 @@ class Origin(models.TextChoices):
     EXAMPLE = "example"
 
 
+class Role(models.TextChoices):
+    """Each may do all that the one before it may."""
+
+    READER = "reader"
+    REVIEWER = "reviewer"
+    OWNER = "owner"
+
+
 class Tablet(models.Model):
     slug = models.SlugField(max_length=80, unique=True, allow_unicode=True)
+    # Who added it, and gets it again by adding the same place. Rights come from memberships alone.
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT)
     origin = models.CharField(max_length=10, choices=Origin)
     place = models.TextField(help_text="The folder, the git URL or the archive's name.")
     on_loopback = models.BooleanField(default=False, help_text="Readable there with no account.")
+    public = models.BooleanField(default=False, help_text="Anyone may read it, with no account.")
+    approvals_needed = models.PositiveSmallIntegerField(
+        default=1, help_text="How many people must ratify a target."
+    )
     snapshot = models.ForeignKey("Snapshot", models.SET_NULL, null=True, related_name="+")
     job = models.ForeignKey(Job, models.SET_NULL, null=True, help_text="The latest import.")
     fingerprint = models.CharField(max_length=64, blank=True, help_text="The folder, as last seen.")
@@ -31,12 +45,76 @@ class Tablet(models.Model):
     class Meta:
         ordering = ["-created"]
 
+    def save(self, *args: Any, **options: Any) -> None:
+        is_new = self._state.adding
+        with transaction.atomic():
+            super().save(*args, **options)
+            if is_new:
+                self.memberships.create(user=self.owner, role=Role.OWNER)
+
     def get_absolute_url(self) -> str:
         return reverse("tablet:overview", args=[self.slug])
 
     @property
     def shown_place(self) -> str:
         return without_password(self.place)
+
+
+class Membership(models.Model):
+    tablet = models.ForeignKey(Tablet, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="memberships")
+    role = models.CharField(max_length=10, choices=Role)
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["tablet", "user"], name="one_role_a_person")]
+
+
+class Invitation(models.Model):
+    """A link that lets one person in. It is deleted when it is used or revoked."""
+
+    tablet = models.ForeignKey(Tablet, models.CASCADE, related_name="invitations")
+    digest = models.CharField(max_length=64, unique=True, help_text="The SHA-256 of its secret.")
+    role = models.CharField(max_length=10, choices=Role)
+    note = models.CharField(max_length=100, blank=True, help_text="Whom it is meant for.")
+    inviter = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    expires = models.DateTimeField()
+
+    class Meta:
+        ordering = ["id"]
+
+
+class _Appended(models.QuerySet["LogEntry"]):
+    def update(self, **values: Any) -> NoReturn:
+        raise TypeError("The log is only ever added to.")
+
+    def delete(self) -> NoReturn:
+        raise TypeError("The log is only ever added to.")
+
+
+class LogEntry(models.Model):
+    """Who did what, and when. It goes only with its tablet."""
+
+    tablet = models.ForeignKey(Tablet, models.CASCADE, related_name="log")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    user_name = models.TextField(help_text="As it was at the time.")
+    sentence = models.TextField()
+    link = models.TextField(blank=True)
+    created = models.DateTimeField(default=timezone.now)
+
+    objects = _Appended.as_manager()
+
+    class Meta:
+        ordering = ["-id"]
+
+    def save(self, *args: Any, **options: Any) -> None:
+        if not self._state.adding:
+            raise TypeError("The log is only ever added to.")
+        super().save(*args, **options)
+
+    def delete(self, *args: Any, **options: Any) -> NoReturn:
+        raise TypeError("The log is only ever added to.")
 
 
 class Snapshot(models.Model):

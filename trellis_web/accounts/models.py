@@ -1,15 +1,35 @@
 import getpass
+from typing import Any
 
 from django.contrib.auth.models import AbstractUser
 from django.db import models, transaction
 from django.http import HttpRequest
 
+from trellis_web.accounts import names
+
 
 class User(AbstractUser):
     name = models.CharField(max_length=150, blank=True, help_text="Your decisions carry this name.")
+    invited = models.BooleanField(
+        default=False, help_text="It came by an invitation, and has only what those gave it."
+    )
+    carried = models.JSONField(
+        default=dict, blank=True, help_text="How each name that it has had is shown."
+    )
 
     def __str__(self) -> str:
-        return self.name or self.username
+        chosen = self.name or self.username
+        return str(self.carried.get(chosen, chosen))
+
+    def save(self, *args: Any, **options: Any) -> None:
+        with transaction.atomic():
+            super().save(*args, **options)
+            if (chosen := self.name or self.username) not in self.carried:
+                # Former names count too, since old decisions still carry them.
+                others = User.objects.exclude(pk=self.pk).values_list("carried", flat=True)
+                taken = (shown for carried in others for shown in carried.values())
+                self.carried[chosen] = names.shown(chosen, self.pk, taken)
+                super().save(update_fields=["carried"])
 
 
 class SignedInRequest(HttpRequest):
