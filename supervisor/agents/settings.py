@@ -1,0 +1,316 @@
+"""The settings file: the agents, the roles that each serves, and a run's default budget."""
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args
+
+import tomli_w
+from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic_core import ErrorDetails
+
+from supervisor.agents._files import write_whole
+from tablet.folder import decode
+from trellis_web.errors import Refusal
+from trellis_web.home import home
+
+GATES = ("faithfulness", "substantiveness", "correspondence", "soundness", "deviation")
+ROLES = ("worker", "tactics", "reviewer", "auditor", *GATES)
+
+Backend = Literal["codex", "claude", "gemini", "api", "inbox", "tactics", "recording"]
+BACKENDS: tuple[str, ...] = get_args(Backend)[:-1]
+PROGRAMS = ("codex", "claude", "gemini")
+
+_CLOSED = ConfigDict(extra="forbid", allow_inf_nan=False)
+_Amount = Annotated[float, Field(gt=0, strict=True)]
+_Count = Annotated[int, Field(gt=0, strict=True)]
+_Price = Annotated[float, Field(ge=0, strict=True)]
+_Lanes = Annotated[tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+
+
+@dataclass(frozen=True)
+class Prices:
+    """Dollars for a million tokens. Cached input costs as much as any, unless it is given."""
+
+    __pydantic_config__ = _CLOSED
+
+    input: _Price
+    output: _Price
+    cached: _Price | None = None
+
+
+@dataclass(frozen=True)
+class Agent:
+    __pydantic_config__ = _CLOSED
+
+    backend: Backend
+    # For `api` it is "provider:model". A program without one uses its own default.
+    model: str = ""
+    effort: str = ""
+    # The name of the environment variable that holds the key, if it is not the provider's usual.
+    key_env: str = ""
+    # A subscription's login file, in place of a key.
+    login: str = ""
+    base_url: str = ""
+    # Its path, if it is not on PATH under the back end's name.
+    program: str = ""
+    # The limit for one call: an hour by default, and none for `inbox`.
+    minutes: _Amount | None = None
+    # How often the program or client itself repeats a request that failed.
+    retries: Annotated[int, Field(ge=0, le=100, strict=True)] | None = None
+    prices: Prices | None = None
+    # What `recording` replays.
+    folder: str = ""
+    # The last two are filled in by `Settings.agent_for`.
+    name: str = ""
+    record: str = ""
+
+
+@dataclass(frozen=True)
+class Roles:
+    """Names of agents. `default` serves what is left empty, and `judges` the gates left empty."""
+
+    __pydantic_config__ = _CLOSED
+
+    default: str = ""
+    worker: str = ""
+    strong_worker: str = ""
+    reviewer: str = ""
+    auditor: str = ""
+    judges: _Lanes = ()
+    faithfulness: _Lanes = ()
+    substantiveness: _Lanes = ()
+    correspondence: _Lanes = ()
+    soundness: _Lanes = ()
+    deviation: _Lanes = ()
+    # Whether `tactics` tries each open node before a worker does.
+    tactics: Annotated[bool, Field(strict=True)] = True
+
+
+@dataclass(frozen=True)
+class Budget:
+    """None is no limit."""
+
+    __pydantic_config__ = _CLOSED
+
+    calls: _Count | None = 2000
+    tokens: _Count | None = None
+    dollars: _Amount | None = 50.0
+    hours: _Amount | None = None
+
+
+@dataclass(frozen=True)
+class Settings:
+    __pydantic_config__ = _CLOSED
+
+    agents: Mapping[str, Agent] = field(default_factory=dict)
+    roles: Roles = Roles()
+    budget: Budget = Budget()
+    # A folder into which every answer is also written, as a recording.
+    record: str = ""
+
+    def lanes(self, role: str) -> tuple[str, ...]:
+        """The names of the agents that serve a role: one for each lane of a gate, else one."""
+        roles = self.roles
+        default = roles.default or (next(iter(self.agents)) if len(self.agents) == 1 else "")
+        if role in GATES:
+            return getattr(roles, role) or roles.judges or (default,)
+        if role == "auditor":
+            return (roles.auditor or roles.reviewer or default,)
+        if role == "strong_worker":
+            return (roles.strong_worker or roles.worker or default,)
+        return (getattr(roles, role) or default,)
+
+    def agent_for(self, role: str, lane: int = 0, *, strong: bool = False) -> Agent:
+        """Lanes count from 0, and wrap around, since a run may have more than today's settings."""
+        if not self.agents:
+            raise Refusal(none_set_up())
+        if role == "tactics":
+            worker = self.agent_for("worker")
+            if worker.backend == "recording" and _has_tactics(worker):
+                return worker
+            return Agent("tactics", name="tactics", record=self.record)
+        names = self.lanes("strong_worker" if strong and role == "worker" else role)
+        name = names[lane % len(names)]
+        return replace(self.agents[name], name=name, record=self.record)
+
+
+def _has_tactics(agent: Agent) -> bool:
+    from supervisor.agents.recording import read_recording
+
+    return any(step.role == "tactics" for step in read_recording(Path(agent.folder)))
+
+
+_ADAPTER = TypeAdapter(Settings)
+_NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,39}")
+_VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]{0,63}")
+_MODEL_OPTIONS = {"model", "key_env", "base_url", "retries", "prices"}
+_OPTIONS = {
+    "codex": {*_MODEL_OPTIONS, "effort", "login", "program"},
+    "claude": {*_MODEL_OPTIONS, "effort", "login", "program"},
+    "gemini": {*_MODEL_OPTIONS, "login", "program"},
+    "api": {*_MODEL_OPTIONS, "effort"},
+    "inbox": set(),
+    "tactics": set(),
+    "recording": {"folder"},
+}
+
+
+def settings_path() -> Path:
+    return home() / "agents.toml"
+
+
+def none_set_up(path: Path | None = None) -> str:
+    return (
+        f"No agent is set up. Write {path or settings_path()}, or use the site's Agents page. "
+        "These two lines are enough:\n\n"
+        '    [agents.main]\n    backend = "claude"\n\n'
+        "The back end can be codex, claude or gemini (that program, with its key in the "
+        "environment), api (any provider, or a local server), or inbox (you, or any agent of "
+        "yours). `trellis run --example` needs no agent."
+    )
+
+
+def load_settings(path: Path | None = None, *, missing_ok: bool = False) -> Settings:
+    """Refuses a file with a fault, and unless `missing_ok`, settings without an agent."""
+    file = path or settings_path()
+    try:
+        text = decode(file.read_bytes())
+    except OSError as error:
+        if path or not isinstance(error, FileNotFoundError):
+            raise Refusal(f"{file} cannot be read: {error.strerror}.") from error
+        text = ""
+    try:
+        settings = parse_settings(text, file.absolute().parent)
+    except Refusal as refusal:
+        raise Refusal(f"{file}: {refusal}") from refusal
+    if not settings.agents and not missing_ok:
+        raise Refusal(none_set_up(file))
+    return settings
+
+
+def save_settings(settings: Settings, path: Path | None = None) -> None:
+    """Checks them first, and replaces the file in one step."""
+    save_settings_text(settings_text(settings), path)
+
+
+def save_settings_text(text: str, path: Path | None = None) -> None:
+    """As `save_settings`, and it keeps the text's comments."""
+    file = (path or settings_path()).resolve()
+    parse_settings(text, file.parent)
+    try:
+        write_whole(file, text.encode())
+    except OSError as error:
+        raise Refusal(f"{file} cannot be written: {error.strerror}.") from error
+
+
+def settings_text(settings: Settings) -> str:
+    data = _ADAPTER.dump_python(settings, mode="json", exclude_defaults=True, warnings=False)
+    for agent in data.get("agents", {}).values():
+        agent.pop("name", None)
+        agent.pop("record", None)
+    data["budget"] = {key: value or 0 for key, value in vars(settings.budget).items()}
+    return tomli_w.dumps(data)
+
+
+def parse_settings(text: str, folder: Path | None = None) -> Settings:
+    """Relative paths in the text start from `folder`, by default TRELLIS_HOME."""
+    try:
+        return settings_from(tomllib.loads(text), folder)
+    except tomllib.TOMLDecodeError as error:
+        raise Refusal(f"This is not valid TOML. {error}.") from error
+
+
+def settings_from(data: Mapping[str, Any], folder: Path | None = None) -> Settings:
+    """From tables like the file's, as a form would give them. No message repeats a key."""
+    if isinstance(budget := data.get("budget"), Mapping):
+        # TOML has no null, so 0 stands for no limit.
+        data = {**data, "budget": {k: None if v == 0 else v for k, v in budget.items()}}
+    try:
+        settings = _ADAPTER.validate_python(data)
+    except ValidationError as error:
+        raise Refusal(" ".join(map(_worded, error.errors()[:5]))) from None
+    for name, agent in settings.agents.items():
+        if fault := _agent_fault(name, agent):
+            raise Refusal(f"agents.{name}: {fault}")
+    if fault := _roles_fault(settings):
+        raise Refusal(fault)
+
+    def placed(path: str) -> str:
+        return path and str((folder or home()) / os.path.expanduser(path))  # noqa: PTH111
+
+    agents = {
+        name: replace(
+            agent,
+            login=placed(agent.login),
+            folder=placed(agent.folder),
+            program=placed(agent.program) if "/" in agent.program else agent.program,
+        )
+        for name, agent in settings.agents.items()
+    }
+    return replace(settings, agents=agents, record=placed(settings.record))
+
+
+def _worded(error: ErrorDetails) -> str:
+    place = ".".join(map(str, error["loc"]))
+    last = str(error["loc"][-1])
+    if error["type"] == "unexpected_keyword_argument":
+        if last.lower() in ("key", "api_key", "apikey", "token"):
+            return f"{place}: keys are never kept here. Name an environment variable in key_env."
+        known = [f.name for kind in (Settings, Agent, Roles, Budget, Prices) for f in fields(kind)]
+        near = [name for name in get_close_matches(last, known, 1) if name != last]
+        return f"{place}: there is no such setting." + (f" Did you mean {near[0]}?" if near else "")
+    if last == "backend":
+        return f"{place} must be one of {', '.join(BACKENDS)}."
+    if error["type"] == "missing":
+        return f"{place} is missing."
+    if error["type"] in ("dataclass_type", "dict_type"):
+        return f"{place} must be a table, as in [{place}]."
+    if error["type"] == "tuple_type":
+        return f"{place} must be an agent's name, or a list of names."
+    return f"{place} {error['msg'].removeprefix('Input ')}."
+
+
+def _agent_fault(name: str, agent: Agent) -> str:
+    if not _NAME.fullmatch(name):
+        return "a name has up to 40 letters, digits, dots, dashes and underscores."
+    given = {f.name for f in fields(agent) if getattr(agent, f.name) != f.default}
+    if unused := sorted(given - _OPTIONS[agent.backend] - {"backend", "minutes"}):
+        return f"the back end {agent.backend} takes no {' or '.join(unused)}."
+    for option in sorted(given):
+        if isinstance(text := getattr(agent, option), str) and not text.isprintable():
+            return f"{option} holds a line break or another control character."
+    if agent.key_env and not _VARIABLE.fullmatch(agent.key_env):
+        return "key_env is the name of an environment variable, such as MY_KEY, and not the key."
+    if agent.key_env and agent.login:
+        return "give key_env or login, and not both."
+    if agent.base_url and not re.fullmatch(r"https?://[^\s/@?#]+(/[^\s?#]*)?", agent.base_url):
+        return "base_url starts with http:// or https://, and holds no password or query."
+    if not re.fullmatch(r"[a-z]*", agent.effort):
+        return "effort is one word, such as low, medium or high."
+    if agent.model.startswith("-"):
+        return "a model's name does not start with a dash."
+    if agent.backend == "api" and not (agent.model and (agent.base_url or ":" in agent.model)):
+        return 'api needs model = "provider:model", or a model and the base_url of its server.'
+    if agent.backend == "recording" and not agent.folder:
+        return "a recording needs its folder."
+    return ""
+
+
+def _roles_fault(settings: Settings) -> str:
+    known = ", ".join(settings.agents) or "none"
+    for role, value in vars(settings.roles).items():
+        for name in value if isinstance(value, tuple) else [value] if value else []:
+            if role != "tactics" and name not in settings.agents:
+                return f"roles.{role}: there is no agent named {name!r}. The agents are: {known}."
+    for role in ("worker", "strong_worker", "reviewer", "auditor", *GATES):
+        for name in settings.lanes(role) if settings.agents else ():
+            if not name:
+                return f"No agent serves the role {role}. Under [roles], set default to one of: {known}."
+            if settings.agents[name].backend == "tactics" and "worker" not in role:
+                return f"{name} can only close nodes, so it cannot serve the role {role}."
+    return ""
