@@ -2,6 +2,7 @@
 
 import re
 import uuid
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
+from django.db.models import ProtectedError
 from django.utils.text import slugify
 
 from tablet.models import Origin, Tablet
@@ -87,6 +89,8 @@ def _free_slug(place: str, owner: User) -> str:
     base = name if re.fullmatch(r"[\w-]+", name) else slugify(name.replace(".", "-"), True)
     base = base[:60] or "tablet"
     # A first import that failed holds nothing, and should not keep the name from a second try.
-    Tablet.objects.filter(owner=owner, slug=base, snapshot=None, job__state=State.FAILED).delete()
+    failed = Tablet.objects.filter(owner=owner, slug=base, snapshot=None, job__state=State.FAILED)
+    with suppress(ProtectedError):
+        failed.delete()
     slugs = (base if number == 1 else f"{base}-{number}" for number in count(1))
     return next(slug for slug in slugs if not Tablet.objects.filter(slug=slug).exists())

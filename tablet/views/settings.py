@@ -50,7 +50,7 @@ def remove(request: HttpRequest, tablet: Tablet) -> HttpResponse:
     try:
         tablet.delete()
     except ProtectedError:
-        messages.error(request, "People's decisions rest on this tablet, so it is kept.")
+        messages.error(request, "People's decisions or runs rest on this tablet, so it is kept.")
         return redirect(tablet)
     messages.success(request, f"{tablet.slug} is removed from the site. Its files are untouched.")
     return redirect("tablet:home")

@@ -1,0 +1,148 @@
+"""A run is its events. The other rows say which job carries out what, and what the page shows."""
+
+import uuid
+from pathlib import Path
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from tablet.models import Tablet
+from trellis_web.home import home
+from trellis_web.jobs.models import Job
+
+
+class Status(models.TextChoices):
+    RUNNING = "running"
+    PAUSED = "paused"
+    QUESTION = "question", "Waits for an answer"
+    RATIFICATION = "ratification", "Waits for ratification"
+    COMPLETE = "complete"
+    ABORTED = "aborted"
+
+
+OVER = (Status.COMPLETE, Status.ABORTED)
+
+
+class Run(models.Model):
+    key = models.UUIDField(default=uuid.uuid4, unique=True, help_text="Names its store's folder.")
+    tablet = models.ForeignKey(Tablet, models.PROTECT, related_name="runs")
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    title = models.TextField()
+    agents = models.TextField(blank=True, help_text="Its settings file, if not the usual one.")
+    record = models.TextField(blank=True, help_text="The folder that its answers are written to.")
+    is_example = models.BooleanField(default=False, help_text="It replays the shipped recording.")
+    created = models.DateTimeField(default=timezone.now)
+
+    # What replaying the events gives, for lists. It is written together with each event.
+    last_event = models.PositiveIntegerField(default=0)
+    phase = models.CharField(max_length=20, default="stating")
+    status = models.CharField(max_length=20, choices=Status, default=Status.RUNNING, db_index=True)
+    reason = models.TextField(blank=True, help_text="Why it is paused, or the question.")
+    cycle = models.PositiveIntegerField(default=0)
+    changed = models.DateTimeField(default=timezone.now)
+
+    reviewed = models.TextField(blank=True, help_text="The decisions that the run last looked at.")
+    attendant = models.UUIDField(null=True, help_text="The `trellis run` that follows it.")
+    attended_until = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def get_absolute_url(self) -> str:
+        return f"/runs/{self.id}/"
+
+    @property
+    def folder(self) -> Path:
+        """The tablet's."""
+        return Path(self.tablet.place)
+
+    @property
+    def store(self) -> Path:
+        """Where its versions and workspaces are."""
+        return home() / "runs" / self.key.hex
+
+    @property
+    def is_over(self) -> bool:
+        return self.status in OVER
+
+
+class RunEvent(models.Model):
+    run = models.ForeignKey(Run, models.CASCADE, related_name="events")
+    number = models.PositiveIntegerField()
+    kind = models.CharField(max_length=40, help_text="The name of the kernel's class.")
+    data = models.TextField(help_text="JSON, as the kernel writes it.")
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["run", "number"], name="one_run_event")]
+
+
+class Errand(models.Model):
+    """One command of the kernel, and the job that carries it out."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="errands")
+    command_id = models.CharField(max_length=40)
+    kind = models.CharField(max_length=40, help_text="The name of the kernel's class.")
+    title = models.TextField()
+    cycle = models.PositiveIntegerField()
+    job = models.OneToOneField(Job, models.PROTECT, related_name="+")
+    is_pending = models.BooleanField(default=True, help_text="The kernel waits for it.")
+    outcome = models.TextField(blank=True, help_text="A line on how it ended.")
+    started = models.DateTimeField(null=True)
+    ended = models.DateTimeField(null=True)
+
+    # For the call of an agent.
+    role = models.CharField(max_length=20, blank=True)
+    agent = models.TextField(blank=True, help_text="Its name in the settings.")
+    prompt = models.TextField(blank=True)
+    answer = models.JSONField(null=True)
+    tokens = models.PositiveBigIntegerField(default=0)
+    cost = models.FloatField(default=0, help_text="In dollars.")
+
+    class Meta:
+        ordering = ["id"]
+        indexes = [
+            models.Index(fields=["run", "cycle"], name="errands_of_a_cycle"),
+            models.Index(fields=["run"], condition=models.Q(is_pending=True), name="errands_due"),
+        ]
+
+
+class Entry(models.Model):
+    """A piece of an errand's transcript or log, with the keys taken out."""
+
+    errand = models.ForeignKey(Errand, models.CASCADE, related_name="entries")
+    # Numbered within the errand, because ids can commit out of order.
+    number = models.PositiveIntegerField()
+    kind = models.CharField(max_length=20, help_text="The agents' kinds, `step` or `log`.")
+    text = models.TextField()
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["errand", "number"], name="one_entry")]
+
+
+class Cycle(models.Model):
+    """One checkpoint. Its diff is from `base` to `version`, and its usage is its own."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="cycles")
+    number = models.PositiveIntegerField()
+    phase = models.CharField(max_length=20)
+    node = models.TextField(blank=True, help_text="The active one.")
+    summary = models.TextField(blank=True)
+    base = models.CharField(max_length=64)
+    version = models.CharField(max_length=64)
+    commit = models.CharField(max_length=64)
+    open_nodes = models.PositiveIntegerField()
+    closed_nodes = models.PositiveIntegerField()
+    blockers = models.PositiveIntegerField(default=0)
+    calls = models.PositiveIntegerField(default=0)
+    tokens = models.PositiveBigIntegerField(default=0)
+    cost = models.FloatField(default=0)
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
