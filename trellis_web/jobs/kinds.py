@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from trellis_web.jobs.claims import Claim
+    from trellis_web.jobs.models import Job
 
 Handler = Callable[["Claim"], None]
 
@@ -18,6 +19,12 @@ class Kind:
 
 KINDS: dict[str, Kind] = {}
 
+conditions: list[Callable[["Job"], bool]] = []
+"""This process takes a job only if each of these holds. It leaves the rest to other processes."""
+
+chores: list[Callable[[], None]] = []
+"""Called at every sweep, to notice what another process did, or died before it could do."""
+
 
 def handles(kind: str, queue: str = "default") -> Callable[[Handler], Handler]:
     def register(handler: Handler) -> Handler:
@@ -25,6 +32,10 @@ def handles(kind: str, queue: str = "default") -> Callable[[Handler], Handler]:
         return handler
 
     return register
+
+
+def is_for_us(job: "Job") -> bool:
+    return all(condition(job) for condition in conditions)
 
 
 def queues() -> set[str]:

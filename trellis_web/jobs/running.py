@@ -10,7 +10,8 @@ from django.db import DatabaseError, connection
 from trellis_web.celery import app
 from trellis_web.errors import Refusal
 from trellis_web.jobs.claims import Claim, Lost
-from trellis_web.jobs.kinds import KINDS
+from trellis_web.jobs.kinds import KINDS, is_for_us
+from trellis_web.jobs.models import Job
 
 logger = logging.getLogger(__name__)
 
@@ -20,7 +21,8 @@ _closing = threading.Event()
 
 @app.task(name="trellis.run_job")
 def run_job(job_id: str) -> None:
-    claim = None if _closing.is_set() else Claim.take(job_id)
+    job = None if _closing.is_set() else Job.objects.filter(id=job_id).first()
+    claim = Claim.take(job_id) if job and is_for_us(job) else None
     if claim is None:
         return
     _held.add(claim)

@@ -6,7 +6,7 @@ import time
 from collections.abc import Collection
 from uuid import UUID
 
-from trellis_web.jobs.kinds import KINDS
+from trellis_web.jobs.kinds import KINDS, chores, is_for_us
 from trellis_web.jobs.models import Job
 from trellis_web.jobs.queue import ring
 
@@ -21,10 +21,10 @@ def sweep(queues: Collection[str], rung: dict[UUID, float]) -> dict[UUID, float]
     kinds = [name for name, kind in KINDS.items() if kind.queue in queues]
     now = time.monotonic()
     recent = {}
-    for job in Job.objects.due().filter(kind__in=kinds).only("id", "kind"):
+    for job in Job.objects.due().filter(kind__in=kinds):
         if job.id in rung and now - rung[job.id] < RING_AGAIN_SECONDS:
             recent[job.id] = rung[job.id]
-        else:
+        elif is_for_us(job):
             ring(job)
             recent[job.id] = now
     return recent
@@ -35,5 +35,7 @@ def sweep_until(stop: threading.Event, queues: Collection[str]) -> None:
     while not stop.wait(POLL_SECONDS):
         try:
             rung = sweep(queues, rung)
+            for chore in chores:
+                chore()
         except Exception:
             logger.exception("The sweep for jobs failed")
