@@ -1,0 +1,153 @@
+"""What can happen to a run. Stored events replay for ever: add fields with defaults, and
+rename nothing."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from supervisor.kernel.answers import AuditorAnswer, JudgeAnswer, ReviewerAnswer, WorkerAnswer
+from supervisor.kernel.config import Budget, Config, Usage
+from supervisor.kernel.survey import Change
+
+FailureKind = Literal["garbage", "transport", "rate-limit", "quota", "time-out", "not-set-up"]
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Started(Event):
+    """A run's first event. The version has the paper and the targets, and perhaps nodes."""
+
+    config: Config
+    version: str
+
+
+# From people
+
+
+@dataclass(frozen=True, slots=True)
+class Paused(Event):
+    """Commands in flight finish and count. No new one is sent."""
+
+    by: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Resumed(Event):
+    """Go on. A budget replaces the run's, whether or not the run was paused."""
+
+    budget: Budget | None = None
+    by: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Aborted(Event):
+    by: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Guided(Event):
+    text: str
+    by: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Answered(Event):
+    """A person's answer to the reviewer's question."""
+
+    text: str
+    by: str = ""
+    question: int | None = None  # its number, so that a late answer is not taken for the next's
+
+
+@dataclass(frozen=True, slots=True)
+class Ratified(Event):
+    """It counts only if the pin is the target's present one. Telling it again is harmless."""
+
+    target: str
+    pin: str
+    comments: tuple[str, ...] = ()
+    by: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class SentBack(Event):
+    """One that equals the last for its target is taken as told twice, and changes nothing."""
+
+    target: str
+    pin: str
+    comments: tuple[str, ...] = ()
+    by: str = ""
+    decision: str = ""  # anything that tells two decisions with the same words apart
+
+
+@dataclass(frozen=True, slots=True)
+class Withdrawn(Event):
+    """The approval of this pin no longer stands, for whatever cause. Harmless if there is none."""
+
+    target: str
+    pin: str
+    comments: tuple[str, ...] = ()
+    by: str = ""
+
+
+# From commands
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Result(Event):
+    """The end of the command with this id. Only the first for an id counts."""
+
+    id: int
+    usage: Usage = Usage()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Failed(Result):
+    """Any command may end so. A fault of the machine, such as a crash, is `transport`."""
+
+    kind: FailureKind
+    message: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Worked(Result):
+    answer: WorkerAnswer
+    candidate: str  # the version collected from the workspace, whatever the outcome
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Inspected(Result):
+    """Ends TakeSurvey, Inspect and Reset, with faults or else the change from the base's survey."""
+
+    version: str
+    change: Change = field(default_factory=Change)
+    faults: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Judged(Result):
+    answer: JudgeAnswer
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reviewed(Result):
+    answer: ReviewerAnswer
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Audited(Result):
+    answer: AuditorAnswer
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Done(Result):
+    """Ends Checkpoint and AskRatification."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Checked(Result):
+    verdict: Literal["accepted", "rejected", "undecided"]
+    message: str = ""
