@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Literal
 import orjson
 
 from checker.names import Name
+from checker.statements.report import Statements
 
 Verdict = Literal["accepted", "rejected", "undecided"]
 Reason = Literal["build", "missing", "statement", "axiom", "kernel", "limit", "environment"]
@@ -124,6 +125,7 @@ class Verification(Result):
     axiom_hashes: dict[Name, str] = field(default_factory=dict)
     closures: dict[str, Closure] = field(default_factory=dict)
     claims: dict[str, Claim] = field(default_factory=dict)
+    statements: Statements = field(default_factory=Statements)
     errors: tuple[BuildError, ...] = ()
     node: str | None = None
     """The node where the fault enters."""

@@ -7,6 +7,7 @@ kernels replay the others. A node is verified once all kernels have accepted suc
 
 import threading
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 
 from checker import names, rules
 from checker.check import Check, Report
@@ -21,6 +22,8 @@ from checker.programs import Programs, build_programs
 from checker.replay import refuse_revoked, replay, require_strictness
 from checker.result import Claim, Closure, Fault, Rejected, Undecided, Verification
 from checker.sandbox import Limits
+from checker.statements.constants import read_statements
+from checker.statements.report import Statements
 from checker.terms import Block, Export, walk
 from checker.timeline import Timeline
 from tablet.nodes import VERIFIED, Node
@@ -73,12 +76,14 @@ class Run:
         self.covering: list[str] = []
         self.expect: dict[str, str] = {}
         self.extra: list[Name] = []
+        self.claimed: list[Name] = []
         self.modules: Modules | None = None
         self.owners: dict[Name, list[Name]] = {}
         self.hashes: dict[str, str] = {}
         self.axiom_hashes: dict[Name, str] = {}
         self.closures: dict[str, Closure] = {}
         self.claims: dict[str, Claim] = {}
+        self.statements = Statements()
         self.verified: set[str] = set()
 
     def verify(
@@ -131,6 +136,9 @@ class Run:
         except ValueError as error:
             raise Refusal(f"An axiom cannot be permitted: {error}.") from error
         self.extra = sorted(set(given.values()) - {"sorryAx", *rules.STANDARD_AXIOMS})
+        for text in sorted({text for listed in outline.axioms.values() for text in listed}):
+            with suppress(ValueError):
+                self.claimed.append(names.parse(text))
         self.expect = {given.get(key, key): value for key, value in expect.items()}
         if targets is None:
             targets = [node for t in outline.targets for node in (*t.nodes, *t.missing)]
@@ -166,7 +174,7 @@ class Run:
             self.owners = modules.declared(built)
             claims = self._claims(modules, built)
             roots = (*rules.STANDARD_AXIOMS, *self.extra, *claims)
-            export = self.export(programs, modules, built, roots)
+            export = self._export_with_claimed(programs, modules, built, roots)
         with check.step("compare"):
             rules.check_statements(reference, export, (), (), rules.STANDARD_AXIOMS)
             sound, permitted = self._compare(modules, export, claims)
@@ -175,6 +183,15 @@ class Run:
         if strict:
             require_strictness(check.kernels)
         self.verified = sound
+
+    def _export_with_claimed(
+        self, programs: Programs, modules: Modules, built: Sequence[Name], roots: Sequence[Name]
+    ) -> Export:
+        """An axiom that is only claimed is there to be read, and must not cost a verdict."""
+        if claimed := [axiom for axiom in self.claimed if axiom not in roots]:
+            with suppress(Fault):
+                return self.export(programs, modules, built, (*roots, *claimed))
+        return self.export(programs, modules, built, roots)
 
     def _fail(self, node: str, fault: Fault) -> None:
         """A node that no target rests on may be unfinished, at no cost to the verdict."""
@@ -238,6 +255,8 @@ class Run:
                     fault = Rejected("axiom", f"{fault}\n{why}", fault.path)
                 self._fail(node, fault)
                 sound.discard(node)
+        extra = declared.intersection((*self.extra, *self.claimed))
+        self.statements = read_statements(export, meanings, self.owners, list(self.hashes), extra)
         return sound - declared, permitted
 
     def _assumed(self, export: Export, axioms: set[Name]) -> dict[Name, set[Name]]:
@@ -302,6 +321,7 @@ class Run:
             axiom_hashes=self.axiom_hashes,
             closures=self.closures,
             claims=self.claims,
+            statements=self.statements,
             errors=tuple(self.modules.errors) if self.modules else (),
             node=node,
         )

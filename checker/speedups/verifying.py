@@ -20,6 +20,7 @@ from checker.speedups.builds import ReusedModules
 from checker.speedups.replaying import FastReplay, blocks_under
 from checker.speedups.selection import Selection, read_selection, select
 from checker.speedups.session import Session, open_session
+from checker.statements.constants import restricted
 from checker.terms import Block, Export, walk
 from checker.timeline import Timeline
 from checker.verify import Run
@@ -91,6 +92,12 @@ class TabletLevels:
                 continue
             modules = walk(map(module_of, own), run.reused.graph.__getitem__)
             below = run.verified.intersection(map(run.reused.node, modules))
+            axioms = [
+                axiom
+                for axiom in (*run.extra, *run.claimed)
+                if axiom in export.constants and export.constants[axiom].kind == "axiom"
+                if any(run.selection.serves(module_of(node), [axiom]) for node in own)
+            ]
             results[level] = replace(
                 joint,
                 axioms=tuple(rules.axioms_under(export, own)),
@@ -98,6 +105,7 @@ class TabletLevels:
                 hashes={node: joint.hashes[node] for node in own},
                 closures={node: joint.closures[node] for node in own},
                 claims={node: joint.claims[node] for node in own},
+                statements=restricted(joint.statements, own, axioms),
             )
             needed = blocks_under(export, (*rules.PRIMITIVES, *fixed, *below))
             session.timeline.count(level, needed, seconds)

@@ -1,6 +1,8 @@
 """What the kernel sees of some statements: their closures, hashes, prints and flags."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from checker.names import Name
 
@@ -21,7 +23,7 @@ class Flag:
 
 @dataclass(frozen=True)
 class Seen:
-    """One of the tablet's own constants."""
+    """One of the tablet's own constants, or an extra axiom. A library's has no `module`."""
 
     kind: str
     module: Name
@@ -33,6 +35,14 @@ class Seen:
     """Lean made it, so that its name and its very presence mean nothing."""
     printed: str = ""
     """A theorem's statement, or all of a definition. Empty where another's print covers it."""
+    instances: tuple[Name, ...] = ()
+    """The instances that its print marks with `using`: the library would not pick them."""
+    binders: tuple[tuple[str, str], ...] = ()
+    """Its variables and hypotheses, each as its name and type. A name that Lean made is empty."""
+    shown: tuple[Name, ...] = ()
+    """The constants that stand in its print, by name or as notation."""
+    lookalike: Name = ""
+    """A constant of the library that its name, without the namespace, would otherwise mean."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +51,8 @@ class LibraryConstant:
     signature: str
     value: str = ""
     doc: str = ""
+    plumbing: bool = False
+    """An instance, or a part of how numerals and operators are put together."""
 
 
 @dataclass(frozen=True)
@@ -56,3 +68,24 @@ class Statements:
     failure: str = ""
     """Why nothing could be printed. The hashes hold all the same."""
     version: int = 1
+    examined: bool = False
+    """Prints and flags were asked for. Without that, no flags says nothing."""
+
+    @classmethod
+    def from_json(cls, document: Mapping[str, Any] | None) -> "Statements":
+        """From a result's `statements`. A check that was stored without any gives an empty one."""
+        fields = _tuples(document or {})
+        made = {
+            "constants": {n: Seen(**_tuples(c)) for n, c in fields.get("constants", {}).items()},
+            "axioms": _tuples(fields.get("axioms", {})),
+            "library": {n: LibraryConstant(**c) for n, c in fields.get("library", {}).items()},
+            "flags": tuple(Flag(**_tuples(flag)) for flag in fields.get("flags", ())),
+        }
+        return cls(**fields | made)
+
+
+def _tuples(fields: Mapping[str, Any]) -> dict[str, Any]:
+    def frozen(value: Any) -> Any:
+        return tuple(map(frozen, value)) if isinstance(value, list) else value
+
+    return {key: frozen(value) for key, value in fields.items()}
