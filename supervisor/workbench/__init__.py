@@ -1,0 +1,193 @@
+"""All that the supervisor does to files.
+
+A *version* names one content of a tablet's files. Versions live in the run's store, and the
+tablet's own folder changes only at a checkpoint. Every method may be called from any process, and
+again after a kill. A `Refusal` has a message for a person, and is never an agent's fault.
+
+Most commands of a run need neither the checker nor the LaTeX reader, and loading both takes longer
+than such a command does. So the heavy modules are imported where they are used.
+"""
+
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from supervisor.workbench._store import Files, Store, changed_paths
+from supervisor.workbench.edits import Candidate, CannotDecide, Coverage, Fault, Permit, describe
+
+if TYPE_CHECKING:
+    from checker.result import Verification
+    from supervisor.kernel.survey import Survey
+    from supervisor.workbench._findings import Probe
+    from supervisor.workbench.manuscripts import Manuscript
+    from tablet.edition import Edition
+
+__all__ = [
+    *("Candidate", "CannotDecide", "Coverage", "Fault", "Inspection", "Permit", "Workbench"),
+    "describe",
+]
+
+Log = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """Faults, or else a survey."""
+
+    faults: tuple[Fault, ...] = ()
+    survey: "Survey | None" = None
+
+    @property
+    def reason(self) -> str:
+        return describe(self.faults)
+
+
+class Workbench:
+    """`store` is the run's own folder. `stop` cancels whatever Lean is doing, and `log` hears it.
+
+    `probe` stands in for Lean where a benchmark measures all the rest.
+    """
+
+    def __init__(
+        self,
+        store: Path,
+        stop: threading.Event | None = None,
+        log: Log | None = None,
+        probe: "Probe | None" = None,
+    ) -> None:
+        self._store = Store(store)
+        self._stop, self._log, self._probe = stop, log, probe
+
+    def close(self) -> None:
+        self._store.close()
+
+    def create(
+        self,
+        folder: Path,
+        manuscript: "Manuscript",
+        targets: Sequence[str],
+        lake: Path | None = None,
+    ) -> str:
+        """Makes and commits a tablet in a new or empty folder, and gives its version.
+
+        `targets` are keys of `manuscript.offers`. `lake` is a Lake project whose toolchain and
+        packages the tablet takes. No Lean runs.
+        """
+        from supervisor.workbench._beginning import create
+
+        return create(self._store, folder, manuscript, targets, lake)
+
+    def adopt(self, folder: Path, targets: Sequence[str] = ()) -> str:
+        """Takes a tablet as it is, with its own targets unless given others. No Lean runs."""
+        from supervisor.workbench._beginning import adopt
+
+        return adopt(self._store, folder, targets)
+
+    def files(self, version: str) -> Files:
+        """Texts by path, read on demand. `.manifest` has the digests, as a snapshot has them."""
+        return self._store.files(version)
+
+    def edition(self, version: str) -> "Edition":
+        """For the paper, the macros and the outline. Only changed nodes are read again."""
+        from supervisor.workbench._sheets import edition_of
+
+        return edition_of(self.files(version))
+
+    def coverage(self, version: str) -> dict[str, tuple[str, ...]]:
+        from supervisor.workbench._layout import read_coverage
+
+        return read_coverage(self.files(version))
+
+    def changed(self, old: str, new: str) -> list[str]:
+        return changed_paths(self._store.manifest(old), self._store.manifest(new))
+
+    def diff(self, old: str, new: str, limit: int = 200_000) -> str:
+        """A unified diff, cut to `limit` characters with a line that says so."""
+        from supervisor.workbench._difference import unified
+
+        return unified(self.files(old), self.files(new), limit)
+
+    def workspace(self, version: str, name: str, writable: bool = True) -> Path:
+        """A folder with just that version and its INDEX.md. An earlier one of the name is gone."""
+        from supervisor.workbench._workspaces import lay_out
+
+        return lay_out(self._store, version, name, writable)
+
+    def release(self, workspace: Path) -> None:
+        """Call it once the agent has ended. The next workspace is then made from its files."""
+        from supervisor.workbench._workspaces import release
+
+        release(workspace)
+
+    def collect(self, workspace: Path, coverage: Coverage | None = None) -> Candidate:
+        """The edit in a workspace. A target that `coverage` does not name keeps its nodes."""
+        from supervisor.workbench._collecting import collect
+
+        return collect(self._store, workspace, coverage or {})
+
+    def inspect(self, base: str, candidate: str, permit: Permit) -> Inspection:
+        """The rules, the scope and the checker. Raises `CannotDecide`."""
+        from supervisor.workbench._inspecting import inspect
+
+        return Inspection(*inspect(self.files(base), self.files(candidate), permit, self._lean()))
+
+    def survey(self, version: str) -> "Survey":
+        """Of any version, whatever its faults. A node that the checker refuses is open."""
+        from supervisor.workbench._inspecting import survey
+
+        return survey(self.files(version), self._lean())
+
+    def tools(
+        self, workspace: Path, permit: Permit | None = None
+    ) -> Callable[[Sequence[str]], tuple[int, str]]:
+        """What `./tablet` does. Without a permit, only the words that read."""
+        from supervisor.workbench._tools import Tools
+
+        return Tools(self._store, workspace, permit, self._lean(), self._stop)
+
+    def show(self, version: str, node: str) -> str:
+        """The kernel's print of a node and of its certified closure, with the flags. Bounded."""
+        from supervisor.workbench._showing import show
+
+        return show(self.files(version), node, self._stop, self._log)
+
+    def checkpoint(
+        self, version: str, key: str, cycle: int, phase: str, node: str = "", summary: str = ""
+    ) -> str:
+        """Writes a version to the tablet's folder and gives its commit, once for each `key`.
+
+        In the phase `complete`, Tablet.lean imports only the covering nodes. Where a person has
+        changed the folder, nothing is written and the refusal says what to do.
+        """
+        from supervisor.workbench._checkpoints import checkpoint, subject
+
+        message = f"{subject(cycle, phase, node)}\n\n{summary}"
+        return checkpoint(self._store, version, key, message, final=phase == "complete")
+
+    def reset(self, version: str, node: str, ratified: str) -> str:
+        """The version with `node` as it is in `ratified`, and no node that no target reaches."""
+        from supervisor.workbench._resetting import reset
+
+        return reset(self._store, version, node, ratified)
+
+    def examine(self, version: str) -> "Verification":
+        """The result to store at ratification. Open nodes make it `rejected`."""
+        from supervisor.workbench._showing import examine
+
+        return examine(self.files(version), None, self._stop, self._log)
+
+    def final_check(self, version: str, expect: Mapping[str, str]) -> "Verification":
+        """The plain check. `expect` has the ratified hashes, of nodes and of extra axioms."""
+        from supervisor.workbench._showing import final_check
+
+        return final_check(self.files(version), expect, self._stop, self._log)
+
+    def _lean(self) -> "Probe":
+        def probe(*arguments):  # type: ignore[no-untyped-def]
+            from supervisor.workbench._probing import probe
+
+            return probe(*arguments, stop=self._stop, log=self._log)
+
+        return self._probe or probe
