@@ -78,3 +78,10 @@ def managed_by(user: object) -> QuerySet[Tablet]:
 
 def manages(request: HttpRequest, tablet: Tablet) -> bool:
     return managed_by(request.user).filter(id=tablet.id).exists()
+
+
+def sees_server(request: HttpRequest, tablet: Tablet) -> bool:
+    """May read why a job failed, and its log. Those can name the server's folders."""
+    is_invited = isinstance(request.user, User) and request.user.invited
+    is_local = tablet.on_loopback and is_on_loopback(request) and not is_invited
+    return is_local or manages(request, tablet)

@@ -1,5 +1,6 @@
 from django.urls import include, path
 
+from tablet.people import views as people
 from tablet.views import graph, home, node, overview, paper, search, settings
 
 _of_a_tablet = [
@@ -17,11 +18,16 @@ _of_a_tablet = [
     path("settings/", settings.settings, name="settings"),
     path("read-again/", settings.read_again, name="read-again"),
     path("remove/", settings.remove, name="remove"),
+    path("people/", people.people, name="people"),
+    path("people/<int:id>/", people.member, name="member"),
+    path("people/invitations/<int:id>/revoke/", people.revoke, name="revoke"),
+    path("log/", people.log, name="log"),
 ]
 
 app_name = "tablet"
 urlpatterns = [
     path("", home.home, name="home"),
     path("add/", home.add, name="add"),
+    path("join/<secret>/", people.join, name="join"),
     path("t/<slug>/", include(_of_a_tablet)),
 ]

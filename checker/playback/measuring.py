@@ -41,7 +41,8 @@ def start(reading: Reading, levels: list[str], user: User) -> Measurement:
         if going := Measurement.objects.filter(tablet=tablet, job__state__in=UNFINISHED).first():
             return going
         id = uuid.uuid4()
-        arguments = {"measurement": str(id), "snapshot": str(reading.edition.snapshot.id)}
+        snapshot = reading.edition.snapshot
+        arguments = {"tablet": tablet.id, "measurement": str(id), "snapshot": str(snapshot.id)}
         # It shares its key with Verify: a check beside it would spoil the times.
         job = enqueue("measure", f"Measuring {tablet.slug}", arguments, user, key="check")
         return Measurement.objects.create(id=id, tablet=tablet, job=job, levels=levels)

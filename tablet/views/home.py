@@ -1,6 +1,7 @@
 """The list of tablets, and adding one."""
 
 from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
@@ -21,6 +22,8 @@ def home(request: HttpRequest) -> HttpResponse:
 
 @login_required
 def add(request: SignedInRequest) -> HttpResponse:
+    if request.user.invited:
+        raise PermissionDenied("An account that came by an invitation cannot add tablets.")
     data = (request.POST, request.FILES) if request.method == "POST" else ()
     form = AddForm(request.user, *data)
     if form.is_valid():

@@ -2,42 +2,60 @@
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
 from django.db.models import ProtectedError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from tablet import adding
+from tablet import adding, log
 from tablet.forms import NewArchiveForm, TargetsForm
+from tablet.metadata import Coverage
 from tablet.models import Origin, Tablet
 from tablet.reading import Reading
 from tablet.views.opening import page, reading_view, require_manager, tablet_view
+from trellis_web.accounts.models import SignedInRequest, User
 
 
 @login_required
 @reading_view
-def settings(request: HttpRequest, reading: Reading) -> HttpResponse:
+def settings(request: SignedInRequest, reading: Reading) -> HttpResponse:
     require_manager(request, reading.tablet)
     lines = "\n".join(f"{target.label} = {', '.join(target.nodes)}" for target in reading.targets)
     data = request.POST if request.method == "POST" else None
     form = TargetsForm(reading.outline, data, initial={"targets": lines})
     if form.is_valid():
-        reading.tablet.chosen_coverage = form.cleaned_data["targets"]
-        reading.tablet.save(update_fields=["chosen_coverage"])
+        _choose_targets(reading.tablet, request.user, form.cleaned_data["targets"])
         return redirect(reading.tablet)
     archive_form = NewArchiveForm()
     return page(request, reading, "tablet/settings.html", form=form, archive_form=archive_form)
 
 
+@transaction.atomic
+def _choose_targets(tablet: Tablet, by: User, coverage: Coverage) -> None:
+    chosen = [list(pair) for pair in coverage]
+    if chosen != tablet.chosen_coverage:
+        tablet.chosen_coverage = chosen
+        tablet.save(update_fields=["chosen_coverage"])
+        listed = "; ".join(f"{label} = {node}" for label, node in coverage)
+        log.record(tablet, by, f"Chose the targets: {listed or 'those that the tablet names'}.")
+
+
 @require_POST
 @tablet_view
-def read_again(request: HttpRequest, tablet: Tablet) -> HttpResponse:
+def read_again(request: SignedInRequest, tablet: Tablet) -> HttpResponse:
     require_manager(request, tablet)
+    needs_our_keys = tablet.origin == Origin.GIT and not tablet.place.startswith("https://")
+    if needs_our_keys and not request.user.is_superuser:
+        raise PermissionDenied("Only an administrator may fetch with the server's own keys.")
     form = NewArchiveForm(request.POST, request.FILES)
     if tablet.origin != Origin.ARCHIVE:
         adding.read_again(tablet)
+        log.record(tablet, request.user, "Had the tablet read again.")
     elif form.is_valid():
         adding.read_again(tablet, form.cleaned_data["archive"])
+        log.record(tablet, request.user, f"Uploaded the archive {form.cleaned_data['archive']}.")
     else:
         messages.error(request, f"No archive was read. {form.errors['archive'][0]}")
     return redirect(tablet)

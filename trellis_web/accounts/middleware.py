@@ -4,8 +4,14 @@ from collections.abc import Callable
 
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
-from django.urls import reverse
+from django.urls import is_valid_path
 from django_htmx.http import HttpResponseClientRedirect
+
+
+def _leads_to_an_account(request: HttpRequest) -> bool:
+    """Signing in and accepting an invitation, whose views are marked `login_not_required`."""
+    match = is_valid_path(request.path_info)
+    return bool(match) and not getattr(match and match.func, "login_required", True)
 
 
 class AccountForWrites:
@@ -14,7 +20,7 @@ class AccountForWrites:
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         reads = request.method in {"GET", "HEAD", "OPTIONS"}
-        if reads or request.user.is_authenticated or request.path == reverse("accounts:sign-in"):
+        if reads or request.user.is_authenticated or _leads_to_an_account(request):
             return self.get_response(request)
         page = request.headers.get("Referer", "").removeprefix(request.build_absolute_uri("/"))
         response = redirect_to_login("/" if "//" in page else f"/{page}")

@@ -21,6 +21,10 @@ class User(AbstractUser):
         chosen = self.name or self.username
         return str(self.carried.get(chosen, chosen))
 
+    @property
+    def is_numbered(self) -> bool:
+        return str(self).endswith(f"#{self.pk}")
+
     def save(self, *args: Any, **options: Any) -> None:
         with transaction.atomic():
             super().save(*args, **options)

@@ -1,6 +1,7 @@
 """`trellis account`: make an account, or get back into one."""
 
 import argparse
+import sys
 
 from django.core.exceptions import ValidationError
 
@@ -28,5 +29,9 @@ def run(args: argparse.Namespace) -> int:
     except ValidationError as error:
         raise Refusal(" ".join(error.messages)) from error
     user.save()
+    if user.invited:
+        # Someone else may have taken the username that was meant for a new account.
+        note = f"{user.username} already came by an invitation, and has only what those gave it."
+        print(f"trellis: {note}", file=sys.stderr)
     print(f"http://127.0.0.1:{args.port}{sign_in_path(user)}")
     return 0

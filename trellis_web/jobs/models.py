@@ -1,4 +1,5 @@
 import uuid
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from django.conf import settings
@@ -19,6 +20,10 @@ class State(models.TextChoices):
 
 UNFINISHED = (State.QUEUED, State.RUNNING)
 
+subjects: dict[str, Callable[[User], Iterable[int]]] = {}
+"""By an argument's name, the values that a user is in charge of. A job with that argument belongs
+to whoever is in charge of it now, and not to whoever started it."""
+
 
 class JobQuerySet(models.QuerySet["Job"]):
     def due(self) -> "JobQuerySet":
@@ -33,7 +38,14 @@ class JobQuerySet(models.QuerySet["Job"]):
     def visible_to(self, user: object) -> "JobQuerySet":
         if not isinstance(user, User):
             return self.none()
-        return self.all() if user.is_superuser else self.filter(owner=user)
+        if user.is_superuser:
+            return self.all()
+        theirs = Q(owner=user)
+        for name in subjects:
+            theirs &= ~Q(arguments__has_key=name)
+        for name, in_charge in subjects.items():
+            theirs |= Q(**{f"arguments__{name}__in": list(in_charge(user))})
+        return self.filter(theirs)
 
 
 class Job(models.Model):

@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+
+
+class TabletConfig(AppConfig):
+    name = "tablet"
+
+    def ready(self) -> None:
+        from tablet import access
+        from trellis_web.jobs.models import subjects
+
+        subjects["tablet"] = lambda user: access.managed_by(user).values_list("id", flat=True)

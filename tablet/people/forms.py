@@ -1,0 +1,51 @@
+from typing import Any
+
+from django import forms
+from django.contrib.auth.forms import UserCreationForm
+
+from tablet.models import Role
+from trellis_web.accounts.models import User
+
+_MOST_APPROVALS = 20
+
+
+class InvitationForm(forms.Form):
+    note = forms.CharField(label="For whom (optional)", required=False, max_length=100)
+    role = forms.ChoiceField(choices=Role, initial=Role.REVIEWER)
+    days = forms.TypedChoiceField(
+        label="Valid for",
+        choices=[(1, "a day"), (7, "a week"), (30, "30 days")],
+        coerce=int,
+        initial=7,
+    )
+
+
+class TermsForm(forms.Form):
+    public = forms.TypedChoiceField(
+        label="Who may read it",
+        choices=[(False, "Private: its members"), (True, "Public: anyone, with no account")],
+        coerce=lambda chosen: chosen == "True",
+        help_text="The public sees the tablet’s Lean and LaTeX files, the manuscript’s source, the "
+        "checks, and the decisions and comments with their authors’ names. It sees neither this "
+        "page nor the log.",
+    )
+    approvals_needed = forms.IntegerField(
+        label="Approvals that a target needs",
+        min_value=1,
+        max_value=_MOST_APPROVALS,
+        help_text="A target is ratified once this many people have each ratified it.",
+    )
+
+
+class NewcomerForm(UserCreationForm):  # type: ignore[type-arg]
+    class Meta(UserCreationForm.Meta):
+        model = User
+        fields = ("name", "username")
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self.fields["name"].required = True
+        self.fields["username"].help_text = "To sign in with. Only members see it."
+        self.fields["username"].widget.attrs.pop("autofocus", None)
+        self.fields["password1"].help_text = "At least 8 characters."
+        self.fields["password2"].help_text = ""

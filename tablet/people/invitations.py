@@ -1,0 +1,79 @@
+"""Links that each let one person into a tablet. Only a link's hash is stored."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.urls import reverse
+from django.utils import timezone
+
+from tablet import log
+from tablet.models import Invitation, Role, Tablet
+from tablet.people.members import with_article
+from trellis_web.accounts.models import User
+from trellis_web.errors import Refusal
+
+NOT_VALID = "This invitation has been used or revoked, or has run out. Ask for a new one."
+
+
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def _described(invitation: Invitation) -> str:
+    return f"invitation {invitation.id}" + (f" (for {invitation.note})" if invitation.note else "")
+
+
+def still_open() -> QuerySet[Invitation]:
+    return Invitation.objects.filter(expires__gt=timezone.now(), inviter__is_active=True)
+
+
+def find(secret: str) -> Invitation | None:
+    return still_open().filter(digest=_digest(secret)).select_related("tablet", "inviter").first()
+
+
+@transaction.atomic
+def invite(tablet: Tablet, by: User, role: str, days: int = 7, note: str = "") -> str:
+    """The link's path, which cannot be had again."""
+    # Hexadecimal, since mail and chat programs drop a `-` or `_` from the end of a link.
+    secret = secrets.token_hex(24)
+    expires = timezone.now() + timedelta(days=days)
+    made = tablet.invitations.create(
+        digest=_digest(secret), role=role, note=note, inviter=by, expires=expires
+    )
+    until = f"until {expires.day} {expires:%B %Y}"
+    log.record(tablet, by, f"Made {_described(made)}, to join as {with_article(role)} {until}.")
+    return reverse("tablet:join", args=[secret])
+
+
+@transaction.atomic
+def revoke(tablet: Tablet, by: User, id: int) -> None:
+    invitation = tablet.invitations.select_for_update().filter(id=id).first()
+    if invitation is None:
+        raise Refusal("That invitation was already used or revoked.")
+    log.record(tablet, by, f"Revoked {_described(invitation)}.")
+    invitation.delete()
+
+
+def adds_nothing(invitation: Invitation, user: User) -> bool:
+    as_high = Role.values[Role.values.index(invitation.role) :]
+    return invitation.tablet.memberships.filter(user=user, role__in=as_high).exists()
+
+
+@transaction.atomic
+def accept(invitation: Invitation, user: User) -> None:
+    """A newcomer's account is saved here, so that none is made by a link that another has used."""
+    if not still_open().select_for_update().filter(id=invitation.id).exists():
+        raise Refusal(NOT_VALID)
+    if user.pk is None:
+        user.invited = True
+        user.save()
+    elif adds_nothing(invitation, user):
+        # An owner who tries their own link neither spends it nor loses their role.
+        return
+    tablet, role = invitation.tablet, invitation.role
+    tablet.memberships.update_or_create(user=user, defaults={"role": role})
+    log.record(tablet, user, f"Joined as {with_article(role)}, by {_described(invitation)}.")
+    invitation.delete()

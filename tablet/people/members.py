@@ -1,0 +1,60 @@
+"""Changing who belongs to a tablet, and on what terms. Each change is logged with it."""
+
+from django.db import transaction
+
+from tablet import log
+from tablet.models import Membership, Role, Tablet
+from trellis_web.accounts.models import User
+from trellis_web.errors import Refusal
+
+
+def with_article(role: str) -> str:
+    return f"an {role}" if role == Role.OWNER else f"a {role}"
+
+
+def change(tablet: Tablet, by: User, user_id: int, role: Role | None) -> None:
+    """With no role, the member is removed."""
+    with transaction.atomic():
+        # Under the lock, or two owners could each step down in the belief that the other stays.
+        tablet = Tablet.objects.select_for_update().get(id=tablet.id)
+        member = tablet.memberships.filter(user=user_id).first()
+        if member is None:
+            raise Refusal("That person is not a member.")
+        if member.role == role:
+            return
+        if member.role == Role.OWNER:
+            _step_down(tablet, by, member)
+        who = f"{member.user} ({member.user.username})"
+        if role is None:
+            member.delete()
+            log.record(tablet, by, f"Removed {who}, who was {with_article(member.role)}.")
+        else:
+            sentence = f"Made {who} {with_article(role)}, who was {with_article(member.role)}."
+            member.role = role
+            member.save()
+            log.record(tablet, by, sentence)
+
+
+def _step_down(tablet: Tablet, by: User, member: Membership) -> None:
+    owners = tablet.memberships.filter(role=Role.OWNER, user__is_active=True)
+    heir = owners.exclude(id=member.id).first()
+    if heir is None:
+        raise Refusal("The last owner stays. Make someone else an owner first.")
+    # A link that they kept would let them back in.
+    if tablet.invitations.filter(inviter=member.user).delete()[0]:
+        log.record(tablet, by, f"Revoked the invitations that {member.user} had made.")
+    # An administrator's `serve` must go on finding the tablet that it added.
+    if tablet.owner == member.user and not member.user.is_superuser:
+        Tablet.objects.filter(id=tablet.id).update(owner=heir.user)
+
+
+def set_terms(tablet: Tablet, by: User, *, public: bool, approvals_needed: int) -> None:
+    with transaction.atomic():
+        tablet = Tablet.objects.select_for_update().get(id=tablet.id)
+        if public != tablet.public:
+            log.record(tablet, by, f"Made the tablet {'public' if public else 'private'}.")
+        if approvals_needed != (before := tablet.approvals_needed):
+            said = f"Changed the approvals that a target needs from {before} to {approvals_needed}."
+            log.record(tablet, by, said)
+        tablet.public, tablet.approvals_needed = public, approvals_needed
+        tablet.save(update_fields=["public", "approvals_needed"])
