@@ -2,7 +2,7 @@
 
 import uuid
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,6 +30,15 @@ class Standing:
     findings: Findings
 
 
+Expected = tuple[Mapping[str, str], Sequence[str]]
+expectations: list[Callable[[Reading], Expected]] = []
+"""The review adds itself here. It answers with the ratified hashes, and the ratified axioms."""
+
+
+def expected(reading: Reading) -> Expected:
+    return next((expectation(reading) for expectation in expectations), ({}, ()))
+
+
 def checks_of(tablet: Tablet) -> QuerySet[CheckRecord]:
     return CheckRecord.objects.filter(Q(tablet=tablet) | Q(tablet=None, place=tablet.place))
 
@@ -52,6 +61,7 @@ def start(
             return record
         id = uuid.uuid4()
         arguments = {
+            "tablet": reading.tablet.id,
             "record": str(id),
             "snapshot": str(snapshot.id),
             "targets": [name for t in reading.targets for name in (*t.nodes, *t.missing)],

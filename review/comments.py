@@ -8,6 +8,8 @@ from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.texmath import texmath_plugin
 
+from trellis_web.errors import Refusal
+
 LONGEST_COMMENT = 20_000
 
 _MARKDOWN = (
@@ -35,6 +37,13 @@ for _name in ("math_inline", "math_single"):
     _MARKDOWN.add_render_rule(_name, _formula(r"\(", r"\)"))
 for _name in ("math_inline_double", "math_block", "math_block_eqno"):
     _MARKDOWN.add_render_rule(_name, _formula(r"\[", r"\]"))
+
+
+def tidy_comment(text: str) -> str:
+    text = text.replace("\r\n", "\n").replace("\0", "").strip()
+    if len(text) > LONGEST_COMMENT:
+        raise Refusal(f"A comment may have at most {LONGEST_COMMENT:,} characters.")
+    return text
 
 
 def comment_html(text: str, latex: Callable[[str], str]) -> str:

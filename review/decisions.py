@@ -1,28 +1,53 @@
 """Recording a decision, and reading decisions back."""
 
 import hashlib
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import fields
+from urllib.parse import urlencode
 
 from django.db import transaction
+from django.dispatch import Signal
 
-from review.comments import LONGEST_COMMENT
-from review.items import Part, checklist
-from review.models import Decision, Wording
+from checker import records
+from checker.models import CheckRecord
+from checker.rules import STANDARD_AXIOMS
+from review.comments import tidy_comment
+from review.items import CERTIFIED, NODE, Checklist, Item, Part, checklist
+from review.models import Decision, PinnedPassage, Wording
+from review.sightings import Sighting, sightings
 from review.standing import (
     APPROVE,
     OBJECT,
     OBJECTED,
+    RATIFIED,
     RATIFY,
     SEND_BACK,
+    WITHDRAW,
+    ItemStanding,
     Judgement,
     Standing,
     standing_of,
 )
+from tablet import access, log
 from tablet.models import Tablet
 from tablet.reading import Reading
 from tablet.store import current_edition
+from tablet.targets import Target
 from trellis_web.accounts.models import User
 from trellis_web.errors import Refusal
+
+decided = Signal()
+"""Sent with `tablet` once something that bears on its ratification has been committed."""
+
+_DEEDS = {
+    APPROVE: "Approved",
+    OBJECT: "Objected to",
+    RATIFY: "Ratified",
+    SEND_BACK: "Sent back",
+    WITHDRAW: "Withdrew a decision on",
+}
 
 
 class Outdated(Refusal):
@@ -35,8 +60,66 @@ def judgements(tablet: Tablet) -> list[Judgement]:
 
 
 def standings(reading: Reading) -> list[Standing]:
-    made = judgements(reading.tablet)
-    return [standing_of(checklist(reading.edition, target), made) for target in reading.targets]
+    """On the certified closure where a check has seen the present files, else the provisional."""
+    seen = sightings(reading)
+    return _standings(reading, {t: s for t, s in seen.items() if s.is_current(t)})
+
+
+def certified_standings(reading: Reading) -> list[Standing]:
+    """On what the kernel last saw, even where Lean files have changed since."""
+    return _standings(reading, sightings(reading))
+
+
+def _standings(reading: Reading, seen: dict[Target, Sighting]) -> list[Standing]:
+    tablet, edition = reading.tablet, reading.edition
+    passages = defaultdict(list)
+    for pinned in PinnedPassage.objects.filter(tablet=tablet):
+        passages[pinned.target].append(pinned.source)
+
+    def listed(target: Target) -> Checklist:
+        sighting, own = seen.get(target), tuple(passages[target.label])
+        statements = sighting.statements if sighting else None
+        return edition.derived(
+            ("checklist", target, sighting and sighting.record, own, reading.targets),
+            lambda: checklist(edition, target, statements, own, reading.targets),
+        )
+
+    made, reviewers = judgements(tablet), access.reviewer_ids(tablet)
+    return [
+        standing_of(listed(target), made, tablet.approvals_needed, reviewers)
+        for target in reading.targets
+    ]
+
+
+def _ratified(found: list[Standing]) -> list[Checklist]:
+    return [s.checklist for s in found if s.state == RATIFIED and s.checklist.basis == CERTIFIED]
+
+
+def ratified_hashes(reading: Reading) -> records.Expected:
+    """What the next check is to be given."""
+    ratified = _ratified(certified_standings(reading))
+    expect = {name: hash for listed in ratified for name, hash in listed.expect.items()}
+    return expect, sorted({axiom for listed in ratified for axiom in listed.axioms})
+
+
+def proved_as_ratified(reading: Reading) -> dict[str, CheckRecord]:
+    """By label, the targets that a check accepted when it was given their ratified hashes."""
+    latest, verified = records.standing(reading), reading.verified
+    if latest is None or not latest.record.expect or verified is None:
+        return {}
+    record = latest.record
+    under = (record.result.get("statements") or {}).get("axioms", {})
+    return {
+        listed.target.label: record
+        for listed in _ratified(standings(reading))
+        if verified.issuperset(listed.target.nodes)
+        and listed.expect.items() <= record.expect.items()
+        # The check permitted every target's axioms, and this one's reviewers saw only its own.
+        and all(
+            node in under and set(under[node]) <= {*STANDARD_AXIOMS, *listed.axioms}
+            for node in listed.target.nodes
+        )
+    }
 
 
 def judged_parts(judgement: Judgement) -> list[Part]:
@@ -45,24 +128,51 @@ def judged_parts(judgement: Judgement) -> list[Part]:
     return [Part(key, digest, wordings[wording].text) for key, digest, wording in rows]
 
 
-def decide(
-    tablet: Tablet, author: User, *, target: str, pin: str, item: str, verdict: str, comment: str
-) -> Decision:
-    """`pin` is the target's, as the page showed it. It covers every item on that page."""
-    comment = comment.replace("\r\n", "\n").replace("\0", "").strip()
-    if len(comment) > LONGEST_COMMENT:
-        raise Refusal(f"A comment may have at most {LONGEST_COMMENT:,} characters.")
+def console_url(reading: Reading, label: str) -> str:
+    return f"{reading.url}review/?{urlencode({'target': label})}"
+
+
+@contextmanager
+def as_shown(tablet: Tablet, target: str, pin: str) -> Iterator[tuple[Reading, Standing]]:
+    """A transaction on the tablet as a page showed it. `pin` is the target's, on that page."""
     with transaction.atomic():
         # Read under the lock, so that no import and no objection slips in before we write.
         tablet = Tablet.objects.select_for_update().get(id=tablet.id)
         edition = current_edition(tablet)
-        chosen = Reading(tablet, edition).target(target) if edition else None
-        if not edition or not chosen or checklist(edition, chosen).whole.pin != pin:
+        reading = edition and Reading(tablet, edition)
+        found = standings(reading) if reading else []
+        standing = next((s for s in found if s.checklist.target.label == target), None)
+        if not reading or not standing or standing.checklist.whole.pin != pin:
             raise Outdated("The tablet has changed since this page was loaded.")
-        standing = standing_of(checklist(edition, chosen), judgements(tablet))
-        offered = standing.items if verdict in (APPROVE, OBJECT) else (standing.whole,)
-        judged = next((each.item for each in offered if each.item.key == item), None)
-        if judged is None or verdict not in (APPROVE, OBJECT, RATIFY, SEND_BACK):
+        yield reading, standing
+        transaction.on_commit(lambda: decided.send(Decision, tablet=tablet), robust=True)
+
+
+def item_standing(standing: Standing, key: str) -> ItemStanding:
+    for each in (standing.whole, *standing.items):
+        if each.item.key == key:
+            return each
+    raise Refusal("This target has no such item.")
+
+
+def log_deed(reading: Reading, standing: Standing, author: User, deed: str, item: Item) -> None:
+    target = standing.checklist.target
+    heading = reading.heading(target)
+    subject = item.name if item.kind == NODE else f"the {item.kind} {item.name}"
+    subject = heading if item is standing.checklist.whole else f"{subject}, for {heading}"
+    sentence = f"{deed} {subject} ({item.basis}, pinned to {item.pin[:10]})."
+    log.record(reading.tablet, author, sentence, console_url(reading, target.label))
+
+
+def decide(
+    tablet: Tablet, author: User, *, target: str, pin: str, item: str, verdict: str, comment: str
+) -> Decision:
+    """`pin` is the target's, as the page showed it. It covers every item on that page."""
+    comment = tidy_comment(comment)
+    with as_shown(tablet, target, pin) as (reading, standing):
+        chosen = item_standing(standing, item)
+        offered = (RATIFY, SEND_BACK) if chosen is standing.whole else (APPROVE, OBJECT)
+        if verdict not in offered and not (verdict == WITHDRAW and author.pk in chosen.latest):
             raise Refusal("That decision does not fit this item.")
         if verdict == RATIFY and (obstacle := standing.obstacle(author.pk)):
             raise Refusal(obstacle)
@@ -70,17 +180,22 @@ def decide(
         if verdict in (OBJECT, SEND_BACK) and not explained:
             raise Refusal("Say what is wrong, so that it can be mended.")
 
+        judged = chosen.item
         ids = {part: hashlib.sha256(part.text.encode()).hexdigest() for part in judged.parts}
         wordings = [Wording(id=id, text=part.text) for part, id in ids.items()]
         Wording.objects.bulk_create(wordings, ignore_conflicts=True)
+        log_deed(reading, standing, author, _DEEDS[verdict], judged)
         return Decision.objects.create(
             tablet=tablet,
-            snapshot=edition.snapshot,
+            snapshot=reading.edition.snapshot,
             item=item,
             verdict=verdict,
             comment=comment,
             author=author,
             author_name=str(author),
+            basis=judged.basis,
             pin=judged.pin,
+            tablet_pin=judged.tablet_pin,
+            text_pin=judged.text_pin,
             parts=[[part.key, part.digest, id] for part, id in ids.items()],
         )

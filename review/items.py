@@ -4,36 +4,22 @@ An item's pin covers all that its meaning rests on. So a change to one definitio
 approval, those of the definitions above it, and the targets'. It covers no proof.
 """
 
-import hashlib
-import json
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from checker.names import Name
+from checker.statements.report import Statements
+from review import certified, parts
+from review.parts import Part
 from tablet.edition import Edition
-from tablet.latex.canonical import canonical, expanded
-from tablet.latex.macros import Macros
 from tablet.lean.text import parts as name_parts
-from tablet.lean.text import without_spacing
 from tablet.targets import Target
 
-PROVISIONAL = "provisional"
+__all__ = ["Checklist", "Item", "Part", "checklist", "declaring_modules"]
+
+PROVISIONAL, CERTIFIED = "provisional", "certified"
 STATEMENT, NODE, AXIOM, TARGET = "statement", "node", "axiom", "target"
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value).encode()).hexdigest()
-
-
-@dataclass(frozen=True)
-class Part:
-    """One text that a reviewer is shown."""
-
-    key: str
-    """Such as `lean:IsPrime`, `latex:IsPrime`, `paper:thm:main`, `coverage` or `axioms`."""
-    digest: str
-    """Of the text without comments or spacing."""
-    text: str
 
 
 @dataclass(frozen=True)
@@ -41,14 +27,35 @@ class Item:
     kind: str
     name: str
     parts: tuple[Part, ...]
+    constants: Mapping[str, Sequence[Name]] = field(default_factory=dict, hash=False)
+    """In a certified closure, those that are its own to show, by module."""
+    as_text: "Item | None" = None
+    """In a certified closure, the same item as the text alone gives it."""
 
     @property
     def key(self) -> str:
         return f"{self.kind}:{self.name}"
 
+    @property
+    def basis(self) -> str:
+        return CERTIFIED if self.as_text else PROVISIONAL
+
     @cached_property
     def pin(self) -> str:
-        return _digest([PROVISIONAL, 1, sorted((part.key, part.digest) for part in self.parts)])
+        return self._pin(self.parts)
+
+    @cached_property
+    def tablet_pin(self) -> str:
+        """The pin without the passages that reviewers added, which the files alone decide."""
+        return self._pin(part for part in self.parts if not part.key.startswith("passage:"))
+
+    @property
+    def text_pin(self) -> str:
+        """It tells, across the two kinds of closure, whether the text has stayed the same."""
+        return (self.as_text or self).tablet_pin
+
+    def _pin(self, pinned: Iterable[Part]) -> str:
+        return parts.digest([self.basis, 1, sorted((part.key, part.digest) for part in pinned)])
 
 
 @dataclass(frozen=True)
@@ -58,42 +65,48 @@ class Checklist:
     """The target itself, which is ratified or sent back."""
     items: tuple[Item, ...]
     """Its statement, its closure in reading order, and its extra axioms."""
+    expect: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """In a certified closure, the meaning hashes of its covering nodes and its extra axioms."""
+
+    @property
+    def basis(self) -> str:
+        return self.whole.basis
+
+    @property
+    def tablet_pin(self) -> str:
+        return self.whole.tablet_pin
+
+    @property
+    def axioms(self) -> tuple[str, ...]:
+        """The extra ones. In a certified closure, only those that are declared."""
+        claimed = (item.name for item in self.items if item.kind == AXIOM)
+        return tuple(a for a in claimed if self.basis == PROVISIONAL or a in self.expect)
 
 
-def checklist(edition: Edition, target: Target) -> Checklist:
-    return edition.derived(("checklist", target), lambda: _checklist(edition, target))
+def checklist(
+    edition: Edition,
+    target: Target,
+    statements: Statements | None = None,
+    passages: Iterable[str] = (),
+    beside: Iterable[Target] = (),
+) -> Checklist:
+    """Certified where `statements` hold every covering node. `passages` are the paper's sentences.
+
+    A module that the targets `beside` share is one item for them all, with all that any of them
+    needs of it.
+    """
+    found = edition.derived(("checklist", target), lambda: _provisional(edition, target))
+    if statements and examines(statements, target):
+        found = _certified(edition, found, statements, beside)
+    pinned = tuple(dict.fromkeys(parts.of_passage(edition, passage) for passage in passages))
+    if not pinned:
+        return found
+    whole, statement = (replace(i, parts=i.parts + pinned) for i in (found.whole, found.items[0]))
+    return replace(found, whole=whole, items=(statement, *found.items[1:]))
 
 
-def _checklist(edition: Edition, target: Target) -> Checklist:
-    graph = edition.graph
-    closure = graph.closure(target.nodes)
-    below = graph.below(target.nodes)
-    claims = edition.outline.axioms
-    claimed = sorted(
-        {axiom for node in claims if not node or node in below for axiom in claims[node]}
-    )
-    axioms = [_axiom(edition, name) for name in claimed]
-
-    result = edition.result_for(target)
-    paper = ("", "", Macros())
-    if result:
-        # A theorem that becomes a conjecture has changed.
-        paper = (f"{result.kind} {result.title or ''}", result.statement, result.macros)
-    stated = (
-        _latex_part(f"paper:{target.label}", *paper),
-        _plain_part("coverage", [*target.nodes, *(f"{name} (missing)" for name in target.missing)]),
-        *_parts_of(edition, [*target.nodes, *closure]),
-    )
-    assumed = [_plain_part("axioms", claimed), *(p for axiom in axioms for p in axiom.parts[1:])]
-    definitions = [
-        Item(NODE, name, _parts_of(edition, [name, *sorted(graph.meaning([name]))]))
-        for name in closure
-    ]
-    return Checklist(
-        target,
-        whole=Item(TARGET, target.label, tuple(dict.fromkeys([*stated, *assumed]))),
-        items=(Item(STATEMENT, target.label, stated), *definitions, *axioms),
-    )
+def examines(statements: Statements, target: Target) -> bool:
+    return bool(target.nodes) and all(node in statements.constants for node in target.nodes)
 
 
 def declaring_modules(edition: Edition, axiom: str) -> list[str]:
@@ -101,34 +114,67 @@ def declaring_modules(edition: Edition, axiom: str) -> list[str]:
     return [name for name, facts in edition.outline.facts.items() if words & set(facts.declares)]
 
 
+def _provisional(edition: Edition, target: Target) -> Checklist:
+    closure = edition.graph.closure(target.nodes)
+    below = edition.graph.below(target.nodes)
+    claims = edition.outline.axioms
+    claimed = sorted(
+        {axiom for node in claims if not node or node in below for axiom in claims[node]}
+    )
+    axioms = [_axiom(edition, name) for name in claimed]
+    stated = (
+        *parts.of_paper(edition, target),
+        *parts.of_modules(edition, [*target.nodes, *closure]),
+    )
+    assumed = [parts.of_names("axioms", claimed), *(p for axiom in axioms for p in axiom.parts[1:])]
+    return Checklist(
+        target,
+        whole=Item(TARGET, target.label, tuple(dict.fromkeys([*stated, *assumed]))),
+        items=(
+            Item(STATEMENT, target.label, stated),
+            *(_definition(edition, name) for name in closure),
+            *axioms,
+        ),
+    )
+
+
+def _definition(edition: Edition, name: str) -> Item:
+    meant = edition.graph.meaning([name]) if name in edition.outline.modules else ()
+    return Item(NODE, name, parts.of_modules(edition, [name, *sorted(meant)]))
+
+
 def _axiom(edition: Edition, name: str) -> Item:
     modules = declaring_modules(edition, name)
-    stated = _parts_of(edition, [*edition.graph.closure(modules), *modules])
-    return Item(AXIOM, name, (_plain_part("axioms", [name]), *stated))
+    stated = parts.of_modules(edition, [*edition.graph.closure(modules), *modules])
+    return Item(AXIOM, name, (parts.of_names("axioms", [name]), *stated))
 
 
-def _parts_of(edition: Edition, modules: Iterable[str]) -> tuple[Part, ...]:
-    def sides(name: str) -> list[Part]:
-        return edition.derived(("parts", name), lambda: _sides(edition, name))
+def _certified(
+    edition: Edition, as_text: Checklist, statements: Statements, beside: Iterable[Target]
+) -> Checklist:
+    def meant(roots: Iterable[Name]) -> tuple[Part, ...]:
+        return parts.of_constants(edition, statements, certified.by_module(statements, roots))
 
-    return tuple(part for name in modules for part in sides(name))
-
-
-def _sides(edition: Edition, module: str) -> list[Part]:
-    meaning = edition.meaning(module)
-    sides = [Part(f"lean:{module}", _digest(without_spacing(meaning)), meaning)]
-    if tex := edition.tex(module):
-        sides.append(_latex_part(f"latex:{module}", tex.title, tex.statement, edition.macros))
-    return sides
-
-
-def _latex_part(key: str, title: str, statement: str, macros: Macros) -> Part:
-    # A title is shown with the statement, and may well say "assuming the Riemann hypothesis".
-    digest = _digest([canonical(title, macros), canonical(statement, macros)])
-    heading = f"({expanded(title, macros).strip()})\n" if title.strip() else ""
-    return Part(key, digest, heading + expanded(statement, macros).strip())
-
-
-def _plain_part(key: str, names: Iterable[str]) -> Part:
-    ordered = sorted(names)
-    return Part(key, _digest(ordered), "\n".join(ordered))
+    target, statement = as_text.target, as_text.items[0]
+    of_paper = parts.of_paper(edition, target)
+    own = certified.by_module(statements, target.nodes)
+    shared = certified.by_module(statements, [n for t in (target, *beside) for n in t.nodes])
+    covering = {node: own.pop(node, []) for node in target.nodes}
+    items = [Item(STATEMENT, target.label, (*of_paper, *meant(target.nodes)), covering, statement)]
+    for module in own:
+        constants, text = shared[module], _definition(edition, module)
+        items.append(Item(NODE, module, meant(constants), {module: constants}, text))
+    axioms = [item for item in as_text.items if item.kind == AXIOM]
+    for axiom in axioms:
+        stated = (axiom.parts[0], *meant([axiom.name]))
+        items.append(
+            Item(AXIOM, axiom.name, stated, certified.by_module(statements, [axiom.name]), axiom)
+        )
+    roots = [*target.nodes, *(axiom.name for axiom in axioms)]
+    assumed = parts.of_names("axioms", roots[len(target.nodes) :])
+    return Checklist(
+        target,
+        whole=Item(TARGET, target.label, (*of_paper, *meant(roots), assumed), {}, as_text.whole),
+        items=tuple(items),
+        expect={r: statements.constants[r].hash for r in roots if r in statements.constants},
+    )

@@ -14,6 +14,7 @@ class Verdict(models.TextChoices):
     OBJECT = standing.OBJECT
     RATIFY = standing.RATIFY
     SEND_BACK = standing.SEND_BACK
+    WITHDRAW = standing.WITHDRAW
 
 
 class Wording(models.Model):
@@ -49,6 +50,8 @@ class Decision(models.Model):
     created = models.DateTimeField(default=timezone.now)
     basis = models.CharField(max_length=20, default=PROVISIONAL)
     pin = models.CharField(max_length=64)
+    tablet_pin = models.CharField(max_length=64, default="", help_text="With no pinned passage.")
+    text_pin = models.CharField(max_length=64, default="", help_text="That, from the text alone.")
     parts = models.JSONField(help_text="Key, digest and wording's id, for each text in the pin.")
 
     objects = DecisionQuerySet.as_manager()
@@ -63,3 +66,37 @@ class Decision(models.Model):
 
     def delete(self, *args: Any, **options: Any) -> NoReturn:
         raise Permanent
+
+
+class Comment(models.Model):
+    """A remark on an item that decides nothing. A thread starts at one, or at a decision."""
+
+    tablet = models.ForeignKey(Tablet, models.PROTECT, related_name="+")
+    item = models.TextField()
+    pin = models.CharField(max_length=64, help_text="The item's `text_pin` at the time.")
+    thread = models.CharField(max_length=30, blank=True, help_text="What it answers: c7, or d12.")
+    is_reading = models.BooleanField(default=False, help_text="Written from the Lean alone.")
+    text = models.TextField()
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT)
+    author_name = models.CharField(max_length=150, help_text="As it was at the time.")
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+
+
+class PinnedPassage(models.Model):
+    """A sentence of the paper that a target's statement is judged with."""
+
+    tablet = models.ForeignKey(Tablet, models.CASCADE, related_name="+")
+    target = models.TextField()
+    source = models.TextField()
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT)
+
+    class Meta:
+        ordering = ["id"]
+
+
+class Preference(models.Model):
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True)
+    lean_first = models.BooleanField(default=False, help_text="Read the Lean before the LaTeX.")

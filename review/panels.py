@@ -1,73 +1,120 @@
-"""What the console shows of each item: its texts, and the decisions on it."""
+"""What the console shows one person of a target: its items, and what has been said of them."""
 
-import hashlib
-from collections.abc import Collection
+from functools import cached_property
 from typing import Any
 
 from django.utils.safestring import mark_safe
 
-from review import decisions
+from review import decisions, parts, sides, sightings, threads
 from review.comments import comment_html
-from review.difference import changes
-from review.items import AXIOM, NODE, declaring_modules
-from review.standing import APPROVE, RATIFY, ItemStanding, Standing
-from tablet import names
+from review.difference import cause, changes
+from review.items import AXIOM, NODE, Item, declaring_modules
+from review.models import Comment, Preference
+from review.standing import APPROVE, RATIFY, ItemStanding, Judgement, Standing
 from tablet.reading import Reading
 
 
-def sides(reading: Reading, module: str) -> dict[str, Any]:
-    """The Lean is the very text that is pinned, so no comment in it can mislead."""
-    meaning = reading.edition.meaning(module)
-    files = (names.lean_file(module), names.tex_file(module))
-    return {
-        "card": reading.card(module),
-        "statement": reading.node_statement(module),
-        "lean": reading.lean(module, meaning) if meaning else "",
-        "ambient": reading.outline.facts[module].ambient,
-        "problems": [problem for problem in reading.outline.problems if problem.file in files],
-    }
+class Console:
+    """`person` is None for a visitor who may only read."""
 
+    def __init__(self, reading: Reading, standing: Standing, person: int | None) -> None:
+        self.reading, self.standing, self.person = reading, standing, person
+        self.target = standing.checklist.target
+        self.sighting = sightings.current(reading, self.target)
+        self._comments = threads.comments_by_item(reading.tablet)
 
-def panel(
-    reading: Reading, standing: ItemStanding, person: int | None, own: Collection[str] = ()
-) -> dict[str, Any]:
-    """Changes to the subjects in `own` are unfolded. The others have an item of their own."""
-    item = standing.item
-    outdated = standing.outdated(person)
-    changed = changes(decisions.judged_parts(outdated), item.parts) if outdated else []
-    latest = set(standing.latest.values())
-    notes = [
-        {
-            "judgement": judgement,
-            "comment": mark_safe(comment_html(judgement.comment, reading.inline_latex)),
-            "stale": judgement.pin != item.pin,
-            "superseded": judgement not in latest,
+    @cached_property
+    def lean_first(self) -> bool:
+        return Preference.objects.filter(user_id=self.person, lean_first=True).exists()
+
+    def _modules(self, item: Item) -> list[str]:
+        if item.constants:
+            return list(item.constants)
+        if item.kind == AXIOM:
+            return declaring_modules(self.reading.edition, item.name)
+        return [item.name] if item.kind == NODE else list(self.target.nodes)
+
+    def _is_veiled(self, standing: ItemStanding) -> bool:
+        """Until they have written what its Lean says, or have judged it before."""
+        if not self.lean_first or standing.item.kind == AXIOM or standing is self.standing.whole:
+            return False
+        said = (*standing.history, *(c for c in self._comments[standing.item.key] if c.is_reading))
+        return all(each.author_id != self.person for each in said)
+
+    def entry(self, standing: ItemStanding) -> dict[str, Any]:
+        item, veiled = standing.item, self._is_veiled(standing)
+        statements = self.sighting.statements if self.sighting else None
+        return {
+            "panel": self.panel(standing),
+            "is_node": item.kind == NODE,
+            "veiled": veiled,
+            "sides": [
+                sides.side(self.reading, m, statements, item.constants.get(m, ()), not veiled)
+                for m in self._modules(item)
+            ],
+            "evidence": item.kind == NODE and sides.evidence(self.reading, item.name),
         }
-        for judgement in standing.history
-    ]
-    return {
-        "item": item,
-        "id": f"{item.kind}-{hashlib.sha256(item.key.encode()).hexdigest()[:10]}",
-        "state": standing.state(person),
-        "agreed": any(
-            j.author_id == person and j.verdict in (APPROVE, RATIFY) for j in standing.current
-        ),
-        "notes": [note for note in notes if not note["superseded"]],
-        "earlier": [note for note in notes if note["superseded"]],
-        "outdated": outdated,
-        "changes": [(change, change.subject in own or not change.after) for change in changed],
-    }
 
+    def panel(self, standing: ItemStanding) -> dict[str, Any]:
+        item, person = standing.item, self.person
+        own = standing.latest.get(person) if person else None
+        found = threads.threads(standing, self._comments[item.key])
+        notes = [self._note(standing, t.opening) | self._thread(t) for t in found]
+        return {
+            "item": item,
+            "id": f"{item.kind}-{parts.digest(item.key)[:10]}",
+            "state": standing.state(person),
+            "agreed": own in standing.current and own and own.verdict in (APPROVE, RATIFY),
+            "own": own if own in standing.current else None,
+            "notes": [note for note in notes if note["replies"] or not note["superseded"]],
+            "earlier": [note for note in notes if note["superseded"] and not note["replies"]],
+            "is_judged": bool(standing.latest),
+            **self._since(standing),
+        }
 
-def entry(reading: Reading, standing: ItemStanding, person: int | None) -> dict[str, Any]:
-    """A definition or an axiom in the checklist."""
-    item = standing.item
-    modules = declaring_modules(reading.edition, item.name) if item.kind == AXIOM else [item.name]
-    return {
-        "panel": panel(reading, standing, person, modules),
-        "is_node": item.kind == NODE,
-        "sides": [sides(reading, module) for module in modules],
-    }
+    def _thread(self, thread: threads.Thread) -> dict[str, Any]:
+        replies = [{"said": reply, "html": self._html(reply.text)} for reply in thread.replies]
+        return {"thread": thread.key, "replies": replies}
+
+    def _note(self, standing: ItemStanding, said: Judgement | Comment) -> dict[str, Any]:
+        if isinstance(said, Comment):
+            stale = said.pin != standing.item.text_pin
+            return {
+                "said": said,
+                "html": self._html(said.text),
+                "stale": stale,
+                "superseded": False,
+            }
+        return {
+            "said": said,
+            "html": self._html(said.comment),
+            "stale": not (standing.holds(said) or standing.same_text(said)),
+            "superseded": said not in standing.latest.values(),
+        }
+
+    def _html(self, text: str) -> str:
+        return mark_safe(comment_html(text, self.reading.inline_latex))
+
+    def _since(self, standing: ItemStanding) -> dict[str, Any]:
+        """What sets the item apart from the decision on it that no longer holds."""
+        item, outdated = standing.item, standing.outdated(self.person)
+        if outdated is None:
+            return {}
+        judged, own = decisions.judged_parts(outdated), self._modules(item)
+        if standing.same_text(outdated):
+            known = {part.key for part in judged}
+            unseen = [part for part in item.parts if part.key not in known]
+            modules = [p.key.removeprefix("lean:") for p in unseen if p.key.startswith("lean:")]
+            return {"carried": outdated, "unseen": modules}
+        changed = changes(judged, item.parts)
+        why = cause(changed, own)
+        # Another module's change is unfolded in its own item.
+        unfolded = ("", *own) if standing is not self.standing.whole else ()
+        return {
+            "outdated": outdated,
+            "cause": why,
+            "changes": [(c, c.subject in unfolded or not c.after) for c in changed],
+        }
 
 
 def summary(reading: Reading, standing: Standing, person: int | None) -> dict[str, Any]:
@@ -76,6 +123,8 @@ def summary(reading: Reading, standing: Standing, person: int | None) -> dict[st
         "target": target,
         "heading": reading.heading(target),
         "state": standing.state,
+        "ratifiers": len(standing.ratifiers),
+        "needed": standing.needed,
         "approved": standing.approved_by(person),
         "total": len(standing.items),
         "obstacle": standing.obstacle(person) if person else "",

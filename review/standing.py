@@ -1,16 +1,25 @@
 """Where a target stands, given every decision made on it and on its items."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 
-from review.items import STATEMENT, Checklist, Item
+from review.items import CERTIFIED, PROVISIONAL, STATEMENT, Checklist, Item
 
 APPROVE, OBJECT, RATIFY, SEND_BACK = "approve", "object", "ratify", "send-back"
+WITHDRAW = "withdraw"
+_AGAINST = (OBJECT, SEND_BACK)
 
 UNDECIDED, APPROVED, OBJECTED, STALE = "undecided", "approved", "objected", "stale"
 RATIFIED, SENT_BACK = "ratified", "sent-back"
+SHORT = "short"
+"""Ratified by fewer people than the tablet needs."""
+UNCONFIRMED = "unconfirmed"
+"""Agreed to from the text alone. The text is the same, and a check has since shown more."""
+UNCHECKED = "unchecked"
+"""Agreed to as the kernel saw it. The text is the same, but Lean files below it have changed."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +32,9 @@ class Judgement:
     author_name: str
     comment: str
     created: datetime
+    basis: str = PROVISIONAL
+    tablet_pin: str = ""
+    text_pin: str = ""
 
 
 @dataclass(frozen=True)
@@ -30,31 +42,54 @@ class ItemStanding:
     item: Item
     history: tuple[Judgement, ...]
     """Oldest first."""
+    reviewers: Container[int] | None = None
+    """Whose word counts. With None, everybody's."""
 
-    @property
+    @cached_property
     def latest(self) -> dict[int, Judgement]:
-        """Each person's last word, by their id."""
-        return {judgement.author_id: judgement for judgement in self.history}
+        """Each reviewer's last word, by their id, unless they withdrew it."""
+        last = {judgement.author_id: judgement for judgement in self.history}
+        return {
+            person: judgement
+            for person, judgement in last.items()
+            if judgement.verdict != WITHDRAW
+            and (self.reviewers is None or person in self.reviewers)
+        }
 
-    @property
+    @cached_property
     def current(self) -> list[Judgement]:
-        return [judgement for judgement in self.latest.values() if judgement.pin == self.item.pin]
+        return [judgement for judgement in self.latest.values() if self.holds(judgement)]
 
-    def state(self, person: int | None = None) -> str:
+    def holds(self, judgement: Judgement) -> bool:
+        """An objection lapses only with the item itself, and not by a check or a pinned passage."""
+        if judgement.verdict in _AGAINST and judgement.pin != self.item.pin:
+            return judgement.tablet_pin == self.item.tablet_pin or self.same_text(judgement)
+        return judgement.pin == self.item.pin
+
+    def same_text(self, judgement: Judgement) -> bool:
+        """Whether only the kind of closure sets it apart from the item as it is now."""
+        return judgement.basis != self.item.basis and judgement.text_pin == self.item.text_pin
+
+    def state(self, person: int | None = None, needed: int = 1) -> str:
         """For one person, only their own approval counts, and anyone's objection."""
-        if any(judgement.verdict in (OBJECT, SEND_BACK) for judgement in self.current):
-            return SENT_BACK if self.current[0].verdict in (RATIFY, SEND_BACK) else OBJECTED
+        if against := [j for j in self.current if j.verdict in _AGAINST]:
+            return SENT_BACK if against[0].verdict == SEND_BACK else OBJECTED
         own = [j for j in self.latest.values() if person in (None, j.author_id)]
-        if standing := next((j for j in own if j.pin == self.item.pin), None):
-            return RATIFIED if standing.verdict == RATIFY else APPROVED
+        agreed = [j for j in own if j in self.current]
+        if len(agreed) >= needed:
+            return RATIFIED if agreed[0].verdict == RATIFY else APPROVED
+        if len(agreed) + sum(map(self.same_text, own)) >= needed:
+            return UNCONFIRMED if self.item.basis == CERTIFIED else UNCHECKED
+        if agreed or any(map(self.same_text, own)):
+            return SHORT
         return STALE if own else UNDECIDED
 
     def outdated(self, person: int | None = None) -> Judgement | None:
         """The stale decision to show the difference from: the person's own, else the newest."""
-        latest = self.latest
-        if person in latest:
-            return latest[person] if latest[person].pin != self.item.pin else None
-        return self.history[-1] if self.history and not self.current else None
+        if person in self.latest:
+            return None if self.holds(self.latest[person]) else self.latest[person]
+        newest = max(self.latest.values(), key=lambda judgement: judgement.id, default=None)
+        return None if self.current else newest
 
 
 @dataclass(frozen=True)
@@ -62,12 +97,27 @@ class Standing:
     checklist: Checklist
     whole: ItemStanding
     items: tuple[ItemStanding, ...]
+    needed: int = 1
+    """How many people must ratify it."""
 
     @property
     def state(self) -> str:
-        own = self.whole.state()
+        own = self.whole.state(needed=self.needed)
         objected = any(item.state() == OBJECTED for item in self.items)
         return OBJECTED if objected and own != SENT_BACK else own
+
+    @property
+    def ratifiers(self) -> list[Judgement]:
+        return [judgement for judgement in self.whole.current if judgement.verdict == RATIFY]
+
+    @property
+    def complaints(self) -> list[Judgement]:
+        """Every objection that stands, and every sending back."""
+        return [j for i in (*self.items, self.whole) for j in i.current if j.verdict in _AGAINST]
+
+    def waits_for(self, person: int) -> bool:
+        spoken = {j.author_id for j in (*self.ratifiers, *self.complaints)}
+        return self.state not in (RATIFIED, UNCHECKED) and person not in spoken
 
     def approved_by(self, person: int | None) -> int:
         return sum(item.state(person) == APPROVED for item in self.items)
@@ -77,24 +127,30 @@ class Standing:
         target = self.checklist.target
         if target.missing or not target.nodes:
             return "A node that should cover this target does not exist."
+        until = "until {} withdraws that, or it changes."
         for each in self.items:
             for objection in (j for j in each.current if j.verdict == OBJECT):
                 subject = "the statement" if each.item.kind == STATEMENT else each.item.name
-                who = objection.author_name
-                return f"An objection to {subject} stands until {who} approves it, or it changes."
+                return f"An objection to {subject} stands {until.format(objection.author_name)}"
         for other in self.whole.current:
             if other.verdict == SEND_BACK and other.author_id != person:
-                return f"It stays sent back until {other.author_name} ratifies it, or it changes."
+                return f"It stays sent back {until.format(other.author_name)}"
         if self.approved_by(person) < len(self.items):
             return "To ratify, approve them all."
         return ""
 
 
-def standing_of(checklist: Checklist, judgements: Iterable[Judgement]) -> Standing:
+def standing_of(
+    checklist: Checklist,
+    judgements: Iterable[Judgement],
+    needed: int = 1,
+    reviewers: Container[int] | None = None,
+) -> Standing:
     history = defaultdict(list)
     for judgement in judgements:
         history[judgement.item].append(judgement)
     whole, *items = (
-        ItemStanding(item, tuple(history[item.key])) for item in (checklist.whole, *checklist.items)
+        ItemStanding(item, tuple(history[item.key]), reviewers)
+        for item in (checklist.whole, *checklist.items)
     )
-    return Standing(checklist, whole, tuple(items))
+    return Standing(checklist, whole, tuple(items), needed)

@@ -1,40 +1,68 @@
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
-from urllib.parse import urlencode
 
+from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 from django_htmx.http import reswap, retarget
 
-from review import decisions, panels
-from review.standing import RATIFIED, Standing
+from checker import records
+from review import decisions, panels, passages, sightings, threads
+from review.deviations import deviations
+from review.models import Preference
+from review.standing import RATIFIED
+from tablet import access
 from tablet.reading import Reading
-from tablet.views.opening import page, reading_view
+from tablet.search import LONGEST_QUERY
+from tablet.views.opening import View, page, reading_view
 from trellis_web.accounts.models import SignedInRequest
 from trellis_web.errors import Refusal
 
-_FIELDS = ("target", "pin", "item", "verdict", "comment")
 
-
-def _context(
-    reading: Reading, label: str | None, person: int | None
-) -> tuple[Standing, dict[str, Any]]:
-    """The target's standing, and what every answer about it shows."""
+def _opened(
+    request: HttpRequest, reading: Reading, label: str | None
+) -> tuple[panels.Console, dict[str, Any]]:
+    """The target's console, and what every answer about it shows."""
+    person = request.user.pk if access.reviews(request, reading.tablet) else None
     standings = decisions.standings(reading)
     chosen = next((s for s in standings if label in (None, s.checklist.target.label)), None)
     if chosen is None:
         raise Http404("The tablet has no such target.")
     at = standings.index(chosen)
     others = [s for s in standings[at + 1 :] + standings[:at] if s.state != RATIFIED]
-    return chosen, {
+    shown = panels.Console(reading, chosen, person)
+    return shown, {
+        "console": shown,
+        "reviews": person is not None,
         "summaries": [panels.summary(reading, standing, person) for standing in standings],
         "summary": panels.summary(reading, chosen, person),
-        "target": chosen.checklist.target,
+        "target": shown.target,
         "pin": chosen.checklist.whole.pin,
-        "verdict": panels.panel(reading, chosen.whole, person),
+        "verdict": shown.panel(chosen.whole),
         "next": panels.summary(reading, others[0], person) if others else None,
     }
+
+
+def _whole_page(request: HttpRequest, reading: Reading, label: str | None) -> HttpResponse:
+    shown, context = _opened(request, reading, label)
+    statement, *entries = map(shown.entry, shown.standing.items)
+    return page(
+        request,
+        reading,
+        "review/console.html",
+        of_paper=reading.paper_statement(shown.target),
+        passages=passages.listing(reading, shown.target),
+        statement=statement,
+        entries=entries,
+        is_veiled=any(entry["veiled"] for entry in (statement, *entries)),
+        deviations=deviations(reading),
+        was_seen=shown.target in sightings.sightings(reading),
+        running=records.running(reading.tablet),
+        **context,
+    )
 
 
 @never_cache
@@ -42,49 +70,83 @@ def _context(
 def console(request: HttpRequest, reading: Reading) -> HttpResponse:
     if not reading.targets:
         return page(request, reading, "review/no_targets.html")
-    person = request.user.pk
-    standing, context = _context(reading, request.GET.get("target"), person)
-    target = standing.checklist.target
-    statement, *closure = standing.items
-    return page(
-        request,
-        reading,
-        "review/console.html",
-        of_paper=reading.paper_statement(target),
-        covering=[panels.sides(reading, name) for name in target.nodes],
-        statement=panels.panel(reading, statement, person, ["", *target.nodes]),
-        entries=[panels.entry(reading, item, person) for item in closure],
-        **context,
-    )
+    return _whole_page(request, reading, request.GET.get("target"))
 
 
-@require_POST
 @reading_view
-def decide(request: SignedInRequest, reading: Reading) -> HttpResponse:
-    posted = {field: request.POST.get(field, "") for field in _FIELDS}
-    address = f"{reading.url}review/?{urlencode({'target': posted['target']})}"
-    in_place = "HX-Request" in request.headers
-    try:
-        decisions.decide(reading.tablet, request.user, **posted)
-    except Refusal as refusal:
-        outdated = isinstance(refusal, decisions.Outdated)
-        template = "review/parts/refusal.html" if in_place else "review/refusal.html"
-        context: dict[str, Any] = {
-            "refusal": refusal,
-            "outdated": outdated,
-            "address": address,
-            **posted,
-        }
-        response = page(request, reading, template, status=409 if outdated else 422, **context)
-        return reswap(retarget(response, "find .refusal"), "innerHTML")
-    if not in_place:
-        return redirect(address)
-    standing, context = _context(reading, posted["target"], request.user.pk)
+def sentences(request: HttpRequest, reading: Reading) -> HttpResponse:
+    found = passages.matches(reading, request.GET.get("q", "")[:LONGEST_QUERY])
+    reviews = access.reviews(request, reading.tablet)
+    return page(request, reading, "review/parts/found.html", reviews=reviews, **found)
+
+
+def _deed(act: Callable[[SignedInRequest, Reading, dict[str, str]], HttpResponse | None]) -> View:
+    """A reviewer's act on a target as their page showed it. With no answer, the page is renewed."""
+
+    @require_POST
+    @reading_view
+    @wraps(act)
+    def respond(request: SignedInRequest, reading: Reading) -> HttpResponse:
+        if not access.reviews(request, reading.tablet):
+            raise PermissionDenied("You may read this tablet, but not review it.")
+        shown = {field: request.POST.get(field, "") for field in ("target", "pin")}
+        address = decisions.console_url(reading, shown["target"])
+        in_place = "HX-Request" in request.headers
+        try:
+            response = act(request, reading, shown)
+        except Refusal as refusal:
+            outdated = isinstance(refusal, decisions.Outdated)
+            template = "review/parts/refusal.html" if in_place else "review/refusal.html"
+            context = {"refusal": refusal, "outdated": outdated, "address": address}
+            comment = request.POST.get("comment")
+            status = 409 if outdated else 422
+            response = page(request, reading, template, status, comment=comment, **context)
+            response["HX-Reselect"] = ".notice"
+            return reswap(retarget(response, "find .refusal"), "innerHTML")
+        if not in_place:
+            return redirect(address)
+        response = response or _whole_page(request, reading, shown["target"])
+        # Only now may the browser forget its draft of the comment.
+        response["Trellis-Recorded"] = "yes"
+        return response
+
+    return respond
+
+
+@_deed
+def decide(request: SignedInRequest, reading: Reading, shown: dict[str, str]) -> HttpResponse:
+    item, verdict, text, thread = (
+        request.POST.get(field, "") for field in ("item", "verdict", "comment", "thread")
+    )
+    tablet, user = reading.tablet, request.user
+    if verdict == "comment":
+        threads.comment(
+            tablet, user, item=item, text=text, thread=thread, is_reading=False, **shown
+        )
+    else:
+        decisions.decide(tablet, user, item=item, verdict=verdict, comment=text, **shown)
+    opened, context = _opened(request, reading, shown["target"])
     # The new forms must carry the pin of what the page shows, whatever has been imported since.
-    context["pin"] = posted["pin"]
-    judged = next((each for each in standing.items if each.item.key == posted["item"]), None)
-    panel = judged and panels.panel(reading, judged, request.user.pk)
-    response = page(request, reading, "review/parts/decided.html", panel=panel, **context)
-    # Only now may the browser forget its draft of the comment.
-    response["Trellis-Recorded"] = "yes"
-    return response
+    context["pin"] = shown["pin"]
+    judged = next((each for each in opened.standing.items if each.item.key == item), None)
+    panel = judged and opened.panel(judged)
+    return page(request, reading, "review/parts/decided.html", panel=panel, **context)
+
+
+@_deed
+def own_reading(request: SignedInRequest, reading: Reading, shown: dict[str, str]) -> None:
+    item, text = request.POST.get("item", ""), request.POST.get("comment", "")
+    threads.comment(reading.tablet, request.user, item=item, text=text, is_reading=True, **shown)
+
+
+@_deed
+def passage(request: SignedInRequest, reading: Reading, shown: dict[str, str]) -> None:
+    act = passages.unpin_passage if "unpin" in request.POST else passages.pin_passage
+    chosen = request.POST.get("unpin", request.POST.get("passage", ""))
+    act(reading.tablet, request.user, passage=chosen, **shown)
+
+
+@_deed
+def lean_first(request: SignedInRequest, reading: Reading, shown: dict[str, str]) -> None:
+    chosen = {"lean_first": "lean_first" in request.POST}
+    Preference.objects.update_or_create(user=request.user, defaults=chosen)

@@ -23,9 +23,8 @@ _CHECKS_A_PAGE = 50
 @reading_view
 def start(request: SignedInRequest, reading: Reading) -> HttpResponse:
     require_manager(request, reading.tablet)
-    record = records.start(
-        reading, request.user, switches=SWITCHES if "fast" in request.POST else ()
-    )
+    switches = SWITCHES if "fast" in request.POST else ()
+    record = records.start(reading, request.user, *records.expected(reading), switches)
     return redirect("checker:check", reading.tablet.slug, record.id)
 
 

@@ -1,14 +1,21 @@
 """The review's part in the tablet's own pages."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from django import template
+from django.http import HttpRequest
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from review import decisions, standing
-from review.items import checklist
+from checker.models import CheckRecord
+from review import decisions, parts, standing
+from review.items import CERTIFIED
+from review.models import Decision
+from tablet import access
+from tablet.models import Tablet
 from tablet.reading import Reading
 
 register = template.Library()
@@ -20,12 +27,16 @@ _BADGES = {
     standing.STALE: ("↻", "stale"),
     standing.RATIFIED: ("✓", "ratified"),
     standing.SENT_BACK: ("✕", "sent back"),
+    standing.SHORT: ("◐", "needs more approvals"),
+    standing.UNCONFIRMED: ("◐", "to confirm"),
+    standing.UNCHECKED: ("◐", "awaits a check"),
 }
 _PAST = {
     standing.APPROVE: "approved",
     standing.OBJECT: "objected",
     standing.RATIFY: "ratified",
     standing.SEND_BACK: "sent it back",
+    standing.WITHDRAW: "withdrew their decision",
 }
 
 
@@ -33,27 +44,59 @@ _PAST = {
 class Ratification:
     states: dict[str, str]
     """By the target's label."""
+    certified: int = 0
+    """How many are ratified as the kernel sees them."""
 
     @property
     def counts(self) -> dict[str, int]:
         counts = Counter(self.states.values())
         disputed = counts[standing.OBJECTED] + counts[standing.SENT_BACK]
-        ratified, stale = counts[standing.RATIFIED], counts[standing.STALE]
-        return {"all": len(self.states), "ratified": ratified, "stale": stale, "disputed": disputed}
+        provisional = counts[standing.RATIFIED] - self.certified
+        return {**counts, "all": len(self.states), "disputed": disputed, "provisional": provisional}
+
+
+def _standings(reading: Reading) -> list[standing.Standing]:
+    # Pins are costly on a large tablet, and with no decision there is nothing to compare them to.
+    is_judged = Decision.objects.filter(tablet=reading.tablet).exists()
+    return decisions.standings(reading) if is_judged else []
 
 
 @register.simple_tag
 def ratification(reading: Reading) -> Ratification:
-    made = decisions.judgements(reading.tablet)
-    # Pins are costly on a large tablet, and with no decision there is nothing to compare them to.
+    found = _standings(reading)
+    states = dict.fromkeys((target.label for target in reading.targets), standing.UNDECIDED)
     return Ratification(
-        {
-            target.label: standing.standing_of(checklist(reading.edition, target), made).state
-            if made
-            else standing.UNDECIDED
-            for target in reading.targets
-        }
+        states | {each.checklist.target.label: each.state for each in found},
+        sum(s.state == standing.RATIFIED and s.checklist.basis == CERTIFIED for s in found),
     )
+
+
+@register.simple_tag
+def proved_as_ratified(reading: Reading) -> dict[str, CheckRecord]:
+    return decisions.proved_as_ratified(reading)
+
+
+@register.simple_tag
+def waiting_for_me(
+    request: HttpRequest, rows: Iterable[tuple[Tablet, Reading | None]]
+) -> list[tuple[Reading, list[dict[str, Any]]]]:
+    """Of the home page's tablets, those with targets that this visitor has yet to judge."""
+    mine, person = set(access.reviewable(request).values_list("id", flat=True)), request.user.pk
+    found = []
+    for reading in (reading for tablet, reading in rows if reading and tablet.id in mine):
+        judged = {each.checklist.target: each for each in _standings(reading)}
+        targets = [
+            {
+                "heading": reading.heading(target),
+                "url": decisions.console_url(reading, target.label),
+                "state": judged[target].state if judged else standing.UNDECIDED,
+            }
+            for target in reading.targets
+            if not judged or judged[target].waits_for(person or 0)
+        ]
+        if targets:
+            found.append((reading, targets))
+    return found
 
 
 @register.simple_tag
@@ -72,3 +115,10 @@ def review_badge(state: str, undecided: str = "") -> SafeString:
 @register.filter
 def in_the_past(verdict: str) -> str:
     return _PAST[verdict]
+
+
+@register.simple_block_tag  # type: ignore[attr-defined,untyped-decorator,unused-ignore]
+def live(content: SafeString, *names: str) -> SafeString:
+    """A part of the console that is replaced whenever the server would now write it otherwise."""
+    part = '<div id="{}" data-stamp="{}">{}</div>'
+    return format_html(part, "-".join(names), parts.digest(content)[:16], content)

@@ -7,4 +7,6 @@ import "../tablet/live-search.js";
 import "../tablet/graph-view.js";
 import "../checker/playback/loader.js";
 import "../review/kept-text.js";
+import "../review/live-review.js";
+import "../review/replying.js";
 import "../review/word-comparison.js";

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from html import escape
+from itertools import pairwise
 
 from pygments.lexers import get_lexer_by_name
 from pygments.token import (
@@ -33,6 +34,7 @@ _CLASSES = (
 _UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 
 Address = Callable[[str], str | None]
+_Span = tuple[int, int]
 
 
 def highlight(
@@ -40,12 +42,16 @@ def highlight(
     address: Address,
     numbers: Sequence[int] | None = None,
     errors: Mapping[int, Sequence[str]] = {},
+    marks: Mapping[_Span, str] = {},
 ) -> str:
-    """With `numbers`, only those lines, each with its number as an anchor and its errors below."""
+    """With `numbers`, only those lines, each with its number as an anchor and its errors below.
+
+    `marks` are spans of the text that is shown, each with the label that follows it.
+    """
     source = text.split("\n")
     chosen = source if numbers is None else [source[number - 1] for number in numbers]
     rows = []
-    for place, html in enumerate(_lines("\n".join(chosen), address)[: len(chosen)]):
+    for place, html in enumerate(_lines("\n".join(chosen), address, marks)[: len(chosen)]):
         indent = len(chosen[place]) - len(chosen[place].lstrip(" "))
         anchor = "" if numbers is None else f' id="L{numbers[place]}" data-n="{numbers[place]}"'
         messages = errors.get(numbers[place], ()) if numbers else ()
@@ -55,26 +61,32 @@ def highlight(
     return "".join(rows)
 
 
-def _lines(text: str, address: Address) -> list[str]:
+def _lines(text: str, address: Address, marks: Mapping[_Span, str]) -> list[str]:
     lines: list[list[str]] = [[]]
-    for style, run in _runs(text + "\n"):
-        for place, piece in enumerate(run.split("\n")):
-            if place:
-                lines.append([])
-            if piece:
-                html = _visible(piece) if style else _linked(piece, address)
-                lines[-1].append(f'<span class="{style}">{html}</span>' if style else html)
+    borders = sorted({at for span in marks for at in span})
+    for style, first, last in _runs(text + "\n"):
+        for start, end in pairwise([first, *(at for at in borders if first < at < last), last]):
+            is_marked = any(a <= start and end <= b for a, b in marks)
+            for place, piece in enumerate(text[start:end].split("\n")):
+                if place:
+                    lines.append([])
+                if piece:
+                    html = _visible(piece) if style else _linked(piece, address)
+                    html = f'<span class="{style}">{html}</span>' if style else html
+                    lines[-1].append(f"<mark>{html}</mark>" if is_marked else html)
+            labels = (escape(label) for span, label in marks.items() if span[1] == end > start)
+            lines[-1] += [f'<sup data-label="{label}"></sup>' for label in labels]
     return ["".join(line) for line in lines]
 
 
-def _runs(text: str) -> Iterator[tuple[str, str]]:
+def _runs(text: str) -> Iterator[tuple[str, int, int]]:
     """Tokens, with neighbours of one style joined: the lexer gives some a character at a time."""
     style, start = "", 0
     for offset, token, _ in _LEXER.get_tokens_unprocessed(text):
         if (new := _style(token)) != style:
-            yield style, text[start:offset]
+            yield style, start, offset
             style, start = new, offset
-    yield style, text[start:]
+    yield style, start, len(text)
 
 
 @cache

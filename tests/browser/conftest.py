@@ -4,6 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from checker.programs import build_programs
 from tests.checker.fixtures import missing
 from tests.server import Server
 
@@ -55,3 +56,13 @@ def site(tmp_path_factory):
 def own_site(example, tmp_path):
     with Server(tmp_path / "home", example) as server:
         yield server
+
+
+@pytest.fixture
+def serve(tmp_path, toolchain, any_sandbox, checker_home):
+    """A server whose home has our Lean programs already."""
+    build_programs(toolchain, any_sandbox)
+    home = tmp_path / "home"
+    home.mkdir()
+    (home / "programs").symlink_to(checker_home / "programs")
+    return lambda folder, **env: Server(home, folder, TRELLIS_SANDBOX=any_sandbox.name, **env)

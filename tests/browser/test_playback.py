@@ -4,9 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from checker import history
-from checker.programs import build_programs
 from tests.checker.playback.timelines import level, timeline
-from tests.server import Server
 from tests.tablets import theorem, write
 
 pytestmark = [pytest.mark.browser, pytest.mark.slow]
@@ -190,14 +188,10 @@ def test_a_check_plays_live_while_it_runs(site, visit, monkeypatch):
 
 
 @pytest.mark.lean
-def test_measuring_a_chain_runs_it_both_ways(tmp_path, visit, toolchain, any_sandbox, checker_home):
-    build_programs(toolchain, any_sandbox)
-    home = tmp_path / "home"
-    home.mkdir()
-    (home / "programs").symlink_to(checker_home / "programs")
+def test_measuring_a_chain_runs_it_both_ways(tmp_path, visit, serve):
     files = theorem("Low", "1 = 1", "rfl") | theorem("Top", "1 = 1", "exact Low", ["Low"])
     folder = write(tmp_path / "small", files | {"lean-toolchain": "leanprover/lean4:v4.33.0\n"})
-    with Server(home, folder, TRELLIS_SANDBOX=any_sandbox.name) as server:
+    with serve(folder) as server:
         page = visit(server, "/t/small/checks/", signed_in=True)
         page.get_by_role("button", name="Measure this chain").click()
         expect(page.locator("#outcome")).to_contain_text("being measured")

@@ -5,23 +5,12 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from checker.programs import build_programs
-from tests.server import Server, wait_until
+from tests.server import wait_until
 from tests.tablets import edit, theorem, write
 
 pytestmark = [pytest.mark.browser, pytest.mark.slow, pytest.mark.lean]
 
 A_CHECK = 300_000
-
-
-@pytest.fixture
-def serve(tmp_path, toolchain, any_sandbox, checker_home):
-    """A server whose home has our Lean programs already."""
-    build_programs(toolchain, any_sandbox)
-    home = tmp_path / "home"
-    home.mkdir()
-    (home / "programs").symlink_to(checker_home / "programs")
-    return lambda folder, **env: Server(home, folder, TRELLIS_SANDBOX=any_sandbox.name, **env)
 
 
 def small(folder, files):

@@ -1,47 +1,11 @@
 import pytest
-from bs4 import BeautifulSoup
 
 from review.models import Decision, Permanent
 from tablet.models import Tablet
+from tests.review.consoles import Console
 from tests.tablets import edit
 
 PRIMES = ["statement:thm:primes", "node:Divides", "node:IsPrime"]
-
-
-class Console:
-    """The review page of one target, as it was when it was loaded."""
-
-    def __init__(self, client, target="thm:primes"):
-        self.client, self.target = client, target
-        response = client.get("/t/arithmetic/review/", {"target": target})
-        self.page = BeautifulSoup(response.text, "html.parser")
-
-    def send(self, item, verdict, comment=""):
-        pin = self.page.select_one("[name=pin]")["value"]
-        data = {"target": self.target, "pin": pin, "item": item, "verdict": verdict}
-        return self.client.post("/t/arithmetic/review/decide/", data | {"comment": comment})
-
-    def conclude(self, verdict="ratify", comment=""):
-        return self.send(f"target:{self.target}", verdict, comment)
-
-    def ratify(self):
-        for field in self.page.select(".item [name=item]"):
-            assert self.send(field["value"], "approve").status_code == 302
-        assert self.conclude().status_code == 302
-
-    @property
-    def items(self):
-        return [panel["class"][1] for panel in self.page.select(".item .panel")]
-
-    @property
-    def targets(self):
-        return [badge["class"][1] for badge in self.page.select("#targets .badge")]
-
-
-@pytest.fixture
-def me(example, imported, client_of, owner):
-    imported(example, on_loopback=True)
-    return client_of(owner)
 
 
 def test_a_decision_records_who_when_and_what(me, owner):
@@ -77,7 +41,10 @@ def test_an_objection_needs_a_reason_and_blocks_until_withdrawn(me, client_of, s
     theirs.send("node:IsPrime", "object", "Is $1$ prime?")
     assert Console(me).targets[:2] == ["objected", "objected"]
     assert "objection to IsPrime stands until stranger" in Console(me).conclude().text
-    theirs.send("node:IsPrime", "approve")
+    assert Console(me).send("node:IsPrime", "withdraw").status_code == 302
+    Console(me).send("node:IsPrime", "approve")
+    assert Console(me).targets[0] == "objected"
+    theirs.send("node:IsPrime", "withdraw")
     assert Console(me).targets[0] == "ratified"
 
 
@@ -130,6 +97,7 @@ def test_a_page_outlives_a_changed_proof(me, example, imported):
         ("target:thm:primes", "approve", ""),
         ("node:IsPrime", "ratify", ""),
         ("target:thm:primes", "bless", ""),
+        ("node:IsPrime", "withdraw", ""),
         ("node:IsPrime", "approve", "x" * 20_001),
     ],
     ids=lambda value: value[:20],

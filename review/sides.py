@@ -1,0 +1,108 @@
+"""What the console shows of a module: its texts, what the kernel sees of it, and its flags."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.utils.safestring import SafeString, mark_safe
+
+from checker.names import Name
+from checker.statements.report import Flag, Span, Statements
+from review import certified
+from review.evidence import lemmas_about
+from tablet import names
+from tablet.lean.html import highlight
+from tablet.reading import Reading
+
+try:  # TEMPORARY
+    from review.flags.text import source_span, text_flags
+except ImportError:
+    source_span, text_flags = (lambda *_: None), (lambda *_: [])
+try:
+    from review.hidden import hidden
+except ImportError:
+    hidden = lambda *_: []  # noqa: E731
+
+_LEMMAS_STATED = 3
+_LEMMAS_NAMED = 20
+
+
+def side(
+    reading: Reading,
+    module: str,
+    statements: Statements | None,
+    constants: Sequence[Name] = (),
+    linked: bool = True,
+) -> dict[str, Any]:
+    """The Lean is the very text that is pinned, so no comment in it can mislead."""
+
+    def lean(text: str, spans: Sequence[Span | None] = ()) -> SafeString:
+        def address(word: str) -> str | None:
+            return reading.node_url(word) if linked and imports(module, word) else None
+
+        labels: dict[Span, list[str]] = {}
+        for number, span in enumerate(spans, 1):
+            if span:
+                labels.setdefault(span, []).append(str(number))
+        marks = {span: ",".join(numbers) for span, numbers in labels.items()}
+        return mark_safe(highlight(text, address, marks=marks) if text else "")
+
+    is_ours = module in reading.outline.modules
+    imports = reading.edition.graph.imports if is_ours else lambda *_: False
+    source = reading.edition.meaning(module) if is_ours else ""
+    files = (names.lean_file(module), names.tex_file(module))
+    found = {
+        "card": reading.card(module) if is_ours else None,
+        "statement": reading.node_statement(module),
+        "problems": [problem for problem in reading.outline.problems if problem.file in files],
+    }
+    printed = certified.shown(statements, constants) if statements else []
+    if not statements or not printed:
+        flags = text_flags(source)
+        return found | {
+            "lean": lean(source, [flag.span for flag in flags]),
+            "flags": flags,
+            "ambient": is_ours and reading.outline.facts[module].ambient,
+        }
+    flags = [flag for name in printed for flag in statements.flags if flag.declaration == name]
+    prints = {name: statements.constants[name].printed for name in printed}
+    return found | {
+        "lean": lean(source, [source_span(f, prints[f.declaration], source) for f in flags]),
+        "flags": flags,
+        "prints": [lean(text, _spans_in(name, flags)) for name, text in prints.items()],
+        "unfinished": any(name in statements.unfinished for name in printed),
+        "hidden": hidden(reading.edition, statements, module) if is_ours else [],
+        "library": _library(statements, constants),
+    }
+
+
+def _spans_in(name: Name, flags: Sequence[Flag]) -> list[Span | None]:
+    return [flag.span if flag.declaration == name else None for flag in flags]
+
+
+def _library(statements: Statements, constants: Sequence[Name]) -> dict[str, list[dict[str, Any]]]:
+    groups: dict[str, list[dict[str, Any]]] = {"named": [], "plumbing": []}
+    for name in certified.edge(statements, constants):
+        known = statements.library[name]
+        text = f"{known.signature} :=\n  {known.value}" if known.value else known.signature
+        lean = mark_safe(highlight(text, lambda word: None))
+        entry = {"name": name, "module": known.module, "lean": lean, "doc": known.doc}
+        groups["plumbing" if known.plumbing else "named"].append(entry)
+    return groups
+
+
+def evidence(reading: Reading, definition: str) -> dict[str, Any]:
+    covering = {node for target in reading.targets for node in target.nodes}
+    lemmas = [name for name in lemmas_about(reading.edition, definition) if name not in covering]
+    return {
+        "stated": [
+            {
+                "card": reading.card(name),
+                "statement": reading.node_statement(name),
+                "lean": reading.lean(name, reading.edition.meaning(name)),
+            }
+            for name in lemmas[:_LEMMAS_STATED]
+        ],
+        "named": reading.cards(lemmas[_LEMMAS_STATED:_LEMMAS_NAMED]),
+        "more": len(lemmas[_LEMMAS_NAMED:]),
+        "count": len(lemmas),
+    }

@@ -1,0 +1,62 @@
+"""What the kernel saw of a target, in the checks that the site has on record."""
+
+import uuid
+from dataclasses import dataclass
+
+from checker import currency, records
+from checker.models import CheckRecord
+from checker.statements.report import Statements
+from review.items import examines
+from tablet.reading import Reading
+from tablet.targets import Target
+
+_CHECKS_SEARCHED = 20
+
+
+@dataclass(frozen=True)
+class Sighting:
+    record: uuid.UUID
+    statements: Statements
+    unchanged: frozenset[str]
+    """The nodes with no Lean file changed in or below them since."""
+
+    def is_current(self, target: Target) -> bool:
+        return self.unchanged.issuperset(target.nodes)
+
+    def is_printed(self, target: Target) -> bool:
+        return all(self.statements.constants[node].printed for node in target.nodes)
+
+
+def sightings(reading: Reading) -> dict[Target, Sighting]:
+    """For each target, the latest check that saw its present files, or else that saw it at all."""
+    ended = records.checks_of(reading.tablet).exclude(verdict="").values_list("id", flat=True)
+    ids = tuple(ended[:_CHECKS_SEARCHED])
+    return reading.edition.derived(("sightings", ids, reading.targets), lambda: _best(reading, ids))
+
+
+def current(reading: Reading, target: Target) -> Sighting | None:
+    sighting = sightings(reading).get(target)
+    return sighting if sighting and sighting.is_current(target) else None
+
+
+def _best(reading: Reading, ids: tuple[uuid.UUID, ...]) -> dict[Target, Sighting]:
+    def worth(sighting: Sighting, target: Target) -> int:
+        return sighting.is_current(target) * (1 + sighting.is_printed(target))
+
+    best: dict[Target, Sighting] = {}
+    for id in ids:
+        wanting = [t for t in reading.targets if t not in best or worth(best[t], t) < 2]
+        if not wanting:
+            break
+        sighting = _read(reading, id)
+        for target in (t for t in wanting if examines(sighting.statements, t)):
+            if target not in best or worth(sighting, target) > worth(best[target], target):
+                best[target] = sighting
+    return best
+
+
+def _read(reading: Reading, id: uuid.UUID) -> Sighting:
+    found = CheckRecord.objects.values_list("manifest", "result__statements").get(id=id)
+    changed = currency.changed_files(found[0], reading.edition.snapshot.manifest)
+    unchanged = currency.still_verified(reading.outline.nodes, changed, reading.edition)
+    return Sighting(id, Statements.from_json(found[1] or {}), unchanged)

@@ -1,0 +1,70 @@
+"""Comments on an item, and the threads that they form with its decisions."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from review import decisions
+from review.comments import tidy_comment
+from review.models import Comment
+from review.standing import ItemStanding, Judgement
+from tablet.models import Tablet
+from trellis_web.accounts.models import User
+from trellis_web.errors import Refusal
+
+
+@dataclass(frozen=True)
+class Thread:
+    key: str
+    opening: Judgement | Comment
+    replies: list[Comment]
+
+
+def comments_by_item(tablet: Tablet) -> dict[str, list[Comment]]:
+    found = defaultdict(list)
+    for comment in Comment.objects.filter(tablet=tablet):
+        found[comment.item].append(comment)
+    return found
+
+
+def threads(standing: ItemStanding, comments: Iterable[Comment]) -> list[Thread]:
+    """Oldest first."""
+    replies = defaultdict(list)
+    for comment in comments:
+        replies[comment.thread].append(comment)
+    openings: dict[str, Judgement | Comment] = {f"d{j.id}": j for j in standing.history}
+    openings |= {f"c{comment.id}": comment for comment in replies[""]}
+    found = (Thread(key, opening, replies[key]) for key, opening in openings.items())
+    return sorted(found, key=lambda thread: thread.opening.created)
+
+
+def comment(
+    tablet: Tablet,
+    author: User,
+    *,
+    target: str,
+    pin: str,
+    item: str,
+    text: str,
+    thread: str = "",
+    is_reading: bool = False,
+) -> Comment:
+    if not (text := tidy_comment(text)):
+        raise Refusal("Write your reading first." if is_reading else "Write a comment first.")
+    with decisions.as_shown(tablet, target, pin) as (reading, standing):
+        chosen = decisions.item_standing(standing, item)
+        others = Comment.objects.filter(tablet=tablet, item=item)
+        if thread and thread not in (each.key for each in threads(chosen, others)):
+            raise Refusal("This item has no such thread.")
+        deed = "Wrote their own reading of" if is_reading else "Commented on"
+        decisions.log_deed(reading, standing, author, deed, chosen.item)
+        return Comment.objects.create(
+            tablet=tablet,
+            item=item,
+            pin=chosen.item.text_pin,
+            thread=thread,
+            is_reading=is_reading,
+            text=text,
+            author=author,
+            author_name=str(author),
+        )
