@@ -15,6 +15,7 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import suppress
 from importlib import import_module
 from typing import Any, TypeVar
@@ -30,12 +31,31 @@ _GRACE_SECONDS = 3
 _ready: dict[str, subprocess.Popen[bytes]] = {}
 _readying = threading.Lock()
 
+_MOST_KEPT = 4
+_kept: list[tuple[subprocess.Popen[bytes], dict[str, str]]] = []
+
 
 def _start(*modules: str) -> subprocess.Popen[bytes]:
     # -P keeps the current folder, which may be a stranger's tablet, off the module path.
     command = [sys.executable, "-P", "-m", __name__, str(os.getpid()), *modules]
     pipe = subprocess.PIPE
     return subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True)
+
+
+def _start_lasting() -> subprocess.Popen[bytes]:
+    """Linux ties a child to the thread that started it, so this one gets a thread of its own."""
+    started: Future[subprocess.Popen[bytes]] = Future()
+
+    def hold() -> None:
+        try:
+            started.set_result(_start())
+        except OSError as error:
+            started.set_exception(error)
+        else:
+            started.result().wait()
+
+    threading.Thread(target=hold, daemon=True).start()
+    return started.result()
 
 
 def keep_child_ready(module: str) -> None:
@@ -53,25 +73,74 @@ def run_in_child(
     seconds: float,
 ) -> T:
     """Call `work(send)` in a child, and `on_message` here with whatever it sends."""
-    deadline = time.monotonic() + seconds
-    over = threading.Event()
     ready = _ready.pop(getattr(work, "func", work).__module__, None)
     with ready if ready and ready.poll() is None else _start() as child:
-        assert child.stdin and child.stdout
-        guard = threading.Thread(target=_guard, args=[child, stop, over, deadline], daemon=True)
-        guard.start()
         try:
-            pickle.dump(work, child.stdin)
-            child.stdin.close()
-            while (answer := pickle.load(child.stdout))[0] == "message":
-                on_message(answer[1])
-        except (EOFError, BrokenPipeError, pickle.UnpicklingError) as error:
-            if time.monotonic() > deadline:
-                raise Refusal(f"It took longer than the limit of {seconds:g} s.") from error
-            raise Refusal("Its process was ended, perhaps for lack of memory.") from error
+            return _converse(child, work, on_message, stop, seconds)
         finally:
-            over.set()
             _end(child)
+
+
+def run_in_kept_child(
+    work: Callable[[Send], T],
+    on_message: Send = lambda message: None,
+    *,
+    stop: threading.Event,
+    seconds: float,
+) -> T:
+    """The same, in a child that stays for the next such work, with all that it has loaded."""
+    environment = dict(os.environ)
+    child = _idle_child(environment) or _start_lasting()
+    is_kept = False
+    try:
+        result = _converse(child, work, on_message, stop, seconds)
+        with _readying:
+            if is_kept := not stop.is_set() and len(_kept) < _MOST_KEPT:
+                _kept.append((child, environment))
+        return result
+    finally:
+        if not is_kept:
+            _discard(child)
+
+
+def _idle_child(environment: dict[str, str]) -> subprocess.Popen[bytes] | None:
+    with _readying:
+        while _kept:
+            child, its_own = _kept.pop()
+            if its_own == environment and child.poll() is None:
+                return child
+            _discard(child)
+    return None
+
+
+def _discard(child: subprocess.Popen[bytes]) -> None:
+    with suppress(BrokenPipeError), child:
+        _end(child)
+
+
+def _converse(
+    child: subprocess.Popen[bytes],
+    work: Callable[[Send], T],
+    on_message: Send,
+    stop: threading.Event,
+    seconds: float,
+) -> T:
+    assert child.stdin and child.stdout
+    deadline = time.monotonic() + seconds
+    over = threading.Event()
+    threading.Thread(target=_guard, args=[child, stop, over, deadline], daemon=True).start()
+    try:
+        # Twice, so that the child has read all of it before any of it can fail to load.
+        pickle.dump(pickle.dumps(work), child.stdin)
+        child.stdin.flush()
+        while (answer := pickle.load(child.stdout))[0] == "message":
+            on_message(answer[1])
+    except (EOFError, BrokenPipeError, pickle.UnpicklingError) as error:
+        if time.monotonic() > deadline:
+            raise Refusal(f"It took longer than the limit of {seconds:g} s.") from error
+        raise Refusal("Its process was ended, perhaps for lack of memory.") from error
+    finally:
+        over.set()
     if answer[0] == "error":
         raise answer[1]
     result: T = answer[1]
@@ -99,10 +168,11 @@ def _main(parent: int, modules: list[str]) -> None:
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     if os.getppid() != parent:
         return
-    # Unwinding lets the work remove its temporary files.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    # A program that the work starts must not read the next work.
+    orders = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     # The work makes millions of objects and frees few.
     gc.set_threshold(100_000)
     lock = threading.Lock()
@@ -114,16 +184,20 @@ def _main(parent: int, modules: list[str]) -> None:
 
     for module in modules:
         import_module(module)
-    if not (work := sys.stdin.buffer.read()):
-        return
-    try:
-        result = pickle.loads(work)(lambda message: answer("message", message))
-    except Refusal as refusal:
-        answer("error", refusal)
-    except Exception:
-        answer("error", RuntimeError(traceback.format_exc()))
-    else:
-        answer("result", result)
+    while orders.peek(1):
+        work = pickle.load(orders)
+        # Unwinding lets the work remove its temporary files.
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+        try:
+            result = pickle.loads(work)(lambda message: answer("message", message))
+        except Refusal as refusal:
+            answer("error", refusal)
+        except Exception:
+            answer("error", RuntimeError(traceback.format_exc()))
+        else:
+            answer("result", result)
+        # Whatever the work did with this signal, nothing is left to unwind.
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
     os._exit(0)
 
 
