@@ -23,6 +23,9 @@ class Status(models.TextChoices):
 
 OVER = (Status.COMPLETE, Status.ABORTED)
 
+# The kinds of an errand's job.
+CALL, CHECK = "run-call", "run-check"
+
 
 class Run(models.Model):
     key = models.UUIDField(default=uuid.uuid4, unique=True, help_text="Names its store's folder.")
@@ -61,6 +64,11 @@ class Run(models.Model):
     def store(self) -> Path:
         """Where its versions and workspaces are."""
         return home() / "runs" / self.key.hex
+
+    @property
+    def name(self) -> str:
+        """What the agents' back ends and the inbox call it."""
+        return f"{self.id}-{self.key.hex[:6]}"
 
     @property
     def is_over(self) -> bool:

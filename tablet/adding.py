@@ -50,15 +50,24 @@ def add(
     """A place that this owner has added before is the same tablet, with the same decisions."""
     stored = _store(upload)
     with transaction.atomic():
+        tablet = register(origin, place, owner, on_loopback, is_upload=bool(upload))
+        _start_import(tablet, stored)
+    return tablet
+
+
+def register(
+    origin: Origin, place: str, owner: User, on_loopback: bool = False, is_upload: bool = False
+) -> Tablet:
+    """The tablet's row, with nothing read yet."""
+    with transaction.atomic():
         own = Tablet.objects.filter(owner=owner, origin=origin)
         # The example moves with the installation, and archives of one name may be anything.
         same = own if origin == Origin.EXAMPLE else own.filter(place=place)
-        tablet = (same.filter(snapshot=None) if upload else same).first()
+        tablet = (same.filter(snapshot=None) if is_upload else same).first()
         tablet = tablet or Tablet(owner=owner, origin=origin, slug=_free_slug(place, owner))
         tablet.place = place
         tablet.on_loopback |= on_loopback
         tablet.save()
-        _start_import(tablet, stored)
     return tablet
 
 

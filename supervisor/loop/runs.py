@@ -1,43 +1,69 @@
-"""Starting a run, telling it something, and reading its state."""
+"""Starting a run, what a person can do to one, and reading its state.
 
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+The caller has made sure that this person may. An act that does not fit gets a Refusal.
+"""
 
+from supervisor.kernel import State, events
+from supervisor.kernel.answers import TEXT_LIMIT, clip
+from supervisor.kernel.config import Budget
+from supervisor.loop import dispatch
+from supervisor.loop.errands import settings_of
+from supervisor.loop.journal import state_of, tell, writing
+from supervisor.loop.starting import start, start_example
 from supervisor.models import Run
 from trellis_web.accounts.models import User
+from trellis_web.errors import Refusal
+
+__all__ = ["abort", "answer", "guide", "pause", "resume"]
+__all__ += ["settings_of", "start", "start_example", "state_of", "tell"]
 
 
-def start(
-    owner: User,
-    folder: Path | None = None,
-    *,
-    paper: Path | None = None,
-    targets: Sequence[str] = (),
-    budget: Any = None,
-    agents: Path | None = None,
-    record: Path | None = None,
-    on_loopback: bool = False,
-) -> Run:
-    """Make the tablet from `paper` (a file, folder or archive), or adopt the one in `folder`.
-
-    Without `folder`, it gets a new one under TRELLIS_HOME, named after the paper. Without
-    `targets` it takes the paper's theorems, and without `budget` (the kernel's) the settings'.
-    The paper is copied, so an upload may be deleted afterwards. A Refusal leaves nothing written.
-    """
-    raise NotImplementedError
+def pause(run: Run, user: User) -> State:
+    """It stops the agent in flight, whose call starts again when the run is resumed."""
+    with writing(run):
+        state = _act(run, events.Paused(str(user)), user)
+        dispatch.interrupt(run)
+    return state
 
 
-def start_example(owner: User, folder: Path | None = None, *, on_loopback: bool = False) -> Run:
-    """Replay the shipped recording of a model's answers."""
-    raise NotImplementedError
+def resume(run: Run, user: User, budget: Budget | None = None) -> State:
+    """A budget replaces the run's, whether or not the run is paused."""
+    with writing(run):
+        state = _act(run, events.Resumed(budget, str(user)), user)
+        if not state.pause:
+            dispatch.take_up(run, state)
+    return state
 
 
-def tell(run: Run, event: Any, user: User | None = None) -> Any:
-    """Store an event and let it take effect. Returns the new state, and updates `run`."""
-    raise NotImplementedError
+def abort(run: Run, user: User) -> State:
+    """The tablet stays as its last commit left it."""
+    with writing(run):
+        return _act(run, events.Aborted(str(user)), user)
 
 
-def state_of(run: Run) -> Any:
-    """The kernel's state. Only the events that this process has not seen are replayed."""
-    raise NotImplementedError
+def answer(run: Run, user: User, text: str, question: int | None = None) -> State:
+    """`question` is the number of the one that the person saw."""
+    with writing(run) as state:
+        if not state.question or question not in (None, state.question.number):
+            raise Refusal("The run is not waiting for an answer to that question.")
+        return _act(run, events.Answered(_words(text), str(user), state.question.number), user)
+
+
+def guide(run: Run, user: User, text: str) -> State:
+    with writing(run):
+        return _act(run, events.Guided(_words(text), str(user)), user)
+
+
+def _act(run: Run, event: events.Event, user: User) -> State:
+    if run.is_over:
+        raise Refusal(f"Run {run.id} is {run.status} already.")
+    return tell(run, event, user)
+
+
+def _words(text: str) -> str:
+    text = text.replace("\r\n", "\n").strip()
+    if not text:
+        raise Refusal("Write something first.")
+    if len(text) > TEXT_LIMIT:
+        raise Refusal(f"That may have at most {TEXT_LIMIT:,} characters, and has {len(text):,}.")
+    return clip(text)

@@ -1,0 +1,106 @@
+"""Which run a `trellis run` means: a new one, or the one that its folder already has."""
+
+import argparse
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from supervisor.agents.readiness import require_ready
+from supervisor.agents.settings import load_settings
+from supervisor.kernel.config import Budget
+from supervisor.loop import casting, journal, runs, starting
+from supervisor.models import Run, Status
+from supervisor.workbench import Workbench
+from supervisor.workbench.manuscripts import read_manuscript
+from trellis_web.accounts.models import User
+from trellis_web.errors import Refusal
+
+
+def existing(args: argparse.Namespace) -> Run:
+    folder = Path(starting.placed(args.tablet))
+    if run := starting.runs_in(folder).first():
+        return run
+    raise Refusal(f"There is no run in {folder}. `trellis run PAPER --tablet FOLDER` starts one.")
+
+
+def started_or_resumed(args: argparse.Namespace, person: User) -> Run:
+    folder = Path(starting.placed(args.tablet))
+    has_paper = bool(args.paper or args.example)
+    if args.resume or args.answer is not None:
+        return _resume(existing(args), args, person)
+    run = starting.runs_in(folder).first()
+    if run is None or (has_paper and starting.is_empty(folder)):
+        return _start(folder, args, person)
+    if run.is_over and not has_paper and starting.has_open_nodes(folder):
+        return _start(folder, args, person)
+    return _resume(run, args, person)
+
+
+def _start(folder: Path, args: argparse.Namespace, person: User) -> Run:
+    if args.example:
+        return runs.start_example(person, folder, on_loopback=True, budget=_budget(args, Budget()))
+    if not args.paper and starting.is_empty(folder):
+        raise Refusal(f"There is no tablet in {folder}. Name a paper to start from, or --example.")
+    settings = load_settings(args.agents)
+    require_ready(settings)
+    return runs.start(
+        person,
+        folder,
+        paper=args.paper,
+        targets=args.target,
+        budget=_budget(args, casting.budget_of(settings)),
+        agents=args.agents,
+        record=args.record,
+        lake=args.lake,
+        judges=args.judges or 1,
+        on_loopback=True,
+    )
+
+
+def _resume(run: Run, args: argparse.Namespace, person: User) -> Run:
+    _require_same(run, args)
+    if run.is_over and args.answer is None:
+        return run
+    if args.agents:
+        load_settings(args.agents)
+        run.agents = starting.placed(args.agents)
+    if args.record and starting.placed(args.record) != run.record:
+        raise Refusal("A recording starts with its run, so --record cannot be added or changed.")
+    with journal.writing(run) as state:
+        run.save(update_fields=["agents"])
+        if args.answer is not None:
+            runs.answer(run, person, args.answer)
+        budget = _budget(args, state.config.budget)
+        if run.status == Status.PAUSED or budget != state.config.budget:
+            runs.resume(run, person, budget)
+    return run
+
+
+def _budget(args: argparse.Namespace, budget: Budget) -> Budget:
+    given = {"calls": args.calls, "tokens": args.tokens, "dollars": args.dollars}
+    given["seconds"] = args.hours and args.hours * 3600
+    return replace(budget, **{key: n or None for key, n in given.items() if n is not None})
+
+
+def _require_same(run: Run, args: argparse.Namespace) -> None:
+    """The same command again resumes. Another must not seem to have been obeyed."""
+    advice = "Name another folder, or give only --tablet to go on with that run."
+    if args.example != run.is_example and (args.example or args.paper or args.agents):
+        other = "the example" if run.is_example else "a run that is not the example"
+        raise Refusal(f"{run.folder} holds {other}. {advice}")
+    if not (args.paper or args.target):
+        return
+    with closing(Workbench(run.store)) as bench:
+        version = journal.first_version(run)
+        files, labels, asked = bench.files(version), list(bench.coverage(version)), args.target
+        if args.paper:
+            manuscript = read_manuscript(args.paper)
+            try:
+                texts = manuscript.choose(labels)[0].files
+            except Refusal:
+                texts = {}
+            if not texts or any(files.get(path) != text for path, text in texts.items()):
+                raise Refusal(f"{run.folder} holds the run of another manuscript. {advice}")
+            asked = asked and manuscript.choose(asked)[1]
+    if asked and set(asked) != set(labels):
+        raise Refusal(f"The run in {run.folder} has the targets {', '.join(labels)}. {advice}")

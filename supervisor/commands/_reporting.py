@@ -1,0 +1,94 @@
+"""What `trellis run` says of a run, and what to do next."""
+
+import shlex
+from dataclasses import asdict
+from typing import Any
+
+from supervisor.kernel import views
+from supervisor.loop.journal import state_of
+from supervisor.models import Run, Status
+
+_RECORDING = (
+    "This replays a recording of a model's answers. No model is called; the checks are real."
+)
+
+
+def heading(run: Run) -> str:
+    return f"Run {run.id}: {run.title}, in {run.folder}" + f"\n{_RECORDING}" * run.is_example
+
+
+def _again(run: Run) -> str:
+    return f"trellis run --tablet {shlex.quote(str(run.folder))}"
+
+
+def left(run: Run) -> str:
+    return (
+        f"\nThe run is kept. To go on: {_again(run)}\n"
+        "While `trellis serve` is running, it goes on there. Add --pause to prevent that."
+    )
+
+
+def next_step(run: Run) -> str:
+    folder = shlex.quote(str(run.folder))
+    match run.status:
+        case Status.COMPLETE:
+            return f"To read it: trellis serve {folder}"
+        case Status.ABORTED:
+            return f"The tablet keeps its last commit. To start a run from it: {_again(run)}"
+        case Status.RATIFICATION:
+            return (
+                f"Start the site with `trellis serve {folder}`, and ratify at "
+                f"{run.tablet.get_absolute_url()}review/. The run then goes on by itself."
+            )
+        case Status.QUESTION:
+            return f"To answer: {_again(run)} --answer TEXT"
+        case Status.PAUSED:
+            return (
+                f"To go on: {_again(run)}\n--calls, --tokens, --dollars and --hours set a budget."
+            )
+    return f"To follow it: {_again(run)}"
+
+
+def words(run: Run) -> str:
+    usage = state_of(run).usage
+    cycles = f"{run.cycle} cycle{'s' * (run.cycle != 1)}"
+    standing = {
+        Status.RUNNING: f"is in {run.phase}, at cycle {run.cycle}",
+        Status.COMPLETE: f"is complete after {cycles}: every target is proved as ratified",
+        Status.ABORTED: f"was aborted in {run.phase}, at cycle {run.cycle}",
+        Status.RATIFICATION: "waits for a person to ratify its targets",
+        Status.QUESTION: "waits for an answer to the reviewer's question",
+        Status.PAUSED: f"is paused in {run.phase}, at cycle {run.cycle}",
+    }[Status(run.status)]
+    lines = (
+        f"Run {run.id} {standing}.",
+        run.reason if run.status != Status.RATIFICATION else "",
+        f"It has used {usage.calls:,} calls, {usage.tokens:,} tokens and ${usage.dollars:.2f}.",
+        next_step(run),
+    )
+    return "\n".join(filter(None, lines))
+
+
+def document(run: Run) -> dict[str, Any]:
+    state = state_of(run)
+    waiting = views.waiting(state)
+    return {
+        "phase": run.phase,
+        "cycles": run.cycle,
+        "waiting": waiting.kind if waiting else None,
+        "status": run.status,
+        "reason": run.reason,
+        "next": next_step(run),
+        "run": run.id,
+        "inbox": run.name,
+        "page": run.get_absolute_url(),
+        "tablet": str(run.folder),
+        "recording": run.is_example,
+        "usage": asdict(state.usage),
+        "budget": asdict(state.config.budget),
+    }
+
+
+def exit_status(run: Run) -> int:
+    """Waiting for a person's word is how a run should go. A pause or an abort judges nothing."""
+    return 2 if run.status in (Status.PAUSED, Status.ABORTED) else 0

@@ -1,0 +1,102 @@
+"""`trellis run`: start or resume a run, and follow it until it is over or needs a person."""
+
+import argparse
+import json
+import signal
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from rich.console import Console
+
+from trellis_web.errors import Refusal
+from trellis_web.startup import start_django
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "paper",
+        nargs="?",
+        type=Path,
+        metavar="PAPER",
+        help="a .tex file, a folder or an archive. Without it, FOLDER's run is resumed, or one "
+        "starts from the tablet there.",
+    )
+    add("--tablet", type=Path, required=True, metavar="FOLDER", help="where the run writes")
+    add("--example", action="store_true", help="replay a recording of a model's answers")
+    add(
+        "--target",
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="LABEL",
+        help="the results to formalize (default: the paper's theorems)",
+    )
+    add("--agents", type=Path, metavar="FILE", help="default: agents.toml in TRELLIS_HOME")
+    add("--lake", type=Path, metavar="PROJECT", help="take this Lake project's Lean and packages")
+    add("--judges", type=int, choices=range(1, 7), metavar="N", help="how many may judge at once")
+    add("--record", type=Path, metavar="FOLDER", help="write every answer there, to replay later")
+    add("--wait", action="store_true", help="stay while the run waits for a person")
+    add("--json", action="store_true", help="print one JSON document at the end")
+
+    add = parser.add_argument_group(
+        "budget", "Totals for the whole run. 0 is no limit."
+    ).add_argument
+    add("--calls", type=_amount(int), metavar="N")
+    add("--tokens", type=_amount(int), metavar="N")
+    add("--dollars", type=_amount(float), metavar="N")
+    add("--hours", type=_amount(float), metavar="N")
+
+    acts = parser.add_argument_group("acting on a run, from any terminal")
+    add = acts.add_mutually_exclusive_group().add_argument
+    add("--status", action="store_true", help="only say how it stands")
+    add("--pause", action="store_true", help="stop the agent, and pause")
+    add("--resume", action="store_true", help="go on, and never start a new run")
+    add("--abort", action="store_true", help="end it for good")
+    add("--answer", metavar="TEXT", help="answer the reviewer's question, and go on")
+    add("--guide", metavar="TEXT", help="leave guidance for the agents")
+
+
+def _amount(kind: Callable[[str], float]) -> Callable[[str], float]:
+    def amount(text: str) -> float:
+        if not 0 <= (value := kind(text)) < 1e15:
+            raise ValueError(text)
+        return value
+
+    return amount
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.example and (args.paper or args.target or args.agents or args.record or args.lake):
+        raise Refusal("--example has its own paper, targets and answers. Give only --tablet.")
+    start_django()
+    from supervisor.commands import _choosing, _reporting
+    from supervisor.loop import runs, terminal
+    from trellis_web.accounts.models import local_owner
+
+    console = Console(stderr=args.json, soft_wrap=True, markup=False, highlight=False, emoji=False)
+    person = local_owner()
+    is_brief = args.status or args.pause or args.abort or args.guide is not None
+    if is_brief:
+        chosen = _choosing.existing(args)
+        if args.pause:
+            runs.pause(chosen, person)
+        elif args.abort:
+            runs.abort(chosen, person)
+        elif args.guide is not None:
+            runs.guide(chosen, person, args.guide)
+    else:
+        chosen = _choosing.started_or_resumed(args, person)
+        console.print(terminal.printable(_reporting.heading(chosen)))
+        # It must unwind us, to hand the jobs back.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        try:
+            terminal.follow(chosen, console, args.wait)
+        except KeyboardInterrupt:
+            print(_reporting.left(chosen), file=sys.stderr)
+            raise
+    console.print(terminal.printable(_reporting.words(chosen)))
+    if args.json:
+        print(json.dumps(_reporting.document(chosen), indent=2))
+    return 0 if is_brief else _reporting.exit_status(chosen)

@@ -1,0 +1,174 @@
+"""A command's job: have a child carry it out, then store its event with the job's end."""
+
+import time
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from django.db.models import F, Max, Sum
+from django.utils import timezone
+
+from supervisor.agents.recording import replaying
+from supervisor.agents.settings import Settings, load_settings
+from supervisor.kernel import State, commands, events
+from supervisor.kernel.answers import clip
+from supervisor.kernel.config import Usage
+from supervisor.kernel.messages import command_from_json
+from supervisor.loop import casting, dispatch, journal, ratification
+from supervisor.loop.performing import Order, Outcome, perform
+from supervisor.models import Errand, Run
+from tablet.adding import read_again
+from tablet.models import Tablet
+from tablet.sources.directory import fingerprint
+from trellis_web.errors import Refusal
+from trellis_web.home import SHIPPED
+from trellis_web.jobs.child import run_in_kept_child
+from trellis_web.jobs.claims import Claim, Lost
+
+RECORDED = SHIPPED / "examples" / "recorded"
+
+_ENTRIES = 10_000
+_LOG_LINES = 500
+_LINE_CHARACTERS = 2000
+# Agents and sandboxes have limits of their own, and an inbox may wait for any time.
+_SECONDS = float("inf")
+
+
+def settings_of(run: Run) -> Settings:
+    """Read anew for each call, so that a person can mend them while the run is paused."""
+    if run.is_example:
+        settings = replaying(RECORDED / "answers")
+    else:
+        settings = load_settings(Path(run.agents) if run.agents else None)
+    return replace(settings, record=run.record or settings.record)
+
+
+def carry_out(claim: Claim) -> None:
+    errand = Errand.objects.select_related("run__tablet").filter(job=claim.job).first()
+    if errand is None or not errand.is_pending:
+        return
+    run, command = errand.run, command_from_json(claim.job.arguments["command"])
+    state = journal.state_of(run)
+    if claim.lost.wait(command.wait_seconds):
+        return
+    began = time.monotonic()
+    try:
+        outcome = _perform(claim, errand, command)
+        if isinstance(command, commands.AskRatification):
+            ratification.require_shown(run, command, outcome)
+    except Refusal as refusal:
+        outcome = Outcome(failure(command.id, str(refusal)))
+    # What an attempt cost counts even if it was stopped, and so is no longer this job's to end.
+    spent = outcome.usage
+    row = Errand.objects.filter(id=errand.id)
+    if spent.tokens or spent.dollars:
+        row.update(tokens=F("tokens") + spent.tokens, cost=F("cost") + spent.dollars)
+    if outcome.event is None:
+        claim.hand_back()
+        return
+    tokens, dollars = row.values_list("tokens", "cost").get()
+    usage = Usage(tokens=tokens, dollars=dollars, seconds=round(time.monotonic() - began, 3))
+    event = replace(outcome.event, usage=usage)
+    if isinstance(event, events.Inspected) and outcome.survey is not None:
+        event = replace(event, change=state.survey.change_to(outcome.survey))
+    with journal.writing(run) as state, claim.finishing():
+        if outcome.answer is not None:
+            row.update(answer=outcome.answer)
+        if isinstance(command, commands.Checkpoint) and outcome.commit:
+            _keep_cycle(run, state, command, outcome)
+        _end(errand, command, event, outcome)
+
+
+def failure(id: int, reason: str) -> events.Failed:
+    """Asking again is no use until a person has acted, so the kernel pauses with the reason."""
+    return events.Failed(id=id, kind="not-set-up", message=clip(reason))
+
+
+def _end(errand: Errand, command: commands.Command, event: events.Result, outcome: Outcome) -> None:
+    run = errand.run
+    dispatch.close(errand, _worded(event, outcome))
+    if isinstance(command, commands.FinalCheck) and outcome.check:
+        ratification.keep_check(run, command, outcome)
+        # In this same transaction, so that no withdrawal can slip in before completion.
+        ratification.consult(run, strictly=True)
+    journal.tell(run, event)
+    if isinstance(command, commands.AskRatification) and outcome.check:
+        ratification.consult(run, strictly=True)
+
+
+def _perform(claim: Claim, errand: Errand, command: commands.Command) -> Outcome:
+    row = Errand.objects.filter(id=errand.id)
+    number = first = errand.entries.aggregate(last=Max("number"))["last"] or 0
+    most = first + (_ENTRIES if errand.role else _LOG_LINES)
+
+    def keep(message: tuple[str, str]) -> None:
+        nonlocal number
+        kind, text = message
+        text = clip(text, _LINE_CHARACTERS if kind == "log" else len(text))
+        if kind != "prompt" and number >= most:
+            return
+        # A child that is being stopped still has its usage to report.
+        with suppress(Lost), claim.writing():
+            if kind == "prompt":
+                row.update(prompt=text)
+                return
+            number += 1
+            if number == most:
+                kind, text = "notice", "The rest of this is not kept."
+            errand.entries.create(number=number, kind=kind, text=text)
+
+    order, agent = Order(command, errand.run.name, errand.run.store, errand.title), ""
+    if isinstance(command, commands.Call):
+        order = replace(order, settings=settings_of(errand.run))
+        agent = casting.agent_for(command, order.settings).name
+    with claim.writing():
+        row.update(started=timezone.now(), agent=agent)
+    if errand.started:
+        keep(("notice", "This was interrupted, and starts again."))
+    return run_in_kept_child(partial(perform, order), keep, stop=claim.lost, seconds=_SECONDS)
+
+
+def _keep_cycle(run: Run, state: State, command: commands.Checkpoint, outcome: Outcome) -> None:
+    earlier = run.cycles.aggregate(calls=Sum("calls"), tokens=Sum("tokens"), cost=Sum("cost"))
+    run.cycles.create(
+        number=command.cycle,
+        phase=command.phase.value,
+        node=command.node,
+        summary=command.summary,
+        base=run.cycles.values_list("version", flat=True).last() or journal.first_version(run),
+        version=command.version,
+        commit=outcome.commit,
+        open_nodes=command.open_count,
+        closed_nodes=command.closed_count,
+        blockers=command.blocker_count,
+        calls=state.usage.calls - (earlier["calls"] or 0),
+        tokens=state.usage.tokens - (earlier["tokens"] or 0),
+        cost=max(0.0, state.usage.dollars - (earlier["cost"] or 0)),
+    )
+    show_folder(run.tablet, outcome.has_nodes)
+
+
+def show_folder(tablet: Tablet, has_nodes: bool) -> None:
+    """The site reads no tablet without a node, so its watch is told that there is nothing new."""
+    if has_nodes:
+        read_again(tablet)
+    else:
+        Tablet.objects.filter(id=tablet.id).update(fingerprint=fingerprint(Path(tablet.place)))
+
+
+def _worded(event: events.Result, outcome: Outcome) -> str:
+    match event:
+        case events.Failed():
+            return f"failed: {event.message}"
+        case events.Worked():
+            return event.answer.outcome
+        case events.Inspected():
+            return f"invalid: {event.faults[0]}" if event.faults else "passed"
+        case events.Judged():
+            return event.answer.verdict
+        case events.Reviewed():
+            return f"{event.answer.action} {event.answer.node}".strip()
+        case events.Checked():
+            return f"{event.verdict}: {event.message}"
+    return f"commit {outcome.commit[:7]}" if outcome.commit else "done"

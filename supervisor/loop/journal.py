@@ -1,0 +1,126 @@
+"""A run's events: stored in order, by one writer at a time, before they take effect."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from uuid import UUID
+
+import orjson
+from django.db import transaction
+from django.utils import timezone
+
+from supervisor.agents import inbox
+from supervisor.kernel import State, events, replay, step, views
+from supervisor.kernel.messages import event_from_json, to_json
+from supervisor.kernel.terms import Phase
+from supervisor.loop import dispatch
+from supervisor.models import Run, Status
+from trellis_web.accounts.models import User
+from trellis_web.errors import Refusal
+
+_STATES_KEPT = 32
+MIRRORED = ("last_event", "phase", "status", "reason", "cycle", "changed")
+
+
+@dataclass(frozen=True)
+class _Known:
+    number: int
+    created: datetime
+    state: State
+
+
+_known: OrderedDict[UUID, _Known] = OrderedDict()
+_lock = threading.Lock()
+
+
+def state_of(run: Run) -> State:
+    """The kernel's state. Only the events that this process has not seen are replayed."""
+    known = _known.get(run.key)
+    rows = run.events.values_list("number", "created", "data")
+    news = list(rows.filter(number__gte=known.number)) if known else []
+    # What we knew may be of a transaction that was rolled back.
+    if known and news and news[0][:2] == (known.number, known.created):
+        state, news = known.state, news[1:]
+    else:
+        state, news = State(), list(rows)
+    if news:
+        state = replay([_read(data) for _, _, data in news], state)
+        _remember(run, _Known(*news[-1][:2], state))
+    return state
+
+
+def _read(data: str | bytes) -> events.Event:
+    try:
+        return event_from_json(orjson.loads(data))
+    except ValueError as error:
+        raise Refusal(f"An event of this run cannot be read. {error}") from error
+
+
+def _remember(run: Run, known: _Known) -> None:
+    with _lock:
+        _known[run.key] = known
+        _known.move_to_end(run.key)
+        if len(_known) > _STATES_KEPT:
+            _known.popitem(last=False)
+
+
+@contextmanager
+def writing(run: Run) -> Iterator[State]:
+    """A transaction in which nobody else writes to the run. Take it before any job's row."""
+    # A first replay takes seconds, for which no other writer should wait.
+    state_of(run)
+    with transaction.atomic():
+        run.refresh_from_db(fields=MIRRORED, from_queryset=Run.objects.select_for_update())
+        yield state_of(run)
+
+
+def tell(run: Run, event: events.Event, user: User | None = None) -> State:
+    """Store an event together with the jobs that follow from it, and bring `run` up to date."""
+    data = orjson.dumps(to_json(event))
+    with writing(run) as before:
+        # The kernel gets the event as a replay will read it.
+        state, commands = step(before, _read(data))
+        if state is before and not commands:
+            return state
+        stored = run.events.create(
+            number=run.last_event + 1, kind=type(event).__name__, data=data.decode(), author=user
+        )
+        _remember(run, _Known(stored.number, stored.created, state))
+        _mirror(run, state)
+        for request in dispatch.follow(run, state, commands):
+            transaction.on_commit(partial(inbox.withdraw, run.name, request), robust=True)
+    return state
+
+
+def _mirror(run: Run, state: State) -> None:
+    was = run.status, run.reason
+    waiting = views.waiting(state)
+    if views.is_over(state):
+        run.status = Status.COMPLETE if state.phase is Phase.COMPLETE else Status.ABORTED
+    else:
+        run.status = Status(waiting.kind) if waiting else Status.RUNNING
+    run.reason = waiting.message if waiting else ""
+    run.phase, run.cycle = state.phase.value, state.cycle
+    run.last_event, run.changed = run.last_event + 1, timezone.now()
+    run.save(update_fields=MIRRORED)
+    if (run.status, run.reason) != was or run.last_event == 1:
+        transaction.on_commit(lambda: announce(run), robust=True)
+
+
+def announce(run: Run) -> None:
+    """An outside agent that waits for a request should learn that none is coming."""
+    if run.is_over:
+        inbox.announce(run.name, "over", f"The run is {run.status}.")
+    else:
+        is_running = run.status == Status.RUNNING
+        inbox.announce(run.name, "working" if is_running else "waiting", run.reason)
+
+
+def first_version(run: Run) -> str:
+    started = _read(run.events.values_list("data", flat=True).get(number=1))
+    assert isinstance(started, events.Started)
+    return started.version

@@ -1,0 +1,36 @@
+"""The jobs that carry out a run's commands.
+
+Every command loads this module, and few of them meet a run, so the loop is imported on first need.
+"""
+
+from supervisor.models import CALL, CHECK, OVER, Run
+from trellis_web.jobs.claims import Claim
+from trellis_web.jobs.kinds import chores, conditions, handles
+from trellis_web.jobs.models import Job
+
+
+@handles(CALL, queue="agents")
+@handles(CHECK, queue="checks")
+def carry_out(claim: Claim) -> None:
+    from supervisor.loop import errands
+
+    errands.carry_out(claim)
+
+
+def _is_our_turn(job: Job) -> bool:
+    if job.kind not in (CALL, CHECK):
+        return True
+    from supervisor.loop import sharing
+
+    return sharing.is_our_turn(job)
+
+
+def _tend() -> None:
+    if Run.objects.exclude(status__in=OVER).exists():
+        from supervisor.loop import tending
+
+        tending.tend()
+
+
+conditions.append(_is_our_turn)
+chores.append(_tend)
