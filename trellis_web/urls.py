@@ -20,4 +20,5 @@ urlpatterns = [
     path("", include("tablet.urls")),
     path("", include("checker.urls")),
     path("", include("review.urls")),
+    path("", include("review.certificates.urls")),
 ]

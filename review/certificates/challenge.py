@@ -1,0 +1,136 @@
+"""The ratified statements as Lean modules with no proofs, for comparator to judge a tablet against.
+
+Comparator wants every constant under a statement to be the same on both sides, names included, and
+Lean names what it generates by its surroundings. It reuses an imported `match_1`, shares `_proof_1`
+within a file, and ends an instance's name with its module's root. So each module keeps a file of
+its own and its place among the others, and the copies live under `Tablet` too.
+"""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+
+from tablet import names
+from tablet.edition import Edition
+from tablet.lean.commands import PROOFS, Command
+from tablet.lean.module import LeanModule
+from tablet.lean.text import without_spacing
+from trellis_web.errors import Refusal
+
+_MATCHES = re.compile(r"\bmatch\b|\|[^\n]*=>|fun\s*⟨")
+_TACTICS = re.compile(r"\b(?:by|termination_by|decreasing_by)\b")
+_HINTS = re.compile(r"@\[|\battribute\b")
+_EFFORT = re.compile(r"\bset_option\s+(?:synthInstance\.)?max\w+\s+\d+")
+
+
+@dataclass(frozen=True)
+class Challenge:
+    files: dict[str, str]
+    theorems: tuple[str, ...]
+    """Those whose proofs are left out. Comparator compares the proof of any that is not named."""
+
+
+def import_of(module: str, copy: bool = False) -> str:
+    words = _path(module, copy).removesuffix(".lean").split("/")
+    return "import " + ".".join(w if names.NODE_NAME.fullmatch(w) else f"«{w}»" for w in words)
+
+
+def _path(module: str, copy: bool) -> str:
+    return (
+        names.lean_file(module)
+        if not copy
+        else f"Tablet/Challenge/{module.removesuffix('.lean')}.lean"
+    )
+
+
+def challenge_of(edition: Edition, ratified: Iterable[str]) -> Challenge:
+    """`ratified` are the modules of the targets' closures."""
+    modules = _with_surroundings(edition, ratified)
+    files, theorems = {}, []
+    for module in sorted(modules):
+        source = edition.lean(module) or LeanModule("", "")
+        text, left_out = _without_proofs(source, edition.meaning(module))
+        # They are no part of what was ratified, but a heavy definition may not build without them.
+        header = [*_imports(edition, module, modules), "", *_EFFORT.findall(source.code)]
+        files[_path(module, copy=True)] = "\n".join([*header, text]).strip() + "\n"
+        theorems += left_out
+    return Challenge(files, tuple(theorems))
+
+
+def _with_surroundings(edition: Edition, ratified: Iterable[str]) -> set[str]:
+    """Also those below that a module may use without naming them: for a `match`, or in a tactic."""
+    meanings: dict[str, str] = {}
+
+    def has(pattern: re.Pattern[str], module: str) -> bool:
+        if module not in meanings:
+            meanings[module] = edition.meaning(module)
+        return bool(pattern.search(meanings[module]))
+
+    modules: set[str] = set()
+    waiting = list(ratified)
+    for module in waiting:
+        if module in modules or module not in edition.outline.modules:
+            continue
+        modules.add(module)
+        waiting += edition.graph.meaning([module])
+        # A `match` may also be proved to end by a tactic.
+        for needs, offers in ((_MATCHES, _MATCHES), (_MATCHES, _HINTS), (_TACTICS, _HINTS)):
+            if has(needs, module):
+                waiting += [m for m in edition.graph.below([module]) - modules if has(offers, m)]
+    return modules
+
+
+def _imports(edition: Edition, module: str, kept: Collection[str]) -> Iterator[str]:
+    """In their order, with each module that is left out standing for its own imports."""
+    facts, seen = edition.outline.facts, set()
+    waiting = [name for name, _ in reversed(facts[module].imports)]
+    while waiting:
+        if (name := waiting.pop()) in seen:
+            continue
+        seen.add(name)
+        other = names.module_of_import(name)
+        if other in kept:
+            yield import_of(other, copy=True)
+        elif other in facts:
+            waiting += [below for below, _ in reversed(facts[other].imports)]
+        else:
+            yield import_of(f"{name.replace('.', '/')}.lean")
+
+
+def _without_proofs(source: LeanModule, meaning: str) -> tuple[str, list[str]]:
+    """What the reviewers read, with `sorry` where it lacks a proof, and those theorems' names."""
+    stated = LeanModule(meaning, source.file)
+    whole = {_tokens(source, command) for command in source.commands if command.keyword in PROOFS}
+    pieces, theorems, position = [], [], 0
+    for command, name in _declared(stated):
+        if "private" in command.modifiers.split():
+            raise Refusal(
+                f"{source.file} has the private declaration {name} in a statement's closure. "
+                "Its full name holds its module's, so comparator cannot match it with a challenge."
+            )
+        if command.keyword in PROOFS and _tokens(stated, command) not in whole:
+            # A command such as `#print` may follow, which is not among those that we cut at.
+            statement = stated.text[command.start : command.end].partition("\n#")[0].rstrip()
+            pieces += [meaning[position : command.start], statement, " := sorry"]
+            position = command.start + len(statement)
+            theorems.append(name)
+    return "".join([*pieces, meaning[position:]]), theorems
+
+
+def _tokens(module: LeanModule, command: Command) -> str:
+    return without_spacing(" ".join(module.code[command.start : command.end].split()))
+
+
+def _declared(module: LeanModule) -> Iterator[tuple[Command, str]]:
+    """Each named declaration, with its full name."""
+    scopes: list[str] = []
+    for command in module.commands:
+        words = module.code[command.start : command.end].partition("\n")[0].split()
+        if command.keyword in ("namespace", "section"):
+            scopes.append(words[-1] if command.keyword == "namespace" else "")
+        elif command.keyword == "end" and scopes and (len(words) > 1 or not scopes[-1]):
+            scopes.pop()
+        elif command.name.startswith("_root_."):
+            yield command, command.name.removeprefix("_root_.")
+        elif command.name:
+            yield command, ".".join(filter(None, [*scopes, command.name]))

@@ -1,0 +1,145 @@
+"""What a certificate says. People keep these files for ever, so any change is a new version."""
+
+import hashlib
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
+
+from review.certificates.signing import FORMAT, canonical
+from trellis_web.errors import Refusal
+
+VERSION = 1
+
+Kind = Literal["paper", "passage", "coverage", "lean", "latex", "axioms"]
+
+
+@dataclass(frozen=True)
+class Source:
+    commit: str
+    """Empty outside git."""
+    modified: bool
+
+
+@dataclass(frozen=True)
+class Ratifier:
+    name: str
+    at: str
+    source: Source
+
+
+@dataclass(frozen=True)
+class Item:
+    """One ratified text. Its digest leaves out comments and spacing, and needs no Lean."""
+
+    kind: Kind
+    name: str
+    digest: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Ratification:
+    basis: Literal["provisional", "certified"]
+    pin: str
+    ratifiers: tuple[Ratifier, ...]
+    set_aside: tuple[str, ...]
+    """Those whose objection would stand, if they were still reviewers."""
+    hashes: dict[str, str]
+    """On a certified closure, the meaning hashes of the covering nodes and the extra axioms."""
+    axioms: tuple[str, ...]
+    items: tuple[Item, ...]
+    text_closure: tuple[str, ...]
+    """The modules that the text alone puts in its closure."""
+
+
+@dataclass(frozen=True)
+class Proof:
+    check: str
+    as_ratified: bool
+    """The check was given the ratified hashes, and the proof uses only ratified axioms."""
+    axioms: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Target:
+    label: str
+    heading: str
+    nodes: tuple[str, ...]
+    state: str
+    ratification: Ratification | None
+    proof: Proof | None
+
+
+@dataclass(frozen=True)
+class Kernel:
+    name: str
+    family: str
+    version: str
+    digest: str
+    verdict: str
+
+
+@dataclass(frozen=True)
+class Check:
+    id: str
+    at: str
+    source: Source
+    verdict: str
+    """On all of the tablet's targets. A target with a proof was accepted, whatever this says."""
+    toolchain: str
+    speed_ups: tuple[str, ...]
+    kernels: tuple[Kernel, ...]
+    advisories: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class File:
+    path: str
+    sha256: str
+    tokens: str
+    """A digest without comments or spacing."""
+
+
+@with_config(ConfigDict(extra="forbid", strict=True))
+@dataclass(frozen=True)
+class Certificate:
+    issued: str
+    tablet: str
+    title: str
+    source: Source
+    approvals_needed: int
+    targets_from: str
+    """A file of the tablet, `site` or `guess`."""
+    targets: tuple[Target, ...]
+    checks: tuple[Check, ...]
+    files: tuple[File, ...]
+    """All that Lean reads for the targets that are ratified or proved."""
+
+    @property
+    def ratified(self) -> list[tuple[Target, Ratification]]:
+        return [(target, target.ratification) for target in self.targets if target.ratification]
+
+    @property
+    def number(self) -> str:
+        """Equal for a printed page and a file that say the same, whenever each was made."""
+        return hashlib.sha256(canonical(asdict(self) | {"issued": ""})).hexdigest()[:16]
+
+    def as_json(self) -> dict[str, Any]:
+        return {"format": FORMAT, "version": VERSION, **asdict(self)}
+
+
+_CERTIFICATE = TypeAdapter(Certificate)
+
+
+def understand(signed: dict[str, Any]) -> Certificate:
+    """`signed` is what a good signature covers, without the key."""
+    said = dict(signed)
+    if (said.pop("format", None), said.pop("version", None)) != (FORMAT, VERSION):
+        raise Refusal(f"This Trellis reads certificates of version {VERSION}. Try a newer one.")
+    try:
+        return _CERTIFICATE.validate_json(canonical(said))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = ascii(".".join(map(str, fault["loc"])))
+        raise Refusal(f"The certificate is malformed at {place}: {fault['msg']}.") from error

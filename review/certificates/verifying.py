@@ -1,0 +1,117 @@
+"""The judgement on a certificate and a checkout. It needs no site, and Lean only if asked."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from checker.advisories import advisories_for
+from checker.result import Verdict, Verification
+from checker.rules import STANDARD_AXIOMS
+from review.certificates import comparing, signing
+from review.certificates.comparing import Difference, Files
+from review.certificates.document import Certificate, understand
+from tablet.edition import Edition
+
+
+@dataclass(frozen=True)
+class Outcome:
+    verdict: Verdict
+    reason: str | None
+    """`signature`, `key`, `unratified`, `differs` or `check`."""
+    message: str
+    fingerprint: str | None = None
+    key_expected: bool = False
+    certificate: Certificate | None = None
+    differences: tuple[Difference, ...] = ()
+    files: Files | None = None
+    uncovered: tuple[str, ...] = ()
+    """The checkout's targets of which the certificate says nothing."""
+    check: Verification | None = None
+
+    @property
+    def advisories(self) -> list[str]:
+        """The certificate's, and any that this Trellis has learnt of since."""
+        checks = self.certificate.checks if self.certificate else ()
+        kernels = [kernel for check in checks for kernel in check.kernels]
+        known = [a.message for k in kernels for a in advisories_for(k.family, k.version)]
+        return list(dict.fromkeys([*(a for check in checks for a in check.advisories), *known]))
+
+
+def verify(text: str, edition: Edition, expected_key: str | None = None) -> Outcome:
+    try:
+        signed, key = signing.unseal(text)
+    except signing.Forged as fault:
+        return Outcome("rejected", "signature", str(fault))
+    signer = signing.fingerprint(key)
+    if expected_key and expected_key not in signing.spellings(key):
+        message = f"It is signed by the key {signer}, and not by the one that you expect."
+        return Outcome("rejected", "key", message, signer)
+    certificate = understand(signed)
+    labels = {target.label for target in certificate.targets}
+    outcome = Outcome(
+        "accepted",
+        None,
+        _agreement(certificate),
+        signer,
+        bool(expected_key),
+        certificate,
+        tuple(comparing.differences(certificate, edition)),
+        comparing.files(certificate, edition),
+        tuple(target.label for target in edition.outline.targets if target.label not in labels),
+    )
+    if not certificate.ratified:
+        return replace(
+            outcome, verdict="rejected", reason="unratified", message="It ratifies nothing."
+        )
+    return _by_differences(outcome, outcome.differences)
+
+
+def _agreement(certificate: Certificate) -> str:
+    count = f"{len(certificate.ratified)} of {len(certificate.targets)}"
+    return f"The checkout has the statements that were ratified, for {count} targets."
+
+
+def _by_differences(outcome: Outcome, found: tuple[Difference, ...]) -> Outcome:
+    if not found:
+        return replace(outcome, differences=())
+    message = f"For {found[0].target}: {found[0].message}"
+    message += f" There are {len(found)} differences in all." if len(found) > 1 else ""
+    return replace(
+        outcome, verdict="rejected", reason="differs", message=message, differences=found
+    )
+
+
+def with_check(
+    outcome: Outcome, run: Callable[[dict[str, str], list[str]], Verification]
+) -> Outcome:
+    """`run` makes the trusted check, given the meaning hashes and the extra axioms."""
+    if outcome.certificate is None or outcome.reason == "unratified":
+        return outcome
+    certified = [(t, r) for t, r in outcome.certificate.ratified if r.hashes]
+    labels = {target.label for target, _ in certified}
+    # A meaning hash outranks the Lean's text, but says nothing of the LaTeX or the paper.
+    left = tuple(d for d in outcome.differences if d.kind != "lean" or d.target not in labels)
+    if left:
+        return outcome
+    if not certified:
+        message = (
+            "Its targets were ratified on provisional closures, so it holds no hash to check. "
+            "`trellis verify` checks the proofs as they are stated."
+        )
+        return replace(outcome, verdict="undecided", reason="check", message=message)
+    hashes = {name: hash for _, ratified in certified for name, hash in ratified.hashes.items()}
+    check = run(hashes, sorted({axiom for _, ratified in certified for axiom in ratified.axioms}))
+    outcome = replace(outcome, check=check, reason="check")
+    if check.verdict != "accepted":
+        return replace(outcome, verdict=check.verdict, message=check.message)
+    # The check permitted every target's axioms, and each one's reviewers saw only its own.
+    under = check.statements.axioms
+    for target, ratified in certified:
+        used = {axiom for node in target.nodes for axiom in under.get(node, check.axioms)}
+        if extra := sorted(used - {*STANDARD_AXIOMS, *ratified.axioms}):
+            message = (
+                f"{target.label} rests on the axiom {extra[0]}, which was not ratified for it."
+            )
+            return replace(outcome, verdict="rejected", message=message)
+    count = f"{len(certified)} of {len(outcome.certificate.targets)}"
+    message = f"The checkout proves what was ratified, for {count} targets."
+    return replace(outcome, verdict="accepted", reason=None, message=message, differences=())

@@ -1,0 +1,119 @@
+"""The certificate as a page and as a signed file, and the challenge for comparator."""
+
+from collections.abc import Callable
+from datetime import datetime
+from functools import wraps
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils.http import content_disposition_header
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from review import certified, decisions, sightings, standing
+from review.certificates import bundle, signing
+from review.certificates.document import Certificate, Target
+from review.certificates.issuing import certificate_of
+from tablet import access, log
+from tablet.latex.macros import Macros
+from tablet.reading import Reading
+from tablet.views.opening import View, page, reading_view
+from trellis_web.accounts.models import User
+from trellis_web.errors import Refusal
+
+_WHY_NOT = {
+    standing.OBJECTED: "An objection stands.",
+    standing.SENT_BACK: "It was sent back.",
+    standing.STALE: "It has changed since it was judged.",
+    standing.SHORT: "Too few people have ratified it.",
+    standing.UNCONFIRMED: "It was agreed to from its text, and a check has since shown more.",
+    standing.UNCHECKED: "Lean files below it have changed, and no check has seen them.",
+}
+
+
+def _of_a_certificate(view: Callable[[HttpRequest, Reading, Certificate], HttpResponse]) -> View:
+    @never_cache
+    @reading_view
+    @require_safe
+    @wraps(view)
+    def respond(request: HttpRequest, reading: Reading) -> HttpResponse:
+        try:
+            return view(request, reading, certificate_of(reading, decisions.standings(reading)))
+        except Refusal as refusal:
+            return page(request, reading, "review/certificates/refusal.html", 409, refusal=refusal)
+
+    return respond
+
+
+@_of_a_certificate
+def certificate(request: HttpRequest, reading: Reading, said: Certificate) -> HttpResponse:
+    return page(
+        request,
+        reading,
+        "review/certificates/page.html",
+        certificate=said,
+        issued=datetime.fromisoformat(said.issued),
+        rows=[_row(reading, target) for target in said.targets],
+        checks=[(check, datetime.fromisoformat(check.at)) for check in said.checks],
+        proved=sum(target.proof is not None for target in said.targets),
+        as_ratified=sum(target.proof.as_ratified for target in said.targets if target.proof),
+        fingerprint=signing.fingerprint(signing.site_key().public_key()),
+    )
+
+
+def _row(reading: Reading, target: Target) -> dict[str, Any]:
+    own, ratified = reading.target(target.label), target.ratification
+    row = {"target": target, "of_paper": own and reading.paper_statement(own)}
+    if ratified is None:
+        return row | {"why_not": _WHY_NOT.get(target.state, "")}
+    return row | {
+        "ratifiers": [(each, datetime.fromisoformat(each.at)) for each in ratified.ratifiers],
+        "passages": [
+            reading.latex(i.text, Macros()) for i in ratified.items if i.kind == "passage"
+        ],
+        "lean": [
+            reading.lean(i.name, i.text) for i in ratified.items if i.kind == "lean" and i.text
+        ],
+    }
+
+
+@_of_a_certificate
+def signed(request: HttpRequest, reading: Reading, said: Certificate) -> HttpResponse:
+    _require_ratified(said)
+    text = signing.sign(said.as_json(), signing.site_key())
+    count = f"{len(said.ratified)} of {len(said.targets)}"
+    _log(request, reading, f"Took certificate {said.number}, with {count} targets ratified.")
+    return _attachment(f"{said.tablet}-certificate.json", "application/json", text.encode())
+
+
+@_of_a_certificate
+def challenge(request: HttpRequest, reading: Reading, said: Certificate) -> HttpResponse:
+    _require_ratified(said)
+    labels, seen = {target.label for target, _ in said.ratified}, []
+    for target in (target for target in reading.targets if target.label in labels):
+        if sighting := sightings.current(reading, target):
+            meant = certified.reached(sighting.statements, target.nodes)
+            seen += [certified.module_of(sighting.statements.constants[name]) for name in meant]
+    name = f"{said.tablet}-challenge"
+    data = bundle.zipped(name, bundle.project_of(said, reading.edition, seen))
+    _log(request, reading, f"Took the comparator challenge of certificate {said.number}.")
+    return _attachment(f"{name}.zip", "application/zip", data)
+
+
+def _require_ratified(said: Certificate) -> None:
+    if not said.ratified:
+        raise Refusal("No target is ratified yet.")
+
+
+def _log(request: HttpRequest, reading: Reading, sentence: str) -> None:
+    """Once for each member, so that no visitor can fill the log."""
+    tablet, user = reading.tablet, request.user
+    is_member = isinstance(user, User) and access.belongs(request, tablet)
+    if isinstance(user, User) and is_member and not tablet.log.filter(user=user, sentence=sentence):
+        log.record(tablet, user, sentence, reverse("certificates:page", args=[tablet.slug]))
+
+
+def _attachment(name: str, content_type: str, data: bytes) -> HttpResponse:
+    disposition = content_disposition_header(as_attachment=True, filename=name)
+    return HttpResponse(data, content_type, headers={"Content-Disposition": disposition})

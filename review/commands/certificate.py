@@ -1,0 +1,186 @@
+"""`trellis certificate FILE --tablet TABLET`"""
+
+import argparse
+import difflib
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from checker.commands import _checking
+from checker.result import Verification
+from review.certificates import signing, verifying
+from review.certificates.comparing import Difference, Files
+from review.certificates.document import Certificate, Source, Target
+from review.certificates.verifying import Outcome
+from tablet.edition import Edition
+from tablet.folder import decode
+from tablet.limits import MEGABYTE
+from tablet.outline import read_outline
+from tablet.sources import read_source
+from trellis_web.errors import Refusal
+
+_MOST_MEGABYTES = 100
+_FILES_NAMED = 8
+_LINES_OF_A_DIFFERENCE = 12
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="the certificate, as JSON")
+    parser.add_argument("--tablet", required=True, help="a folder, an archive or a git URL")
+    parser.add_argument(
+        "--key", help="the signer's fingerprint or public key, or a file that holds either"
+    )
+    parser.add_argument(
+        "--check", action="store_true", help="also run the trusted check, with the certified hashes"
+    )
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    _checking.add_limits(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    text, key = _read(args.file), None if args.key is None else _expected(args.key)
+    files = read_source(args.tablet).files
+    outcome = verifying.verify(text, Edition(read_outline(files), files), key)
+
+    def check(hashes: dict[str, str], axioms: list[str]) -> Verification:
+        from checker.verify import verify_tablet
+
+        limits, report = _checking.limits(args), _checking.report
+        return verify_tablet(
+            files, targets=(), expect=hashes, axioms=axioms, limits=limits, report=report
+        )
+
+    if args.check:
+        outcome = verifying.with_check(outcome, check)
+    if args.json:
+        print(json.dumps(_as_json(outcome), indent=2))
+    else:
+        # Each line on its own, so that no name in a certificate can start one and pass for ours.
+        print("\n".join(_checking.harmless(line.replace("\n", " ")) for line in _lines(outcome)))
+    return {"accepted": 0, "rejected": 1, "undecided": 2}[outcome.verdict]
+
+
+def _read(name: str) -> str:
+    try:
+        with Path(name).expanduser().open("rb") as file:
+            data = file.read(_MOST_MEGABYTES * MEGABYTE + 1)
+    except OSError as error:
+        raise Refusal(f"{name} cannot be read: {error.strerror}.") from error
+    if len(data) > _MOST_MEGABYTES * MEGABYTE:
+        raise Refusal(f"{name} is larger than the limit of {_MOST_MEGABYTES} MB.")
+    return decode(data)
+
+
+def _expected(given: str) -> str:
+    key = signing.read_expected(given)
+    if key is None and os.path.exists(given):  # noqa: PTH110  (Path.exists raises on a long name)
+        key = signing.read_expected(_read(given))
+    if key is None:
+        raise Refusal(
+            "--key takes a fingerprint or a public key, in all its 64 hexadecimal digits, "
+            "or a file that holds one."
+        )
+    return key
+
+
+def _as_json(outcome: Outcome) -> dict[str, Any]:
+    return {
+        "verdict": outcome.verdict,
+        "reason": outcome.reason,
+        "message": outcome.message,
+        "fingerprint": outcome.fingerprint,
+        "key_expected": outcome.key_expected,
+        "differences": [asdict(difference) for difference in outcome.differences],
+        "files": outcome.files and asdict(outcome.files),
+        "uncovered": outcome.uncovered,
+        "advisories": outcome.advisories,
+        "certificate": outcome.certificate and outcome.certificate.as_json(),
+        "check": outcome.check and outcome.check.as_json(),
+    }
+
+
+def _lines(outcome: Outcome) -> Iterator[str]:
+    if certificate := outcome.certificate:
+        yield f"Certificate {certificate.number}, of “{certificate.title}”"
+        yield f"Issued {certificate.issued}{_at(certificate.source)}"
+        yield f"Signed by the key {outcome.fingerprint}"
+        if outcome.key_expected:
+            yield "  That is the key that you expect."
+        else:
+            yield "  You named no key, and anyone can make a key and sign anything with it."
+            yield "  Get the fingerprint from the site or its owner, and give it with --key."
+        for target in certificate.targets:
+            yield ""
+            yield from _of_target(certificate, target)
+            for difference in (d for d in outcome.differences if d.target == target.label):
+                yield from _of_difference(difference)
+        yield from (f"The certificate says nothing of {label}." for label in outcome.uncovered)
+        yield ""
+        yield from (f"Advisory: {advisory}" for advisory in outcome.advisories)
+        if outcome.check:
+            listed = (f"{k.name} {k.version} ({k.verdict})" for k in outcome.check.kernels)
+            yield f"Kernels of this check: {', '.join(listed) or 'none ran'}"
+            new = [a.message for a in outcome.check.advisories]
+            yield from (f"Advisory: {each}" for each in new if each not in outcome.advisories)
+        elif outcome.files:
+            yield from _of_files(certificate, outcome.files)
+    first, *rest = outcome.message.split("\n")
+    verdict = f"{outcome.verdict.capitalize()} ({outcome.reason}): " if outcome.reason else ""
+    yield verdict + first
+    yield from (f"  {line}" for line in rest)
+
+
+def _at(source: Source) -> str:
+    changes = " with local changes" if source.modified else ""
+    return f", at commit {source.commit[:12]}{changes}" if source.commit else ""
+
+
+def _of_target(certificate: Certificate, target: Target) -> Iterator[str]:
+    label = "" if target.label == target.heading else f" ({target.label})"
+    yield f"Target {target.heading}{label}: {', '.join(target.nodes)}"
+    if ratified := target.ratification:
+        yield f"  Ratified on its {ratified.basis} closure, pinned to {ratified.pin[:16]}"
+        yield from (f"    by {r.name}, {r.at}{_at(r.source)}" for r in ratified.ratifiers)
+        yield from (f"    with the extra axiom {axiom}" for axiom in ratified.axioms)
+        for name in ratified.set_aside:
+            yield f"    over an objection by {name}, who is no longer a reviewer"
+    else:
+        yield "  Not ratified"
+    if proof := target.proof:
+        how = "as ratified" if proof.as_ratified else "as stated, but not as ratified"
+        for check in (check for check in certificate.checks if check.id == proof.check):
+            kernels = ", ".join(f"{kernel.name} {kernel.version}" for kernel in check.kernels)
+            yield f"  Proved {how}: {kernels}, {check.at}"
+        yield f"    Axioms: {', '.join(proof.axioms) or 'none'}"
+    else:
+        yield "  No check had accepted its proof"
+
+
+def _of_difference(difference: Difference) -> Iterator[str]:
+    yield f"  DIFFERS: {difference.message}"
+    sides = difference.ratified.splitlines(), difference.found.splitlines()
+    changed = [line for line in list(difflib.unified_diff(*sides, n=0))[2:] if line[0] != "@"]
+    yield from (f"    {line[0]} {line[1:300]}" for line in changed[:_LINES_OF_A_DIFFERENCE])
+
+
+def _named(paths: tuple[str, ...]) -> str:
+    more = len(paths) - _FILES_NAMED
+    return ", ".join(paths[:_FILES_NAMED]) + (f" and {more} more" if more > 0 else "")
+
+
+def _of_files(certificate: Certificate, files: Files) -> Iterator[str]:
+    is_checked = all(target.proof for target, _ in certificate.ratified)
+    those = "those that were checked" if is_checked else "those that it was issued on"
+    if not files.changed:
+        apart = f", but for comments or spacing in {_named(files.reflowed)}" * bool(files.reflowed)
+        yield f"The Lean files are {those}{apart}."
+        return
+    yield f"The Lean files are NOT {those}: {_named(files.changed)}."
+    yield "  Text cannot show that an edited proof or import left the meaning alone, or is right."
+    if any(ratified.hashes for _, ratified in certificate.ratified):
+        yield "  Add --check to run the trusted check with the certified hashes."
+    else:
+        yield "  A provisional closure gives --check no hash. `trellis verify` checks the proofs."
