@@ -44,15 +44,19 @@ class Console:
     def entry(self, standing: ItemStanding) -> dict[str, Any]:
         item, veiled = standing.item, self._is_veiled(standing)
         statements = self.sighting.statements if self.sighting else None
+        shown = [
+            sides.side(self.reading, module, statements, item.constants.get(module, ()), not veiled)
+            for module in self._modules(item)
+        ]
+        is_flagged = any(side["flags"] for side in shown)
         return {
             "panel": self.panel(standing),
             "is_node": item.kind == NODE,
             "veiled": veiled,
-            "sides": [
-                sides.side(self.reading, m, statements, item.constants.get(m, ()), not veiled)
-                for m in self._modules(item)
-            ],
-            "evidence": item.kind == NODE and sides.evidence(self.reading, item.name),
+            "sides": shown,
+            "evidence": sides.evidence(self.reading, item.name, is_flagged)
+            if item.kind == NODE
+            else [],
         }
 
     def panel(self, standing: ItemStanding) -> dict[str, Any]:
@@ -108,8 +112,9 @@ class Console:
             return {"carried": outdated, "unseen": modules}
         changed = changes(judged, item.parts)
         why = cause(changed, own)
-        # Another module's change is unfolded in its own item.
-        unfolded = ("", *own) if standing is not self.standing.whole else ()
+        # Another module's change is unfolded in its own item, and here only as the cause.
+        is_whole = standing is self.standing.whole
+        unfolded = () if is_whole else ("", *own, *(c.subject for c in changed[:1] if why))
         return {
             "outdated": outdated,
             "cause": why,

@@ -22,7 +22,8 @@ try:
 except ImportError:
     hidden = lambda *_: []  # noqa: E731
 
-_LEMMAS_STATED = 3
+_PARTS = 2
+_LEMMAS_STATED = 4
 _LEMMAS_NAMED = 20
 
 
@@ -90,10 +91,21 @@ def _library(statements: Statements, constants: Sequence[Name]) -> dict[str, lis
     return groups
 
 
-def evidence(reading: Reading, definition: str) -> dict[str, Any]:
+def evidence(reading: Reading, definition: str, is_flagged: bool) -> list[dict[str, Any]]:
+    """What settles a flag is often a lemma about a part, such as that a set is not empty."""
+    node = reading.outline.nodes.get(definition)
+    if node is None or node.kind != "definition":
+        return []
+    parts = node.needs[:_PARTS] if is_flagged else ()
+    own, *others = (_lemmas(reading, name) for name in (definition, *parts))
+    return [own, *(other | {"is_part": True} for other in others if other["count"])]
+
+
+def _lemmas(reading: Reading, definition: str) -> dict[str, Any]:
     covering = {node for target in reading.targets for node in target.nodes}
     lemmas = [name for name in lemmas_about(reading.edition, definition) if name not in covering]
     return {
+        "definition": definition,
         "stated": [
             {
                 "card": reading.card(name),
