@@ -1,15 +1,81 @@
 """One call to an agent, whichever back end serves it."""
 
 import threading
+from importlib import import_module
 
-from supervisor.agents.messages import Entry, Failure, OnTranscript, Reply, Request, Tools, Usage
+from supervisor.agents import _edits, recording
+from supervisor.agents._answers import faults
+from supervisor.agents._call import Call, shortened
+from supervisor.agents.messages import (
+    Entry,
+    Failed,
+    Failure,
+    OnTranscript,
+    Reply,
+    Request,
+    Tools,
+    Usage,
+)
 from supervisor.agents.settings import Agent
+from trellis_web.errors import Refusal
 
 __all__ = ["Entry", "Failure", "Reply", "Request", "Tools", "Usage", "call"]
+
+# Each has `serve(call)`, which returns the answer or raises Failed. Only the one in use is loaded.
+_BACKENDS = {
+    "codex": "_programs",
+    "claude": "_programs",
+    "gemini": "_programs",
+    "api": "_api",
+    "inbox": "inbox",
+    "tactics": "_tactics",
+    "recording": "recording",
+}
+_MESSAGE_CHARACTERS = 1500
 
 
 def call(
     agent: Agent, request: Request, on_transcript: OnTranscript, stop: threading.Event
 ) -> Reply:
-    """Blocks until the agent has answered or failed. Its edits are then in the workspace."""
-    raise NotImplementedError
+    """Blocks until the agent has answered or failed. Its edits are then in the workspace.
+
+    `on_transcript` is called in this thread. No entry, answer, message or file holds the agent's
+    key. After a restart, call again with the same id and a fresh workspace.
+    """
+    current = Call(agent, request, on_transcript, stop)
+    if not agent.record:
+        return _reply(current)
+    try:
+        keep = recording.recorder(current)
+    except Refusal as refusal:
+        return Reply(failure=Failure.NOT_SET_UP, message=str(refusal))
+    reply = _reply(current)
+    keep(reply)
+    return reply
+
+
+def _reply(current: Call) -> Reply:
+    request = current.request
+    try:
+        current.check()
+        backend = import_module(f"supervisor.agents.{_BACKENDS[current.agent.backend]}")
+        try:
+            answer = backend.serve(current)
+        except Refusal as refusal:
+            raise Failed(Failure.NOT_SET_UP, str(refusal)) from None
+        finally:
+            if current.secrets and request.writable:
+                for name in _edits.scrub(request.workspace, current.secrets):
+                    current.say("notice", f"A key was taken out of {name}.")
+        # Size and depth are bounded before the cleaning, and a fault may quote only what is clean.
+        if faults(answer, {}):
+            raise Failed(Failure.GARBAGE, f"The answer is refused. {faults(answer, {})[0]}")
+        answer = current.clean(answer)
+        if found := faults(answer, request.schema):
+            raise Failed(Failure.GARBAGE, f"The answer does not fit its schema. {' '.join(found)}")
+    except Failed as failed:
+        message = shortened(current.clean(str(failed)), _MESSAGE_CHARACTERS)
+        if failed.failure is not Failure.STOPPED:
+            current.say("notice", message)
+        return Reply(failure=failed.failure, message=message, usage=current.usage)
+    return Reply(answer, usage=current.usage)

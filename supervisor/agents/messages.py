@@ -9,6 +9,7 @@ from typing import Any, Literal
 # The words after `./tablet`, to an exit status and what to print. It is called from any thread,
 # one call at a time, and finds the agent's files in the request's workspace.
 Tools = Callable[[Sequence[str]], tuple[int, str]]
+Kind = Literal["text", "tool_call", "tool_output", "notice"]
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Request:
 class Entry:
     """One piece of a transcript, bounded in size and free of keys."""
 
-    kind: Literal["text", "tool_call", "tool_output", "notice"]
+    kind: Kind
     text: str
 
 

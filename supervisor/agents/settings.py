@@ -310,7 +310,7 @@ def _roles_fault(settings: Settings) -> str:
     for role in ("worker", "strong_worker", "reviewer", "auditor", *GATES):
         for name in settings.lanes(role) if settings.agents else ():
             if not name:
-                return f"No agent serves the role {role}. Under [roles], set default to one of: {known}."
+                return f"No agent serves the role {role}. Set roles.default to one of: {known}."
             if settings.agents[name].backend == "tactics" and "worker" not in role:
                 return f"{name} can only close nodes, so it cannot serve the role {role}."
     return ""

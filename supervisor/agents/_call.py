@@ -1,0 +1,105 @@
+"""A call in progress: what every back end is given."""
+
+import logging
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from supervisor.agents.messages import Entry, Failed, Failure, Kind, OnTranscript, Request, Usage
+from supervisor.agents.secrets import Secrets
+from supervisor.agents.settings import Agent
+from trellis_web.errors import Refusal
+
+ENTRY_CHARACTERS = 4000
+TRANSCRIPT_CHARACTERS = 400_000
+TRANSCRIPT_ENTRIES = 2000
+_DEFAULT_MINUTES = 60
+_MILLION = 1_000_000
+
+_log = logging.getLogger(__name__)
+
+
+def shortened(text: str, limit: int) -> str:
+    if len(text) <= limit:
+        return text
+    half = limit // 2 - 30
+    return f"{text[:half]}\n[{len(text) - 2 * half:,} characters left out]\n{text[-half:]}"
+
+
+class Call:
+    def __init__(
+        self, agent: Agent, request: Request, on_transcript: OnTranscript, stop: threading.Event
+    ) -> None:
+        self.agent = agent
+        self.request = request
+        self.stop = stop
+        self.secrets = Secrets.of(agent)
+        self._on_transcript = on_transcript
+        self._started = time.monotonic()
+        minutes = agent.minutes or (None if agent.backend == "inbox" else _DEFAULT_MINUTES)
+        self.limit = min(request.seconds or float("inf"), 60 * (minutes or float("inf")))
+        self._usage = Usage()
+        self._entries = self._characters = 0
+        self._cut = False
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._started
+
+    @property
+    def is_over(self) -> bool:
+        return self.stop.is_set() or self.seconds > self.limit
+
+    def check(self) -> None:
+        if self.stop.is_set():
+            raise Failed(Failure.STOPPED, "The call was stopped.")
+        if self.seconds > self.limit:
+            raise Failed(Failure.TIMEOUT, f"There was no answer within {self.limit:g} s.")
+
+    def clean(self, value: Any) -> Any:
+        """JSON or text without keys, and without the characters that a database refuses."""
+        if isinstance(value, str):
+            text = value.replace("\0", "\ufffd").encode(errors="replace").decode()
+            return self.secrets.redact(text)
+        if isinstance(value, dict):
+            return {self.clean(key): self.clean(part) for key, part in value.items()}
+        return [self.clean(part) for part in value] if isinstance(value, list) else value
+
+    def say(self, kind: Kind, text: str) -> None:
+        """Only the calling thread may speak, since the listener writes to its database."""
+        if self._cut or not text.strip():
+            return
+        # Cutting first could leave half of a key.
+        text = shortened(self.clean(text).strip("\n"), ENTRY_CHARACTERS)
+        self._entries += 1
+        self._characters += len(text)
+        if self._entries >= TRANSCRIPT_ENTRIES or self._characters > TRANSCRIPT_CHARACTERS:
+            self._cut = True
+            kind, text = "notice", "The transcript is at its limit. The agent goes on."
+        self._on_transcript(Entry(kind, text))
+
+    def tools(self, words: Sequence[str]) -> tuple[int, str]:
+        """A tool that breaks is told to the agent, whose work so far would else be lost."""
+        words = self.clean(list(words))
+        try:
+            status, text = self.request.tools(words)
+        except Refusal as refusal:
+            status, text = 2, str(refusal)
+        except Exception as error:
+            _log.exception("./tablet %s failed", words[:1])
+            status, text = 2, f"This command broke ({type(error).__name__})."
+        return status, self.clean(text)
+
+    def spent(self, inputs: int, outputs: int, cached: int, dollars: float = 0.0) -> None:
+        """The totals so far. Prices in the settings come before the program's own reckoning."""
+        if prices := self.agent.prices:
+            cheap = prices.input if prices.cached is None else prices.cached
+            fresh = max(inputs - cached, 0)
+            dollars = (fresh * prices.input + cached * cheap + outputs * prices.output) / _MILLION
+        self._usage = Usage(inputs, outputs, cached, dollars)
+
+    @property
+    def usage(self) -> Usage:
+        return replace(self._usage, seconds=self.seconds)

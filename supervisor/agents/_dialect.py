@@ -1,0 +1,79 @@
+"""What differs between the command-line agents: how each is started, and what it prints."""
+
+import json
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar
+
+from supervisor.agents._answers import answer_in
+from supervisor.agents._call import Call
+from supervisor.agents._failures import failure_of
+from supervisor.agents.messages import Failed
+
+# A build through ./tablet may be silent for this long.
+COMMAND_SECONDS = 1800
+_NOISE = re.compile(r"\x1b\[[\d;]*m|^\s+at .*\n", re.M)
+
+
+@dataclass(frozen=True)
+class Launch:
+    words: Sequence[str]
+    env: Mapping[str, str]
+    # Under its home.
+    files: Mapping[str, str] = field(default_factory=dict)
+    postscript: str = ""
+
+
+class Dialect(ABC):
+    # Where under its home the program looks for a login.
+    LOGIN: ClassVar[str]
+
+    def __init__(self, call: Call) -> None:
+        self.call = call
+        self.finished = False
+        self.last_message = ""
+        self.failed: Failed | None = None
+
+    @abstractmethod
+    def launch(self, key: str) -> Launch:
+        """`key` is empty where the agent has a login."""
+
+    @abstractmethod
+    def hear(self, event: Any) -> None:
+        """One line of its output."""
+
+    def close(self, own_home: Path) -> None:  # noqa: B027
+        """The program has ended, in whatever way."""
+
+    def answer(self, status: int, errors: str) -> Any:
+        """Exit status 0 is no success by itself: it may only mean that the turn has ended."""
+        if self.failed:
+            raise self.failed
+        if not self.finished:
+            said = _NOISE.sub("", errors).strip()[-1200:]
+            name = self.call.agent.backend
+            raise failure_of(f"{name} ended with status {status} before it had answered.\n{said}")
+        return answer_in(self.last_message, self.call.request.schema)
+
+
+def count(usage: Mapping[str, Any], *names: str) -> int:
+    values = (usage.get(name) for name in names)
+    return sum(value for value in values if isinstance(value, int) and 0 <= value < 10**10)
+
+
+def described(tool: str, arguments: Any) -> str:
+    """A tool call as a person would read it."""
+    if not isinstance(arguments, dict):
+        return f"{tool} {arguments}"
+    if isinstance(arguments.get("command"), str):
+        return str(arguments["command"])
+    texts = {
+        k: v if isinstance(v, str) else json.dumps(v, ensure_ascii=False)
+        for k, v in arguments.items()
+    }
+    paths = [texts.pop(name) for name in ("path", "file_path") if name in texts]
+    lines = (f"{name}:{chr(10) if chr(10) in text else ' '}{text}" for name, text in texts.items())
+    return "\n".join([" ".join([tool, *paths]), *lines])

@@ -1,0 +1,50 @@
+"""Which kind of failure a provider's or a program's words describe."""
+
+import re
+
+from supervisor.agents.messages import Failed, Failure
+
+_STATUS = re.compile(r"(?:status|code|error|http)\W{0,6}(?:code\W{0,4})?([45]\d\d)\b", re.I)
+# The first that fits counts. Google words a limit for one minute as a quota, and a spent quota
+# comes with the same status as a rate limit.
+_KINDS = (
+    (Failure.QUOTA, (), r"per.?day|daily quota|limit: 0\b"),
+    (Failure.RATE_LIMIT, (), r"per.?minute|retry in [\d.]+ ?m?s\b"),
+    (
+        Failure.QUOTA,
+        (402,),
+        r"quota exceeded|insufficient.(?:quota|credit|balance)|your current quota|credit balance"
+        r"|usage.limit|hit your .{0,20}limit|out of credits|spend(?:ing)? (?:limit|cap)"
+        r"|exhausted your capacity",
+    ),
+    (
+        Failure.RATE_LIMIT,
+        (429, 529),
+        r"rate.?limit|too many requests|overloaded|resource.exhausted",
+    ),
+    (Failure.GARBAGE, (413,), r"prompt is too long|context.(?:length|window)|token count.*exceeds"),
+    (
+        Failure.NOT_SET_UP,
+        (401, 403, 404),
+        r"api.key.not.valid|invalid.api.key|not logged in|(?:log|sign) ?in again|/login"
+        r"|unknown (?:option|argument)|unexpected argument|model.not.found|^bwrap: "
+        r"|model.{0,80}(?:not exist|not supported)",
+    ),
+)
+_OPENINGS = {
+    Failure.QUOTA: "The provider's quota is spent",
+    Failure.RATE_LIMIT: "The provider asks for fewer requests",
+    Failure.GARBAGE: "The model could not take the request",
+    Failure.NOT_SET_UP: "Check the agent's key or login, its model and its program",
+    Failure.TRANSPORT: "The call to the model failed",
+}
+
+
+def failure_of(said: str, status: int | None = None) -> Failed:
+    if status is None and (found := _STATUS.search(said)):
+        status = int(found[1])
+    kind = next(
+        (k for k, codes, words in _KINDS if status in codes or re.search(words, said, re.I | re.M)),
+        Failure.TRANSPORT,
+    )
+    return Failed(kind, f"{_OPENINGS[kind]}: {said.strip()}")

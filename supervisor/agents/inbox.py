@@ -1,0 +1,243 @@
+"""Requests that wait on disk for a person or an outside agent.
+
+A run's folder has `waiting/<id>.json`, `work/<id>/` and `answers/<id>.yaml`. The work folder is the
+inbox's own copy of the workspace. The waiting process makes a fresh workspace when it restarts,
+and this copy stays as it is, with the edits of whoever works there. An answer is stored with those
+edits, so the same call can collect it any number of times.
+"""
+
+import json
+import shlex
+import shutil
+import time
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+from filelock import FileLock
+
+from supervisor.agents import _edits, _mailbox
+from supervisor.agents._answers import faults
+from supervisor.agents._call import Call
+from supervisor.agents._files import plain_name, run_folder, runs_folder, write_whole
+from supervisor.agents._steps import Step, parts_of, read_step, write_step
+from supervisor.agents.messages import Failed, Failure, Request
+from supervisor.agents.settings import GATES
+from trellis_web.errors import Refusal
+
+__all__ = ["Letter", "Notice", "announce", "answer", "find", "halted", "waiting", "withdraw"]
+
+State = Literal["working", "waiting", "over"]
+
+# Somebody's shell may still stand in the work folder of a request that is closed.
+_CLOSED_FOLDERS_KEPT = 8
+_NEWS_SECONDS = 600
+_SILENCE_SECONDS = 3600
+
+
+@dataclass(frozen=True)
+class Letter:
+    id: str
+    run: str
+    role: str
+    subject: str
+    title: str
+    prompt: str
+    schema: Mapping[str, Any]
+    writable: bool
+    posted: float
+
+    @property
+    def workspace(self) -> Path:
+        return _Slot(self.run, self.id).work
+
+    @property
+    def is_served(self) -> bool:
+        """Whether a process waits for the answer now, so that `./tablet` works."""
+        return _mailbox.is_served(self.workspace)
+
+
+@dataclass(frozen=True)
+class Notice:
+    run: str
+    state: State
+    message: str
+    at: float
+
+
+class _Slot:
+    def __init__(self, run: str, name: str) -> None:
+        folder = run_folder(run)
+        self.lock = FileLock(folder / "inbox.lock")
+        self.letter = folder / "waiting" / f"{name}.json"
+        self.baseline = folder / "work" / f"{name}.json"
+        self.work = folder / "work" / name
+        self.answer = folder / "answers" / f"{name}.yaml"
+
+    def edits(self) -> _edits.Edits:
+        return _edits.edits_since(self.work, json.loads(self.baseline.read_bytes()))
+
+
+def _name(run: str, request: str) -> str:
+    return plain_name(f"{run}-{request}")
+
+
+def waiting(roles: Collection[str] = (), run: str | None = None) -> list[Letter]:
+    """Oldest first, but those that no process waits for come last. "judge" stands for each gate."""
+    wanted = {*roles, *(GATES if "judge" in roles else ())}
+    letters = []
+    for path in runs_folder().glob(f"{plain_name(run) if run else '*'}/waiting/*.json"):
+        with suppress(FileNotFoundError):
+            letter = Letter(**json.loads(path.read_bytes()))
+            if (not wanted or letter.role in wanted) and not _Slot(
+                letter.run, letter.id
+            ).answer.exists():
+                letters.append(letter)
+    return sorted(letters, key=lambda letter: (not letter.is_served, letter.posted))
+
+
+def find(name: str) -> Letter:
+    if letter := next((letter for letter in waiting() if letter.id == name), None):
+        return letter
+    if any(runs_folder().glob(f"*/answers/{plain_name(name)}.yaml")):
+        raise Refusal(f"The request {name} has been answered already.")
+    raise Refusal(
+        f"No request {name} is waiting. It may have been withdrawn: see `trellis inbox list`."
+    )
+
+
+def answer(name: str, value: Any) -> list[str]:
+    """Hands in the answer with the edits as they stand, or else returns its faults."""
+    letter = find(name)
+    if found := faults(value, letter.schema):
+        return found
+    slot = _Slot(letter.run, name)
+    with slot.lock:
+        find(name)
+        edits: _edits.Edits = {}
+        if letter.writable:
+            if not slot.work.is_dir():
+                raise Refusal(f"The workspace {slot.work} is gone. Restart the run to get another.")
+            edits = slot.edits()
+        write_step(slot.answer, Step(letter.role, letter.subject, value, *parts_of(edits)))
+        slot.letter.unlink()
+    return []
+
+
+def withdraw(run: str, request: str) -> None:
+    """The run no longer wants an answer to this request."""
+    slot = _Slot(run, _name(run, request))
+    with slot.lock:
+        slot.letter.unlink(missing_ok=True)
+
+
+def announce(run: str, state: State, message: str = "") -> None:
+    """Tells those who wait for requests how the run stands. "over" withdraws all of its own."""
+    folder = run_folder(run)
+    notice = Notice(run, state, message, time.time())
+    with FileLock(folder / "inbox.lock"):
+        if state == "over":
+            _edits.remove(folder / "waiting")
+            _prune(folder)
+        write_whole(folder / "notice.json", json.dumps(asdict(notice)).encode())
+
+
+def halted(run: str | None, since: float) -> Notice | None:
+    """The reason to expect no request, for someone who has waited since that time.
+
+    Without a run, old news does not count: they may be waiting for a run that has yet to start.
+    """
+    notices = []
+    for path in runs_folder().glob(f"{plain_name(run) if run else '*'}/notice.json"):
+        notice = Notice(**json.loads(path.read_bytes()))
+        letters = path.with_name("waiting")
+        if notice.state == "working":
+            # A process that was killed has announced nothing.
+            active = max(notice.at, letters.stat().st_mtime if letters.exists() else 0)
+            if run or active > since - _SILENCE_SECONDS:
+                return None
+        elif run or notice.at > since - _NEWS_SECONDS:
+            notices.append(notice)
+    return max(notices, key=lambda notice: notice.at, default=None)
+
+
+def _prune(folder: Path) -> None:
+    closed = [p for p in folder.glob("work/*.json") if not (folder / "waiting" / p.name).exists()]
+
+    def age(baseline: Path) -> float:
+        answered = folder / "answers" / f"{baseline.stem}.yaml"
+        return (answered if answered.exists() else baseline).stat().st_mtime
+
+    for baseline in sorted(closed, key=age)[:-_CLOSED_FOLDERS_KEPT]:
+        _edits.remove(baseline.with_suffix(""))
+        baseline.unlink()
+
+
+def _prepare(slot: _Slot, request: Request) -> None:
+    for path in (slot.letter, slot.work, slot.answer):
+        path.parent.mkdir(exist_ok=True)
+    if not (slot.letter.exists() and slot.work.is_dir()):
+        slot.letter.unlink(missing_ok=True)
+        _prune(slot.work.parent.parent)
+        _edits.remove(slot.work)
+        shutil.copytree(request.workspace, slot.work, symlinks=True)
+        baseline = _edits.digests(slot.work) if request.writable else {}
+        write_whole(slot.baseline, json.dumps(baseline).encode())
+    _mailbox.install(slot.work)
+
+
+def serve(call: Call) -> Any:
+    request = call.request
+    name = _name(request.run, request.id)
+    slot = _Slot(request.run, name)
+    if not slot.answer.exists():
+        call.say("notice", f"Request {name} waits in the inbox. `trellis inbox next` prints it.")
+        _wait(call, slot, name)
+    step = read_step(slot.answer)
+    if request.writable:
+        _edits.apply(request.workspace, step.edits)
+    for file, content in step.edits.items():
+        call.say("tool_call", f"{'delete' if content is None else 'write'} {file}")
+    return step.answer
+
+
+def _wait(call: Call, slot: _Slot, name: str) -> None:
+    request = call.request
+    tools = partial(_tools, call, slot)
+    with ExitStack() as stack:
+        with slot.lock:
+            if slot.answer.exists():
+                return
+            _prepare(slot, request)
+            box = stack.enter_context(_mailbox.opened(slot.work))
+            if not slot.letter.exists():
+                about = (request.role, request.subject, request.title, request.prompt)
+                letter = Letter(
+                    name, request.run, *about, request.schema, request.writable, time.time()
+                )
+                write_whole(slot.letter, json.dumps(asdict(letter)).encode())
+        while slot.letter.exists() and not slot.answer.exists() and not call.is_over:
+            if not _mailbox.serve_one(box, tools):
+                call.stop.wait(_mailbox.TICK)
+    with slot.lock:
+        if slot.answer.exists():
+            slot.letter.unlink(missing_ok=True)
+            return
+        # A call that is stopped will be made again, so its request stays.
+        if not call.stop.is_set():
+            slot.letter.unlink(missing_ok=True)
+    call.check()
+    raise Failed(Failure.STOPPED, "The request was withdrawn.")
+
+
+def _tools(call: Call, slot: _Slot, words: Sequence[str]) -> tuple[int, str]:
+    """The tools look at the request's workspace, so it is lent the edits while they run."""
+    request = call.request
+    call.say("tool_call", shlex.join(["./tablet", *words]))
+    with _edits.lent(request.workspace, slot.edits() if request.writable else {}):
+        status, text = call.tools([word.removeprefix(f"{slot.work}/") for word in words])
+    call.say("tool_output", text)
+    return status, text

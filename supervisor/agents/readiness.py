@@ -1,0 +1,73 @@
+"""Whether an agent can be called, and if not, what to do. No agent is run and no server asked."""
+
+import os
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+from supervisor.agents._sandbox import find_bubblewrap, find_program
+from supervisor.agents.recording import read_recording
+from supervisor.agents.secrets import key_of, key_variable
+from supervisor.agents.settings import PROGRAMS, ROLES, Agent, Settings, none_set_up
+from trellis_web.errors import Refusal
+
+__all__ = ["Readiness", "readiness", "require_ready"]
+
+
+@dataclass(frozen=True)
+class Readiness:
+    ready: bool
+    message: str
+
+
+def readiness(agent: Agent) -> Readiness:
+    try:
+        return Readiness(True, _examine(agent))
+    except Refusal as refusal:
+        return Readiness(False, str(refusal))
+
+
+def require_ready(settings: Settings) -> None:
+    """Refuses, with all that there is to do, unless each agent that serves a role is ready."""
+    if not settings.agents:
+        raise Refusal(none_set_up())
+    roles = ["strong_worker", *(role for role in ROLES if role != "tactics")]
+    names = dict.fromkeys(name for role in roles for name in settings.lanes(role))
+    found = {name: readiness(settings.agents[name]) for name in names}
+    if faults := [
+        f"The agent {n} is not ready. {r.message}" for n, r in found.items() if not r.ready
+    ]:
+        raise Refusal("\n".join(faults))
+
+
+def _examine(agent: Agent) -> str:
+    if agent.backend == "inbox":
+        return "Its requests wait for `trellis inbox next`."
+    if agent.backend == "tactics":
+        return "It needs only Lean."
+    if agent.backend == "recording":
+        return f"It replays {len(read_recording(Path(agent.folder)))} recorded answers."
+    if agent.backend in PROGRAMS:
+        find_program(agent)
+        find_bubblewrap()
+    elif find_spec("pydantic_ai") is None:
+        raise Refusal("pydantic-ai-slim is not installed. Install Trellis again.")
+    else:
+        from supervisor.agents._providers import provider_of
+
+        provider_of(agent)
+    if agent.login:
+        if not (Path(agent.login).is_file() and os.access(agent.login, os.R_OK)):
+            raise Refusal(
+                f"Its login file {agent.login} cannot be read. Sign in with {agent.backend}."
+            )
+        return f"It uses the login in {agent.login}."
+    variable = key_variable(agent)
+    if not variable:
+        return "It is given no key."
+    if not key_of(agent):
+        login = " For a subscription, set `login` to its login file." * (agent.backend in PROGRAMS)
+        raise Refusal(f"Set {variable} to its key, in the environment that starts Trellis.{login}")
+    if not (key_of(agent).isascii() and key_of(agent).isprintable()):
+        raise Refusal(f"{variable} holds a line break or another character that no key has.")
+    return f"It uses the key in {variable}."
