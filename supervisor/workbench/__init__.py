@@ -15,19 +15,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from supervisor.workbench._store import Files, Store, changed_paths
-from supervisor.workbench.edits import Candidate, CannotDecide, Coverage, Fault, Permit, describe
+from supervisor.workbench.edits import Candidate, CannotDecide, Coverage, Fault, describe
 
 if TYPE_CHECKING:
     from checker.result import Verification
     from supervisor.kernel.survey import Survey
-    from supervisor.workbench._findings import Probe
+    from supervisor.kernel.terms import Scope
+    from supervisor.workbench.findings import Answer, Probe, Question
     from supervisor.workbench.manuscripts import Manuscript
     from tablet.edition import Edition
 
-__all__ = [
-    *("Candidate", "CannotDecide", "Coverage", "Fault", "Inspection", "Permit", "Workbench"),
-    "describe",
-]
+__all__ = ["Candidate", "CannotDecide", "Coverage", "Fault", "Inspection", "Workbench"]
 
 Log = Callable[[str], None]
 
@@ -40,7 +38,7 @@ class Inspection:
     survey: "Survey | None" = None
 
     @property
-    def reason(self) -> str:
+    def reasons(self) -> tuple[str, ...]:
         return describe(self.faults)
 
 
@@ -58,7 +56,7 @@ class Workbench:
         probe: "Probe | None" = None,
     ) -> None:
         self._store = Store(store)
-        self._stop, self._log, self._probe = stop, log, probe
+        self._stop, self._log, self._probe = stop, log, probe or self._ask_lean
 
     def close(self) -> None:
         self._store.close()
@@ -91,9 +89,9 @@ class Workbench:
 
     def edition(self, version: str) -> "Edition":
         """For the paper, the macros and the outline. Only changed nodes are read again."""
-        from supervisor.workbench._sheets import edition_of
+        from supervisor.workbench._sheets import Sheets
 
-        return edition_of(self.files(version))
+        return Sheets(self.files(version)).edition
 
     def coverage(self, version: str) -> dict[str, tuple[str, ...]]:
         from supervisor.workbench._layout import read_coverage
@@ -127,25 +125,28 @@ class Workbench:
 
         return collect(self._store, workspace, coverage or {})
 
-    def inspect(self, base: str, candidate: str, permit: Permit) -> Inspection:
+    def inspect(
+        self, base: str, candidate: str, scope: "Scope", sketches_allowed: bool = False
+    ) -> Inspection:
         """The rules, the scope and the checker. Raises `CannotDecide`."""
         from supervisor.workbench._inspecting import inspect
 
-        return Inspection(*inspect(self.files(base), self.files(candidate), permit, self._lean()))
+        old, new = self.files(base), self.files(candidate)
+        return Inspection(*inspect(old, new, scope, sketches_allowed, self._probe))
 
     def survey(self, version: str) -> "Survey":
         """Of any version, whatever its faults. A node that the checker refuses is open."""
         from supervisor.workbench._inspecting import survey
 
-        return survey(self.files(version), self._lean())
+        return survey(self.files(version), self._probe)
 
     def tools(
-        self, workspace: Path, permit: Permit | None = None
+        self, workspace: Path, scope: "Scope | None" = None, sketches_allowed: bool = False
     ) -> Callable[[Sequence[str]], tuple[int, str]]:
-        """What `./tablet` does. Without a permit, only the words that read."""
+        """What `./tablet` does. Without a scope, only the words that read."""
         from supervisor.workbench._tools import Tools
 
-        return Tools(self._store, workspace, permit, self._lean(), self._stop)
+        return Tools(self._store, workspace, scope, sketches_allowed, self._probe, self._stop)
 
     def show(self, version: str, node: str) -> str:
         """The kernel's print of a node and of its certified closure, with the flags. Bounded."""
@@ -154,17 +155,24 @@ class Workbench:
         return show(self.files(version), node, self._stop, self._log)
 
     def checkpoint(
-        self, version: str, key: str, cycle: int, phase: str, node: str = "", summary: str = ""
+        self,
+        version: str,
+        key: str,
+        cycle: int,
+        phase: str,
+        node: str = "",
+        summary: str = "",
+        final: bool = False,
     ) -> str:
         """Writes a version to the tablet's folder and gives its commit, once for each `key`.
 
-        In the phase `complete`, Tablet.lean imports only the covering nodes. Where a person has
+        In a `final` one, Tablet.lean imports only the covering nodes. Where a person has
         changed the folder, nothing is written and the refusal says what to do.
         """
         from supervisor.workbench._checkpoints import checkpoint, subject
 
         message = f"{subject(cycle, phase, node)}\n\n{summary}"
-        return checkpoint(self._store, version, key, message, final=phase == "complete")
+        return checkpoint(self._store, version, key, message, final)
 
     def reset(self, version: str, node: str, ratified: str) -> str:
         """The version with `node` as it is in `ratified`, and no node that no target reaches."""
@@ -176,18 +184,17 @@ class Workbench:
         """The result to store at ratification. Open nodes make it `rejected`."""
         from supervisor.workbench._showing import examine
 
-        return examine(self.files(version), None, self._stop, self._log)
+        return examine(self.files(version), self._stop, self._log)
 
-    def final_check(self, version: str, expect: Mapping[str, str]) -> "Verification":
+    def final_check(
+        self, version: str, expect: Mapping[str, str], axioms: Sequence[str] = ()
+    ) -> "Verification":
         """The plain check. `expect` has the ratified hashes, of nodes and of extra axioms."""
         from supervisor.workbench._showing import final_check
 
-        return final_check(self.files(version), expect, self._stop, self._log)
+        return final_check(self.files(version), expect, axioms, self._stop, self._log)
 
-    def _lean(self) -> "Probe":
-        def probe(*arguments):  # type: ignore[no-untyped-def]
-            from supervisor.workbench._probing import probe
+    def _ask_lean(self, question: "Question") -> "Answer":
+        from supervisor.workbench._probing import probe
 
-            return probe(*arguments, stop=self._stop, log=self._log)
-
-        return self._probe or probe
+        return probe(question, self._stop, self._log)

@@ -4,6 +4,7 @@ A text goes by its SHA-256, as in a snapshot's manifest. A version is the name o
 """
 
 import hashlib
+import pickle
 import sqlite3
 import threading
 import zlib
@@ -80,6 +81,13 @@ class Store:
         if rows:
             with self._writing() as db:
                 db.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", rows)
+
+    def objects(self, keys: Iterable[str]) -> dict[str, Any]:
+        """Only `keep` writes under these keys, and no sandbox sees the store."""
+        return {key: pickle.loads(zlib.decompress(data)) for key, data in self._read(keys).items()}
+
+    def keep(self, objects: Mapping[str, object]) -> None:
+        self._add({key: pickle.dumps(value) for key, value in objects.items()})
 
     def data(self, name: str) -> bytes:
         return zlib.decompress(self._read([name])[name])

@@ -1,29 +1,14 @@
-"""What an edit may do, and what can be wrong with one."""
+"""An agent's edit, and what can be wrong with one."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 from trellis_web.errors import Refusal
 
 Coverage = Mapping[str, Sequence[str]]
 """The nodes that cover each target, by its label."""
 
-ScopeKind = Literal["global", "targeted", "local", "restructure", "coarse-restructure", "cleanup"]
-
 _SHOWN = 12
-
-
-@dataclass(frozen=True)
-class Permit:
-    """The scope of one edit."""
-
-    kind: ScopeKind
-    active: str = ""
-    listed: Collection[str] = ()
-    coarse: Collection[str] = ()
-    sketches: bool = False
-    """Whether a new node's proof may be a `SKETCH:`, as in the first cycle."""
 
 
 @dataclass(frozen=True, order=True)
@@ -39,17 +24,16 @@ class Fault:
         return f"{self.file}:{self.line}: [{rule}] {self.message}"
 
 
-def describe(faults: Sequence[Fault]) -> str:
+def describe(faults: Sequence[Fault]) -> tuple[str, ...]:
     """For an agent to act on, and bounded."""
-    lines = [str(fault)[:2000] for fault in faults[:_SHOWN]]
-    return "\n".join(lines + [f"… and {len(faults) - _SHOWN} more."] * (len(faults) > _SHOWN))
+    shown = tuple(str(fault)[:2000] for fault in faults[:_SHOWN])
+    return shown + (f"… and {len(faults) - _SHOWN} more.",) * (len(faults) > _SHOWN)
 
 
 @dataclass(frozen=True)
 class Candidate:
     version: str
-    faults: tuple[Fault, ...] = ()
-    """Of what could not be taken: a link, a file past a limit, a change to the paper."""
+    """It also records what could not be taken, such as a link, for `inspect` to refuse."""
     left_behind: tuple[str, ...] = ()
     """Some of the other files in the workspace. They are no fault."""
 

@@ -1,0 +1,49 @@
+"""A stand-in for the checker, to measure a run's own work on tablets that do not build.
+
+It takes each node at its word: the closure is the definitions that it imports, and the meaning is
+the text of its statement and of theirs.
+"""
+
+import hashlib
+
+from checker.statements.report import Seen, Statements
+from supervisor.workbench.findings import Answer, Finding, Question
+from tablet import names
+from tablet.lean.text import without_spacing
+
+
+def from_text(question: Question) -> Answer:
+    sheets = question.sheets
+    hashes: dict[str, str] = {}
+
+    def stated(node: str) -> str:
+        if node not in hashes:
+            text = sheets.files[names.lean_file(node)].partition("-- [TABLET NODE")[2]
+            own = text if sheets.kind(node) == "definition" else text.partition("-- BODY")[0]
+            hashes[node] = hashlib.sha256(without_spacing(own).encode()).hexdigest()
+        return hashes[node]
+
+    def closure(node: str) -> list[str]:
+        nodes = (other for other in sheets.imports[node] if other in sheets.nodes)
+        return sorted(other for other in nodes if sheets.kind(other) == "definition")
+
+    def meaning(node: str) -> str:
+        return hashlib.sha256("".join(map(stated, [node, *closure(node)])).encode()).hexdigest()
+
+    def seen(node: str, mentions: list[str]) -> Seen:
+        kind = "definition" if sheets.kind(node) == "definition" else "theorem"
+        return Seen(kind, f"Tablet.{node}", meaning(node), tuple(mentions))
+
+    findings = {
+        name: Finding(meaning(name), stated(name), closure(name), sheets.lean[name].has_hole)
+        if name in sheets.nodes
+        else Finding("built")
+        for name in question.asked
+    }
+    statements = {
+        node: Statements(
+            {node: seen(node, closure(node))} | {o: seen(o, []) for o in closure(node)}
+        )
+        for node in question.covering
+    }
+    return Answer(findings, statements)

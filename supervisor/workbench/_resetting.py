@@ -1,0 +1,55 @@
+"""Putting a coarse node back as it was ratified."""
+
+import re
+
+from supervisor.workbench._sheets import Sheets
+from supervisor.workbench._store import Store
+from tablet import names
+from tablet.lean.module import LeanModule
+from tablet.lean.text import mentions
+from trellis_web.errors import Refusal
+
+
+def _sides(node: str) -> tuple[str, str]:
+    return names.lean_file(node), names.tex_file(node)
+
+
+def reset(store: Store, version: str, node: str, ratified: str) -> str:
+    now, then = Sheets(store.files(version)), Sheets(store.files(ratified))
+    if node not in then.nodes:
+        raise Refusal(f"{node} was no node at ratification, so it cannot be reset.")
+    # What it imported then may have been deleted since.
+    restored = [node]
+    for name in restored:
+        restored += [o for o in then.imports[name] if o not in now.imports and o not in restored]
+    changes = {path: then.files.get(path) for name in restored for path in _sides(name)}
+    new = Sheets(store.files(store.edited(version, changes)))
+    changes |= _with_lost_imports(now, new, set(restored))
+
+    new = Sheets(store.files(store.edited(version, changes)))
+    covering = [name for nodes in new.coverage.values() for name in nodes]
+    unused = new.nodes.keys() - new.below([*covering, names.PREAMBLE])
+    changes |= {path: None for name in unused for path in _sides(name)}
+    for name, note in new.deviations.items():
+        cited, file = {other for other, _ in note.cites}, f"deviations/{name}.tex"
+        if gone := "|".join(sorted(cited & unused)):
+            kept = re.sub(rf"\\noderef(?=\s*\{{\s*(?:{gone})\s*\}})", r"\\texttt", new.files[file])
+            changes[file] = kept if cited - unused else None
+    return store.edited(version, changes)
+
+
+def _with_lost_imports(now: Sheets, new: Sheets, restored: set[str]) -> dict[str, str]:
+    """A node above may use one that it imported only by way of the node that is reset."""
+    changes = {}
+    for name in (now.nodes.keys() & now.lean.keys()) - restored:
+        if not any(now.reach.leads(name, other) for other in restored & now.imports.keys()):
+            continue
+        if lost := (now.below([name]) - new.below([name])) & now.nodes.keys():
+            lean = LeanModule(now.files[file := names.lean_file(name)], file, name)
+            used = {*mentions(lean.code), *(cited for cited, _ in now.tex[name].cites)}
+            if needed := sorted(lost & used):
+                lines = lean.text.split("\n")
+                at = lean.imports[0][1] - 1
+                lines[at:at] = [f"import Tablet.{other}" for other in needed]
+                changes[file] = "\n".join(lines)
+    return changes
