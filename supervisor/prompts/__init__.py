@@ -1,0 +1,58 @@
+"""What each agent is told. The words are the Markdown files in this folder, as Jinja templates.
+
+A template reads the kernel's command as `call`, and the tablet as `tablet`. Whatever a paper, a
+node, an agent or a person wrote goes in through `fence` or `code`, and nowhere else.
+"""
+
+import operator
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from supervisor.kernel.commands import Call, CallAuditor, CallJudge, CallReviewer, CallWorker
+from supervisor.kernel.terms import Phase, ScopeKind
+from supervisor.prompts import _quoting
+from supervisor.prompts._material import Material, Source
+
+__all__ = ["Source", "prompt_for"]
+
+
+def prompt_for(call: Call, source: Source) -> str:
+    """`source` is the run's workbench. It runs Lean only for a judge of correspondence."""
+    template = _templates().get_template(f"{_name(call)}.md")
+    return template.render(call=call, tablet=Material(source, call.version)).strip() + "\n"
+
+
+def _name(call: Call) -> str:
+    match call:
+        case CallWorker(model="tactics"):
+            return "tactics"
+        case CallWorker() if call.task.scope.kind is ScopeKind.CLEANUP:
+            return "worker-cleanup"
+        case CallWorker() if call.phase in (Phase.STATING, Phase.RATIFICATION):
+            return "worker-stating"
+        case CallWorker():
+            return "worker-proving"
+        case CallJudge():
+            return call.gate.value
+        case CallReviewer():
+            return "reviewer"
+        case CallAuditor():
+            return "auditor"
+    raise TypeError(f"No agent answers a {type(call).__name__}.")
+
+
+@cache
+def _templates() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+    environment.filters |= {"fence": _quoting.fence, "code": _quoting.code, "codes": _quoting.codes}
+    environment.tests["contains"] = operator.contains
+    return environment

@@ -1,0 +1,256 @@
+import json
+import re
+from dataclasses import replace
+
+import pytest
+from markdown_it import MarkdownIt
+
+from supervisor.kernel import commands
+from supervisor.kernel.config import Usage
+from supervisor.kernel.events import Failed
+from supervisor.kernel.legal import SCOPES
+from supervisor.kernel.messages import result_of
+from supervisor.kernel.survey import Gate
+from supervisor.kernel.terms import (
+    Attempt,
+    Note,
+    Opinion,
+    Phase,
+    Scope,
+    ScopeKind,
+    Status,
+    Task,
+    Verdict,
+)
+from supervisor.prompts import prompt_for
+from tablet.sources.directory import read_folder
+from tests.tablets import definition, edition_of, theorem
+from trellis_web.home import EXAMPLE
+
+NODE, TARGET = "InfinitelyManyPrimes", "thm:primes"
+GATES = [gate for gate in Gate if gate is not Gate.CHECK]
+
+
+class Source:
+    """Stands in for the workbench, whose prints and diffs have tests of their own."""
+
+    def __init__(self, files, text="some text"):
+        self.kept, self.text = edition_of(files), text
+
+    def edition(self, version):
+        return self.kept
+
+    def diff(self, old, new, limit=200_000):
+        return f"+the diff {self.text}"[:limit]
+
+    def show(self, version, node):
+        return f"the print of {node}: {self.text}"
+
+
+@pytest.fixture(scope="module")
+def files():
+    note = "We use \\noderef{InfinitelyManyPrimes} otherwise."
+    return dict(read_folder(EXAMPLE).files) | {"deviations/Other.tex": note}
+
+
+def calls(node=NODE, target=TARGET, text="some text", many=("IsPrime",), notes=None, blockers=1):
+    """One of each prompt, by name, with `text` wherever somebody else's words go."""
+    opinions = tuple(Opinion(f"judge {n}", Status.FAIL, f"reason {text}") for n in (1, 2))
+    verdicts = (Verdict(Gate.SOUNDNESS, node, Status.FAIL, opinions),) * blockers
+    attempt = Attempt(
+        outcome="invalid",
+        report=f"report {text}",
+        faults=(f"fault {text}",),
+        base="a",
+        candidate="b",
+    )
+    if notes is None:
+        kinds = ("guidance", "answer", "sent-back", "approval")
+        notes = tuple(Note(kind=kind, text=f"{kind} {text}", about=text, by=text) for kind in kinds)
+    common = {"id": 1, "cycle": 3, "version": "v", "targets": ((target, (node,)),)}
+    common |= {"plan": f"plan {text}", "notes": notes, "refusal": f"refusal {text}"}
+    made = {}
+    for phase, kinds in SCOPES.items():
+        for kind in kinds:
+            task = Task(scope=Scope(kind, node, many[:200]), instructions=f"order {text}")
+            made[f"worker {kind}"] = commands.CallWorker(
+                **common, phase=phase, task=task, model="strong", blockers=verdicts, failure=attempt
+            )
+        names = many[:100]
+        overview = commands.Overview(
+            open_nodes=names,
+            coarse=names,
+            unused=names,
+            blockers=verdicts,
+            task=task,
+            attempt=attempt,
+            history=(f"history {text}",) * 15,
+        )
+        ids = tuple(verdict.id for verdict in verdicts)
+        legal = commands.Legal(
+            actions=("continue", "need-input"),
+            scopes=kinds,
+            nodes=names,
+            rewinds=("clean",),
+            rulings=ids,
+            revotes=ids,
+        )
+        made[f"reviewer {phase}"] = commands.CallReviewer(
+            **common, phase=phase, overview=overview, legal=legal
+        )
+        made[f"auditor {phase}"] = commands.CallAuditor(
+            **common, phase=phase, overview=overview, resettable=names
+        )
+    for gate in GATES:
+        subject = {Gate.FAITHFULNESS: target, Gate.DEVIATION: "Other"}.get(gate, node)
+        made[gate.value] = commands.CallJudge(
+            **common,
+            phase=Phase.STATING,
+            gate=gate,
+            subject=subject,
+            fingerprint="f",
+            beside=(node, *many[:29]) if gate in (Gate.FAITHFULNESS, Gate.DEVIATION) else many[:30],
+            deviations=("Other",),
+        )
+    return made
+
+
+def fences(prompt, language):
+    tokens = MarkdownIt().parse(prompt)
+    return [token.content for token in tokens if token.type == "fence" and token.info == language]
+
+
+def prose(prompt):
+    """All that is not quoted, as a reader of Markdown takes it."""
+    inline = (child for token in MarkdownIt().parse(prompt) for child in token.children or ())
+    return " ".join(child.content for child in inline if child.type != "code_inline")
+
+
+def test_the_example_answer_in_each_prompt_fits_its_schema(files):
+    source = Source(files)
+    for name, call in calls().items():
+        [example] = fences(prompt_for(call, source), "json")
+        assert not isinstance(result_of(call, json.loads(example), Usage()), Failed), name
+
+
+def test_a_prover_gets_its_node_what_it_cites_the_paper_and_the_last_failure(files):
+    prompt = prompt_for(calls()["worker local"], Source(files))
+    assert files[f"Tablet/{NODE}.lean"] in prompt
+    assert "theorem PrimeDivisorExists" in prompt
+    assert "def IsPrime" in prompt
+    assert "For every $n \\in \\N$ there is a prime $p$ with $p > n$." in prompt
+    assert "\\begin{proof}[Proof of Theorem~\\ref{thm:primes}]" in prompt
+    assert "\\divides stands for \\mid" in prompt
+    for part in ("order", "reason", "fault", "report", "+the diff", "plan", "guidance", "refusal"):
+        assert f"{part} some text" in prompt
+
+
+def test_a_helper_gets_the_passage_of_the_nearest_result_above_it():
+    paper = (
+        "\\begin{document}\n\\begin{theorem}\\label{a}First.\\end{theorem}\n"
+        "\\begin{theorem}\\label{b}Second.\\end{theorem}\n"
+        "% \\begin{proof}Commented out.\\end{proof}\n"
+        "\\begin{proof}[Proof of \\ref{a}]Of the first.\\end{proof}\n"
+        "\\begin{proof}Of the second, \\begin{proof}inner\\end{proof} to the end.\\end{proof}\n"
+    )
+    tablet = theorem("Low") | theorem("Top", imports=["Low"]) | {"paper/main.tex": paper}
+    call = replace(calls("Low", many=())["soundness"], targets=(("b", ("Top",)),), deviations=())
+    assert fences(prompt_for(call, Source(tablet)), "latex")[1:] == [
+        "Second.\n",
+        "\\begin{proof}Of the second, \\begin{proof}inner\\end{proof} to the end.\\end{proof}\n",
+    ]
+
+
+def test_only_the_judge_of_correspondence_costs_a_print(files):
+    source = Source(files)
+    printed = [name for name, call in calls().items() if "the print of" in prompt_for(call, source)]
+    assert printed == ["correspondence"]
+
+
+@pytest.mark.parametrize("gate", GATES)
+def test_a_judge_hears_people_but_no_other_agent(files, gate):
+    prompt = prompt_for(calls()[gate.value], Source(files))
+    assert "guidance some text" in prompt
+    assert "plan some text" not in prompt
+
+
+def test_the_reviewer_is_offered_just_the_legal_answers(files):
+    call = calls()["reviewer proving"]
+    legal = replace(call.legal, locked_to="Divides", rulings=(), rewinds=())
+    answer = prompt_for(replace(call, legal=legal), Source(files)).partition("## Your answer")[2]
+    assert "now one of `continue`, `need-input`." in answer
+    assert re.findall(r"^  - `([\w-]+)`", answer, re.M) == list(SCOPES[Phase.PROVING])
+    assert "held below `Divides`" in answer
+    assert f"of `soundness:{NODE}`" in answer
+    assert "no vote is split" in answer
+    assert "no earlier version" in answer
+
+
+def test_a_prompt_says_whether_there_is_mathlib(files):
+    call = calls()["worker global"]
+    assert "Lean 4.33.0 **without Mathlib**" in prompt_for(call, Source(files))
+    manifest = json.dumps({"packages": [{"name": "mathlib"}]})
+    assert "**with Mathlib**" in prompt_for(call, Source(files | {"lake-manifest.json": manifest}))
+
+
+def test_no_quoted_text_breaks_out_of_its_fence(files):
+    text = "x\n```\n``````\n~~~\n\n# ESCAPED ` {{ 7 * 191 }} {% include 'tactics.md' %}\n`` ESCAPED"
+    label = "a` ESCAPED\n\n# ESCAPED"
+    written = {path: f"{files[path]}\n{text}" for path in files if path.endswith((".tex", ".lean"))}
+    source = Source(files | written, text)
+    for name, call in calls(target=label, text=text).items():
+        prompt = prompt_for(call, source)
+        assert "{{ 7 * 191 }}" in prompt, name
+        assert "ESCAPED" not in prose(prompt), name
+        assert "Your answer" in prose(prompt), name
+
+
+def test_what_people_wrote_is_never_shortened(files):
+    words = "Keep  every word,\n\n  $n \\ge 1$. " * 600
+    source = Source(files)
+    for name, call in calls(notes=(Note(kind="sent-back", text=words, about=TARGET),)).items():
+        assert words in prompt_for(call, source), name
+
+
+def test_prompts_stay_bounded_on_a_large_tablet_and_say_where_the_rest_is():
+    claim = " ∧\n".join(
+        f"  (Def{n} + Def{n + 1} ≤ Def{n + 2} * Def{n + 3} + {n})" for n in range(499)
+    )
+    words, names = "A long statement, with many words. " * 60, [f"Def{n}" for n in range(1499)]
+    tablet = theorem("Huge", claim, "sorry", names, tex=f"{words}\n" * 40)
+    for name in names:
+        tablet |= definition(name, tex=words)
+    body = "".join(
+        f"\\begin{{theorem}}\\label{{t{n}}}{words}\\end{{theorem}}\n"
+        f"\\begin{{proof}}{words * 9}\\end{{proof}}\n"
+        for n in range(10)
+    )
+    tablet |= {"paper/main.tex": f"\\begin{{document}}\n{body}", "deviations/Other.tex": words * 50}
+    source = Source(tablet, words * 50)
+    for name, call in calls("Huge", "t3", words * 4, tuple(names), (), blockers=30).items():
+        prompt = prompt_for(call, source)
+        assert len(prompt) < 150_000, name
+        assert "`Tablet/INDEX.md`" in prompt
+    prompt = prompt_for(calls("Huge", "t3", many=())["worker local"], source)
+    assert "All of it is in `Tablet/Huge.lean`" in prompt
+    assert "+ 498)" in prompt, "The conclusion of a long statement is kept."
+    assert re.search(r"Not quoted, for length: .* and 1,4\d\d more", prompt)
+
+
+def test_the_first_worker_gets_the_paper_and_its_targets(files):
+    tablet = {path: text for path, text in files.items() if not path.startswith("Tablet")}
+    task = Task(scope=Scope(ScopeKind.GLOBAL))
+    call = commands.CallWorker(
+        id=1,
+        cycle=1,
+        phase=Phase.STATING,
+        version="v",
+        task=task,
+        model="strong",
+        targets=((TARGET, ()),),
+        sketches_allowed=True,
+    )
+    prompt = prompt_for(call, Source(tablet))
+    assert "`thm:primes`: no node covers it yet" in prompt
+    assert files["paper/main.tex"] in prompt
+    assert files["paper/cubes.tex"] in prompt
