@@ -31,9 +31,11 @@ It holds the ratified statements of “{title}”, as certificate {number} lists
 {targets}
 
 `Challenge.lean` imports them from `Tablet/Challenge/`, with `sorry` for each proof. Read those
-files, `config.json` and the Lake files: they are all that you must trust. `Solution.lean` imports
-the tablet's own files, which are the rest of `Tablet/`. Do not build or open those before the
-check, since building runs their code.
+files, `config.json` and the Lake files: they are all that you must trust. A file there that
+`Challenge.lean` does not import only makes Lean choose the same auxiliary names as in the tablet.
+
+`Solution.lean` imports the tablet's own files, which are the rest of `Tablet/`. Do not build those,
+or open them in an editor that does, before the check: building runs their code.
 
 With [comparator](https://github.com/leanprover/comparator) built for `lean-toolchain`, and
 `landrun` and `lean4export` on `PATH`:

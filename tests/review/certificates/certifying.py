@@ -1,0 +1,22 @@
+"""A small tablet with a certificate of version 1. Neither may ever be changed."""
+
+from pathlib import Path
+
+from review import decisions
+from tablet.reading import Reading
+from tablet.store import current_edition
+
+COUNTING = Path(__file__).parent / "version-1" / "counting"
+CERTIFICATE = COUNTING.with_name("certificate.json")
+FINGERPRINT = "57803c73c73961ded1b8309a939acc1c9c5340173611be8c22f8dc7b554e1a66"
+
+
+def ratify(tablet, user, *labels):
+    tablet.refresh_from_db()
+    for standing in decisions.standings(Reading(tablet, current_edition(tablet))):
+        listed = standing.checklist
+        shown = {"target": listed.target.label, "pin": listed.whole.pin, "comment": ""}
+        if not labels or listed.target.label in labels:
+            for item in listed.items:
+                decisions.decide(tablet, user, item=item.key, verdict="approve", **shown)
+            decisions.decide(tablet, user, item=listed.whole.key, verdict="ratify", **shown)

@@ -1,0 +1,136 @@
+import json
+import stat
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from bs4 import BeautifulSoup
+
+from checker import kernels, records
+from checker.result import KernelRun, Verification
+from checker.statements.report import Seen, Statements
+from review import decisions
+from review.certificates import signing
+from tablet.models import Tablet
+from tablet.reading import Reading
+from tablet.sources import read_source
+from tablet.store import current_edition
+from tests.review.certificates.certifying import ratify
+from tests.tablets import edit
+
+PAGE, FILE = "/t/counting/certificate/", "/t/counting/certificate.json"
+HASH = "5" * 64
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("TRELLIS_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def tablet(counting, imported):
+    return imported(counting)
+
+
+@pytest.fixture
+def me(tablet, client_of, owner):
+    return client_of(owner)
+
+
+def side(client):
+    return client.get(FILE).json()["targets"][2]
+
+
+def store_check(folder, expect):
+    """A check of Side, as the checker reports one. The fixture's certificate is of a real one."""
+    seen = Seen("theorem", "Tablet.Side", HASH, mentions=())
+    result = Verification(
+        verdict="accepted",
+        reason=None,
+        message="",
+        axioms=("oracle", "propext"),
+        kernels=(KernelRun("lean", "4.33.0", "accepted", "lean", ""),),
+        nodes={"Side": "verified"},
+        statements=Statements({"Side": seen}, {"Side": ("propext",)}),
+    )
+    records.keep(str(folder), read_source(str(folder)), expect, result.as_json())
+
+
+def test_what_the_site_signs_verifies_with_the_key_on_its_page(tablet, me, owner, verify):
+    assert me.get(FILE).status_code == 409
+    ratify(tablet, owner, "thm:main")
+    page = BeautifulSoup(me.get(PAGE).text, "html.parser")
+    result = verify(me.get(FILE).content, "--key", page.select_one("#fingerprint").text)
+    assert (result["status"], result["files"]["changed"]) == (0, [])
+    main, *others = result["certificate"]["targets"]
+    assert (main["ratification"]["basis"], main["proof"]) == ("provisional", None)
+    assert [(each["state"], each["ratification"]) for each in others] == [("undecided", None)] * 2
+    assert [badge.text for badge in page.select(".target .badge")][1:] == ["not ratified"] * 2
+    assert verify(me.get(FILE).content, "--check")["status"] == 2
+
+    number = page.select(".kept .digest")[0].text
+    taken = [entry.sentence for entry in tablet.log.filter(sentence__startswith="Took")]
+    assert taken == [f"Took certificate {number}, with 1 of 3 targets ratified."]
+
+
+def test_proved_as_ratified_needs_the_hashes_and_lapses_with_the_kernel(
+    tablet, counting, me, owner
+):
+    ratify(tablet, owner)
+    store_check(counting, {})
+    assert (side(me)["state"], side(me)["ratification"]) == ("unconfirmed", None)
+    ratify(tablet, owner, "thm:side")
+    assert side(me)["ratification"]["hashes"] == {"Side": HASH}
+    assert (side(me)["proof"]["as_ratified"], side(me)["proof"]["axioms"]) == (False, ["propext"])
+    store_check(counting, {"Side": HASH})
+    assert side(me)["proof"]["as_ratified"]
+    assert "published proof of False" in me.get(PAGE).text
+    kernels.revoke("lean", "4.33.0")
+    assert (side(me)["proof"], me.get(FILE).json()["checks"]) == (None, [])
+
+
+def test_a_target_that_is_stale_or_short_of_approvals_is_not_ratified(
+    tablet, counting, imported, me, owner
+):
+    ratify(tablet, owner)
+    edit(counting / "Tablet/Side.tex", "is one", "is two")
+    imported(counting)
+    assert (side(me)["state"], side(me)["ratification"]) == ("stale", None)
+    Tablet.objects.update(approvals_needed=2)
+    assert me.get(FILE).status_code == 409
+
+
+def test_an_objection_is_not_hidden_by_removing_its_author(tablet, me, owner, stranger):
+    ratify(tablet, owner)
+    tablet.memberships.create(user=stranger, role="reviewer")
+    pin = decisions.standings(Reading(tablet, current_edition(tablet)))[2].checklist.whole.pin
+    objection = {"item": "statement:thm:side", "verdict": "object", "comment": "No."}
+    decisions.decide(tablet, stranger, target="thm:side", pin=pin, **objection)
+    assert side(me)["ratification"] is None
+    me.post(f"/t/counting/people/{stranger.id}/", {"remove": ""})
+    assert side(me)["ratification"]["set_aside"] == ["stranger"]
+    assert "objected, and is no longer a reviewer" in me.get(PAGE).text
+
+
+def test_targets_chosen_in_the_site_verify_though_the_checkout_names_others(
+    tablet, me, owner, verify
+):
+    me.post("/t/counting/settings/", {"targets": "thm:main = Twice, Positive"})
+    ratify(tablet, owner)
+    result = verify(me.get(FILE).content)
+    assert (result["status"], result["uncovered"]) == (0, ["def:halving", "thm:side"])
+
+
+def test_the_key_is_made_once_and_is_its_owners_alone(home):
+    with ThreadPoolExecutor(8) as pool:
+        keys = set(pool.map(lambda _: signing.site_key().private_bytes_raw(), range(8)))
+    (file,) = home.iterdir()
+    assert (len(keys), stat.S_IMODE(file.stat().st_mode)) == (1, 0o600)
+
+
+def test_a_damaged_key_is_not_replaced(tablet, me, owner, home):
+    ratify(tablet, owner)
+    assert json.loads(me.get(FILE).content)["signature"]
+    (home / "signing-key.pem").write_text("cut sho")
+    assert "Restore it" in me.get(FILE).text
+    assert (home / "signing-key.pem").read_text() == "cut sho"

@@ -1,0 +1,1 @@
+axiom oracle : ∀ n : Nat, n ≤ n + n
