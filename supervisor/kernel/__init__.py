@@ -1,1 +1,37 @@
-"""The protocol as one pure function."""
+"""The supervisor's protocol, as one pure function: `step(state, event) -> (state, commands)`.
+
+Design
+======
+The checker is trusted for proofs, a person for the targets' statements, and agents for nothing
+but progress. The kernel is what holds the three apart, so it is kept small enough to explore
+exhaustively: it has no clock, randomness, file or database. A run is the list of its events, and
+its state is what replaying them gives.
+
+*One table.* A run is in a phase, and at a stage of its cycle. `table.TABLE` has every transition,
+and `machine` does nothing but take the first row that fits. Start reading there. The rows' guards
+and actions are in `attempts` (with `edits` and `focus`), `gates`, `orders` (with `legal`),
+`stalls`, `ratification` and `dispatch`.
+
+*Versions, not files.* A tablet is an opaque version and a `Survey` of it. An edit is a candidate
+version until it is adopted, so a refused one leaves nothing to undo, and a rewind is only an
+earlier value.
+
+*Nothing is ever invalidated.* A verdict is filed under the fingerprint that was judged, and an
+approval under the pin that was read. Each is looked up by what the tablet has now, so it lapses
+when that changes, whatever the path, and no transition can forget to clear it.
+
+*Commands are tickets.* Entering a stage makes its commands due. They are sent, each under a new
+id, unless the run is paused or the budget spent. A result counts only while its id is in flight,
+which makes second and late answers harmless. `briefing` writes a ticket out as a command, and
+`replay` skips that.
+
+*Every loop spends a bound.* `Bounds` lists them, and one that is spent pauses the run for a person.
+
+Stored events must replay for ever. A change to what a row decides therefore needs a field in
+`Config` whose default keeps the old rule, since every run's first event holds its config.
+"""
+
+from supervisor.kernel.machine import in_flight, replay, step
+from supervisor.kernel.state import State
+
+__all__ = ["State", "in_flight", "replay", "step"]

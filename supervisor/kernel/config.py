@@ -42,6 +42,7 @@ class Bounds:
     cleanups: int = 20  # cycles of cleanup, before the reviewer must finish
     rejections: int = 3  # by the final check, before a pause
     cycles: int = 2000  # before a pause, however well the run goes
+    backoff: int = 5  # seconds before a failed call is made again, tripled each time
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

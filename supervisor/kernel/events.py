@@ -101,7 +101,7 @@ class Result(Event):
     """The end of the command with this id. Only the first for an id counts."""
 
     id: int
-    usage: Usage = Usage()
+    usage: Usage = field(default_factory=Usage)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

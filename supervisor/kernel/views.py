@@ -1,0 +1,126 @@
+"""Reading a state, for pages and terminals.
+
+Plain facts are the state's own attributes: phase, cycle, stage, version, survey, active, focus,
+coarse, plan, notes, history, question, pause, usage and config.budget.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from supervisor.kernel import commands, gates, ratification
+from supervisor.kernel.state import Stage, State
+from supervisor.kernel.survey import Gate
+from supervisor.kernel.terms import Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class Waiting:
+    kind: Literal["paused", "question", "ratification"]
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Counts:
+    nodes: int
+    open: int
+    closed: int  # with all below them
+    blockers: int
+
+
+@dataclass(frozen=True, slots=True)
+class Meter:
+    name: Literal["calls", "tokens", "dollars", "seconds"]
+    used: float
+    limit: float | None
+
+
+def is_over(state: State) -> bool:
+    return state.stage in (Stage.COMPLETE, Stage.ABORTED)
+
+
+def waiting(state: State) -> Waiting | None:
+    """What the run needs of a person. A paused run may still have commands in flight."""
+    if state.pause:
+        return Waiting("paused", state.pause.message)
+    if state.question:
+        return Waiting("question", state.question.text)
+    if state.stage is Stage.RATIFICATION:
+        labels = ", ".join(label for label, approved in ratified(state).items() if not approved)
+        return Waiting("ratification", f"Waiting for a person to ratify {labels}.")
+    return None
+
+
+def ratified(state: State) -> dict[str, bool]:
+    """For each target, whether its present pin is approved."""
+    return {label: ratification.is_approved(state, label) for label in sorted(state.draft.targets)}
+
+
+def counts(state: State) -> Counts:
+    draft = state.draft
+    return Counts(len(draft.nodes), len(draft.open), draft.closed_count, len(state.blocked))
+
+
+def meters(state: State) -> tuple[Meter, ...]:
+    usage, budget = state.usage, state.config.budget
+    return (
+        Meter("calls", usage.calls, budget.calls),
+        Meter("tokens", usage.tokens, budget.tokens),
+        Meter("dollars", usage.dollars, budget.dollars),
+        Meter("seconds", usage.seconds, budget.seconds),
+    )
+
+
+def status_of(state: State, node: str) -> Literal["open", "locally-closed", "closed"]:
+    if node in state.draft.open:
+        return "open"
+    return "locally-closed" if node in state.draft.unclosed else "closed"
+
+
+def blockers(state: State) -> tuple[Verdict, ...]:
+    """In the order of the gates, and then by name."""
+    return _verdicts(state, gates.blocked_keys(state))
+
+
+def gates_of(state: State, node: str) -> tuple[Verdict, ...]:
+    """Those that apply: soundness is left out for a definition, and once Lean closes the node."""
+    return _verdicts(state, [(gate, node) for gate in gates.NODE_GATES])
+
+
+def gates_of_target(state: State, label: str) -> tuple[Verdict, ...]:
+    return _verdicts(state, [(Gate.FAITHFULNESS, label)])
+
+
+def deviations(state: State) -> tuple[Verdict, ...]:
+    return _verdicts(state, [(Gate.DEVIATION, name) for name in sorted(state.draft.deviations)])
+
+
+def _verdicts(state: State, keys: list[gates.Key]) -> tuple[Verdict, ...]:
+    return tuple(found for key in keys if (found := gates.verdict(state, *key)))
+
+
+def describe(command: commands.Command) -> str:
+    """A command in a few words."""
+    match command:
+        case commands.CallWorker(task=task):
+            who = "Tactics" if command.model == "tactics" else "Worker"
+            again = f", attempt {command.attempt}" if command.attempt > 1 else ""
+            return f"{who} on {task.scope.node or 'the tablet'}{again}"
+        case commands.CallJudge():
+            lane = f", judge {command.lane + 1}" if command.lane else ""
+            what = "Deviation" if command.gate is Gate.DEVIATION else f"{command.gate.title()} of"
+            return f"{what} {command.subject}{lane}"
+        case commands.Reset():
+            return f"Resetting {command.node}"
+        case commands.Checkpoint():
+            return f"Checkpoint {command.number}"
+    return _TITLES[type(command)]
+
+
+_TITLES: dict[type[commands.Command], str] = {
+    commands.CallReviewer: "Reviewer",
+    commands.CallAuditor: "Auditor",
+    commands.TakeSurvey: "Reading and building the tablet",
+    commands.Inspect: "Checking the edit",
+    commands.AskRatification: "Preparing the ratification",
+    commands.FinalCheck: "The final check",
+}
