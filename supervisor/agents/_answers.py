@@ -13,7 +13,8 @@ from jsonschema.exceptions import best_match
 from supervisor.agents.messages import Failed, Failure
 
 ANSWER_BYTES = 200_000
-_OBJECTS_TRIED = 200
+_OBJECTS_TRIED = 1000
+_OPENING = re.compile(r'\{(?=\s*")')
 
 
 def faults(answer: Any, schema: Mapping[str, Any]) -> list[str]:
@@ -37,11 +38,13 @@ def answer_in(text: str, schema: Mapping[str, Any]) -> Any:
     text = text[-2 * ANSWER_BYTES :]
     decoder = json.JSONDecoder(strict=False)
     objects, end = [], 0
-    for opening in list(re.finditer(r'\{\s*["}]', text))[-_OBJECTS_TRIED:]:
-        if opening.start() >= end:
-            with suppress(ValueError, RecursionError):
-                value, end = decoder.raw_decode(text, opening.start())
-                objects.append(value)
+    for _ in range(_OBJECTS_TRIED):
+        if not (opening := _OPENING.search(text, end)):
+            break
+        end = opening.end()
+        with suppress(ValueError, RecursionError):
+            value, end = decoder.raw_decode(text, opening.start())
+            objects.append(value)
     if not objects:
         said = "holds no JSON object" if text.strip() else "is empty"
         raise Failed(Failure.GARBAGE, f"The agent's last message {said}.")

@@ -77,7 +77,7 @@ def trial_of(node: LeanModule, read: Read) -> Trial | None:
         first = scratch.count("\n") + 1
         scratch += f"{prefix}\nset_option maxHeartbeats {_HEARTBEATS} in\n"
         scratch += "set_option linter.all false in\nset_option linter.unusedSimpArgs false in\n"
-        scratch += f"theorem {principal.name}.attempt{number}{text[signature]}:= by\n  first\n"
+        scratch += f"theorem attempt_{number}{text[signature]}:= by\n  first\n"
         for place, proof in enumerate(group):
             steps = (*proof, "done", f'trace "closed by attempt {number}.{place}"')
             scratch += "  | " + "\n    ".join(steps) + "\n"

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from supervisor.agents._edits import leaking
 from supervisor.agents.messages import Entry, Failed, Failure, Kind, OnTranscript, Request, Usage
 from supervisor.agents.secrets import Secrets
 from supervisor.agents.settings import Agent
@@ -83,6 +84,9 @@ class Call:
     def tools(self, words: Sequence[str]) -> tuple[int, str]:
         """A tool that breaks is told to the agent, whose work so far would else be lost."""
         words = self.clean(list(words))
+        # The tools store what they check.
+        if self.secrets and (leaks := list(leaking(self.request.workspace, self.secrets))):
+            return 2, self.clean(f"{leaks[0]} holds a key. Take it out first.")
         try:
             status, text = self.request.tools(words)
         except Refusal as refusal:

@@ -127,8 +127,8 @@ def lent(root: Path, edits: Edits) -> Iterator[None]:
         apply(root, undo)
 
 
-def scrub(root: Path, secrets: Secrets) -> list[str]:
-    """Takes keys out of the files, and names those that held one."""
+def leaking(root: Path, secrets: Secrets) -> Edits:
+    """The edits that take every key out of the files."""
     edits: dict[str, bytes | None] = {}
     for name, content in contents(root):
         label = name + content.target if isinstance(content, Link) else name
@@ -136,5 +136,4 @@ def scrub(root: Path, secrets: Secrets) -> list[str]:
             edits[name] = None
         elif isinstance(content, bytes) and (clean := secrets.redact_bytes(content)) != content:
             edits[name] = clean
-    apply(root, edits)
-    return list(edits)
+    return edits

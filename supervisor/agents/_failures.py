@@ -20,7 +20,7 @@ _KINDS = (
     (
         Failure.RATE_LIMIT,
         (429, 529),
-        r"rate.?limit|too many requests|overloaded|resource.exhausted",
+        r"rate.?limit|too many requests|overloaded|resource.{1,10}exhausted",
     ),
     (Failure.GARBAGE, (413,), r"prompt is too long|context.(?:length|window)|token count.*exceeds"),
     (
@@ -28,6 +28,7 @@ _KINDS = (
         (401, 403, 404),
         r"api.key.not.valid|invalid.api.key|not logged in|(?:log|sign) ?in again|/login"
         r"|unknown (?:option|argument)|unexpected argument|model.not.found|^bwrap: "
+        r"|ended with status 12[67]\b"
         r"|model.{0,80}(?:not exist|not supported)",
     ),
 )

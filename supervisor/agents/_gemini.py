@@ -27,6 +27,8 @@ class Gemini(Dialect):
             general["maxAttempts"] = min(agent.retries + 1, 10)
         settings = {
             "general": general,
+            # It would take Lean's `@name` for a file, and write the path of a like one there.
+            "context": {"fileFiltering": {"enableRecursiveFileSearch": False}},
             "privacy": {"usageStatisticsEnabled": False},
             "security": {
                 "auth": {"selectedType": "gemini-api-key" if key else "oauth-personal"},
@@ -68,8 +70,10 @@ class Gemini(Dialect):
             case "error":
                 self.call.say("notice", event["message"])
             case "result":
-                names = ("input_tokens", "output_tokens", "cached")
-                self.call.spent(*(count(event.get("stats", {}), name) for name in names))
+                names = ("input_tokens", "output_tokens", "total_tokens", "cached")
+                inputs, outputs, total, cached = (count(event.get("stats", {}), n) for n in names)
+                # Thinking is paid for as output, and only the total has it.
+                self.call.spent(inputs, max(outputs, total - inputs), cached)
                 self.finished = True
                 if event["status"] != "success" and event.get("error"):
                     self.failed = failure_of(event["error"]["message"])

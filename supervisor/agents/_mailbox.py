@@ -103,5 +103,6 @@ def serving(call: Call) -> Iterator[None]:
         thread.join(4 * TICK)
         while thread.is_alive() and not call.is_over:
             thread.join(TICK)
-        remove(workspace / PROGRAM)
-        remove(workspace / BOX)
+        for name in (PROGRAM, BOX):
+            with suppress(OSError, RecursionError):
+                remove(workspace / name)

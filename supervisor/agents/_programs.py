@@ -62,7 +62,8 @@ def _private_home(call: Call) -> Iterator[Path]:
     try:
         yield path
     finally:
-        _edits.remove(path)
+        with suppress(OSError, RecursionError):
+            _edits.remove(path)
 
 
 def _follow(
@@ -70,30 +71,29 @@ def _follow(
 ) -> str:
     """Reads until the program has ended, and gives the end of its standard error."""
     assert process.stdout and process.stderr
-    stdout = process.stdout.fileno()
-    pipes = {stdout: b"", process.stderr.fileno(): b""}
-    errors, cut = b"", False
+    pipes = {process.stdout.fileno(), process.stderr.fileno()}
+    line, errors = bytearray(), b""
     poll = select.poll()
     for pipe in pipes:
         poll.register(pipe, select.POLLIN)
     while pipes or process.poll() is None:
         call.check()
         for pipe, _ in poll.poll(1000 * _mailbox.TICK if pipes else 5):
-            chunk = os.read(pipe, 1 << 20)
-            each_turn()
-            if pipe != stdout:
-                errors = call.secrets.redact_bytes(errors + chunk)[-_ERROR_BYTES:]
-            else:
-                *lines, pipes[pipe] = (pipes[pipe] + (chunk or b"\n")).split(b"\n")
-                for line in lines:
-                    if not cut:
-                        _hear(dialect, line)
-                    cut = False
-                if len(pipes[pipe]) > _LINE_BYTES:
-                    pipes[pipe], cut = b"", True
-            if not chunk:
+            if not (chunk := os.read(pipe, 1 << 16)):
                 poll.unregister(pipe)
-                del pipes[pipe]
+                pipes.remove(pipe)
+            each_turn()
+            if pipe == process.stderr.fileno():
+                errors = call.secrets.redact_bytes(errors + chunk)[-_ERROR_BYTES:]
+                continue
+            for number, part in enumerate((chunk or b"\n").split(b"\n")):
+                if number:
+                    # The start of a line past the limit is of no use, and may end in half a key.
+                    if len(line) <= _LINE_BYTES:
+                        _hear(dialect, bytes(line))
+                    line.clear()
+                if len(line) <= _LINE_BYTES:
+                    line += part
     return errors.decode(errors="replace")
 
 

@@ -63,10 +63,11 @@ def _reply(current: Call) -> Reply:
             answer = backend.serve(current)
         except Refusal as refusal:
             raise Failed(Failure.NOT_SET_UP, str(refusal)) from None
+        except OSError as error:
+            raise Failed(Failure.TRANSPORT, f"The call could not be made: {error}") from None
         finally:
             if current.secrets and request.writable:
-                for name in _edits.scrub(request.workspace, current.secrets):
-                    current.say("notice", f"A key was taken out of {name}.")
+                _scrub(current)
         # Size and depth are bounded before the cleaning, and a fault may quote only what is clean.
         if faults(answer, {}):
             raise Failed(Failure.GARBAGE, f"The answer is refused. {faults(answer, {})[0]}")
@@ -79,3 +80,14 @@ def _reply(current: Call) -> Reply:
             current.say("notice", message)
         return Reply(failure=failed.failure, message=message, usage=current.usage)
     return Reply(answer, usage=current.usage)
+
+
+def _scrub(current: Call) -> None:
+    workspace = current.request.workspace
+    edits = _edits.leaking(workspace, current.secrets)
+    try:
+        _edits.apply(workspace, edits)
+    except OSError as error:
+        raise Failed(Failure.GARBAGE, "The agent left its key in a locked folder.") from error
+    for name in edits:
+        current.say("notice", f"A key was taken out of {name}.")

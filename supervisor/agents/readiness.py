@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 
 from supervisor.agents._sandbox import find_bubblewrap, find_program
@@ -22,7 +21,9 @@ class Readiness:
 
 def readiness(agent: Agent) -> Readiness:
     try:
-        return Readiness(True, _examine(agent))
+        unpriced = agent.backend in ("codex", "gemini") and not (agent.prices or agent.login)
+        note = " Without `prices`, its calls count as free against a budget." if unpriced else ""
+        return Readiness(True, _examine(agent) + note)
     except Refusal as refusal:
         return Readiness(False, str(refusal))
 
@@ -50,8 +51,6 @@ def _examine(agent: Agent) -> str:
     if agent.backend in PROGRAMS:
         find_program(agent)
         find_bubblewrap()
-    elif find_spec("pydantic_ai") is None:
-        raise Refusal("pydantic-ai-slim is not installed. Install Trellis again.")
     else:
         from supervisor.agents._providers import provider_of
 

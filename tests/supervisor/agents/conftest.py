@@ -1,4 +1,20 @@
+import os
+from dataclasses import replace
+from pathlib import Path
+
 import pytest
+
+from supervisor.agents._sandbox import find_bubblewrap
+from supervisor.agents.settings import Agent
+from tests.checker.fixtures import missing
+from tests.supervisor.agents.island import Island
+from trellis_web.errors import Refusal
+
+_MODELS = {
+    "codex": ("gpt-5.1", "/v1"),
+    "claude": ("claude-sonnet-4-5", ""),
+    "gemini": ("gemini-2.5-pro", ""),
+}
 
 
 @pytest.fixture(autouse=True)
@@ -14,3 +30,31 @@ def workspace(tmp_path):
     (folder / "Tablet/A.lean").write_text("old A\n")
     (folder / "Tablet/B.lean").write_text("old B\n")
     return folder
+
+
+@pytest.fixture(scope="session")
+def island():
+    try:
+        find_bubblewrap()
+    except Refusal as refusal:
+        missing(str(refusal))
+    island = Island()
+    yield island
+    island.close()
+
+
+@pytest.fixture
+def program():
+    """An agent that is the real program, by its full path. It is never looked for on PATH."""
+    if not (folder := os.environ.get("TRELLIS_TEST_AGENTS")):
+        missing("TRELLIS_TEST_AGENTS is not set. Run the tests through scripts/with-agents.")
+
+    def make(backend, **changes):
+        model, path = _MODELS[backend]
+        program = str(Path(folder, backend).absolute())
+        agent = Agent(
+            backend, model, key_env="DUMMY_KEY", base_url=path, program=program, retries=0
+        )
+        return replace(agent, **changes)
+
+    return make

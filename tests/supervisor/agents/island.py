@@ -1,7 +1,7 @@
 """Calls made on an island: a network namespace that holds the agent and the model server alone.
 
-Its environment is empty but for a dummy key, so no program or client can find a real key or reach a
-real provider. One process serves all of a session's calls, since the `api` client is slow to load.
+Its environment is empty but for two dummy keys, so no program or client can find a real key or
+reach a real provider. One process serves all the calls, since the `api` client is slow to load.
 """
 
 import os
@@ -41,7 +41,7 @@ class Island:
         self.process = subprocess.Popen(
             [programs[0], *isolation, sys.executable, "-c", f"import {__name__} as m; m.serve()"],
             cwd=Path(__file__).parents[3],
-            env={"PATH": path, "DUMMY_KEY": KEY, "OTHER_KEY": OTHER_KEY},
+            env={"PATH": path, "DUMMY_KEY": KEY, "OPENAI_API_KEY": OTHER_KEY},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
         )

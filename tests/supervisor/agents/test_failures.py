@@ -1,0 +1,23 @@
+import pytest
+
+from supervisor.agents._failures import failure_of
+from supervisor.agents.calls import Failure
+
+
+@pytest.mark.parametrize(
+    ("said", "failure"),
+    [
+        ("You've hit your usage limit. Try again at 5:03 PM.", Failure.QUOTA),
+        ("You've hit your weekly limit · resets Tuesday", Failure.QUOTA),
+        ("You exceeded your current quota. Please retry in 31.2s.", Failure.RATE_LIMIT),
+        ("Quota exceeded: RequestsPerDayPerProject. Please retry in 3s.", Failure.QUOTA),
+        ("API Error: 529 Overloaded", Failure.RATE_LIMIT),
+        ("unexpected status 503 Service Unavailable", Failure.TRANSPORT),
+        ("connect ECONNREFUSED 127.0.0.1:429", Failure.TRANSPORT),
+        ("Prompt is too long", Failure.GARBAGE),
+        ("error: unknown option '--effort'", Failure.NOT_SET_UP),
+        ("codex ended with status 127 before it had answered.\nnot found", Failure.NOT_SET_UP),
+    ],
+)
+def test_a_failure_is_known_by_its_words(said, failure):
+    assert failure_of(said).failure is failure

@@ -1,0 +1,96 @@
+"""The real codex, claude and gemini, each in its sandbox, against the model server."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+from supervisor.agents.calls import Failure
+from supervisor.agents.secrets import MASK
+from supervisor.agents.settings import PROGRAMS, Prices
+from supervisor.kernel.answers import JudgeAnswer, schema
+from tests.supervisor.agents.asking import ANSWER, files_of
+from tests.supervisor.agents.island import KEY, OTHER_KEY
+from tests.supervisor.agents.model_server import Answer, Hang, Junk, Refuse, Say, Shell
+
+pytestmark = pytest.mark.slow
+
+TOKEN = "dummy-login-token-0123456789-abcdefghij"
+LOGINS = {
+    "codex": {"OPENAI_API_KEY": TOKEN},
+    "claude": {
+        "claudeAiOauth": {"accessToken": TOKEN, "expiresAt": 2**42, "scopes": ["user:inference"]}
+    },
+}
+
+
+@pytest.mark.parametrize("backend", PROGRAMS)
+def test_a_worker_edits_uses_the_tools_and_answers(island, program, workspace, own_home, backend):
+    prompt = "Prove that x := @A holds ∀ n.\n  Keep $HOME and `this`."
+    command = "echo '-- {key}' > Tablet/B.lean; echo new > Tablet/A.lean; env"
+    script = [
+        Shell("./tablet build 'two words'"),
+        Shell(command),
+        Answer(ANSWER | {"report": "{key}"}),
+    ]
+    prices = None if backend == "claude" else Prices(10, 100, 1)
+    scene = island.play(program(backend, prices=prices), script, workspace, prompt=prompt)
+
+    assert scene.reply.answer == ANSWER | {"report": MASK}, scene.reply
+    assert files_of(workspace) == {"Tablet/A.lean": "new\n", "Tablet/B.lean": f"-- {MASK}\n"}
+    first = json.dumps(scene.heard[0], ensure_ascii=False)
+    assert json.dumps(prompt, ensure_ascii=False)[1:-1] in first and "coverage" in first
+    assert "./tablet build" in scene.said("tool_call")
+    assert "tool heard build|two words" in scene.said("tool_output")
+    assert f"_API_KEY={MASK}" in scene.said("tool_output")
+    assert scene.keys == {KEY} and KEY not in repr((scene.entries, files_of(own_home)))
+    assert OTHER_KEY not in repr(scene.heard) and "TRELLIS" not in scene.said("tool_output")
+    usage = scene.reply.usage
+    assert (usage.input_tokens, usage.cached_tokens, usage.output_tokens) == (3000, 1200, 150)
+    assert usage.dollars == pytest.approx(0.0342 if prices else 0.00801)
+
+
+@pytest.mark.parametrize("backend", LOGINS)
+def test_a_judge_with_a_login_reads_and_cannot_write(island, program, workspace, tmp_path, backend):
+    (login := tmp_path / "login.json").write_text(json.dumps(LOGINS[backend]))
+    before, verdict = files_of(workspace), {"reason": "{key}", "verdict": "pass"}
+    script = [Shell("cat Tablet/A.lean; ./tablet show A; echo x > Tablet/A.lean"), Answer(verdict)]
+    agent = program(backend, key_env="", login=str(login), effort="low")
+    scene = island.play(agent, script, workspace, writable=False, schema=schema(JudgeAnswer))
+    assert scene.reply.answer == verdict | {"reason": MASK}, scene.reply
+    assert scene.keys == {TOKEN} and files_of(workspace) == before
+    for text in ("old A", "tool heard show|A", "Read-only file system"):
+        assert text in scene.said("tool_output")
+
+
+@pytest.mark.parametrize("backend", PROGRAMS)
+@pytest.mark.parametrize(
+    ("turn", "failure"),
+    [
+        (Refuse("rate"), Failure.RATE_LIMIT),
+        (Refuse("quota"), Failure.QUOTA),
+        (Refuse("key"), Failure.NOT_SET_UP),
+        (Junk(), Failure.TRANSPORT),
+        (Say("I would rather not."), Failure.GARBAGE),
+    ],
+    ids=["rate", "quota", "key", "junk", "prose"],
+)
+def test_failures_are_told_apart(island, program, workspace, backend, turn, failure):
+    scene = island.play(program(backend), [turn], workspace)
+    assert scene.reply.failure is failure, scene.reply
+    assert scene.heard and KEY not in repr((scene.reply, scene.entries))
+
+
+@pytest.mark.parametrize("backend", ["codex", "claude"])
+def test_a_stopped_call_has_streamed_and_counted_what_it_did(island, program, workspace, backend):
+    script = [Shell("echo so far"), Hang()]
+    scene = island.play(program(backend), script, workspace, stop_when_it_hangs=True)
+    assert (scene.reply.failure, scene.reply.usage.input_tokens) == (Failure.STOPPED, 1000)
+    assert "echo so far" in scene.said("tool_call")
+
+
+@pytest.mark.parametrize("backend", PROGRAMS)
+def test_a_silent_server_meets_the_time_limit(island, program, workspace, backend):
+    scene = island.play(replace(program(backend), minutes=1 / 60), [Hang()], workspace)
+    assert scene.reply.failure is Failure.TIMEOUT
+    assert sorted(path.name for path in workspace.iterdir()) == ["Tablet"]

@@ -1,0 +1,187 @@
+"""The sandbox itself, with a shell script in the place of an agent's program."""
+
+import json
+import shlex
+import subprocess
+import sys
+import threading
+import uuid
+from dataclasses import replace
+from pathlib import Path
+
+import psutil
+import pytest
+
+from supervisor.agents._call import ENTRY_CHARACTERS, TRANSCRIPT_ENTRIES
+from supervisor.agents._sandbox import find_bubblewrap
+from supervisor.agents.calls import Failure, call
+from supervisor.agents.secrets import MASK
+from supervisor.agents.settings import Agent
+from tests.checker.fixtures import missing
+from tests.supervisor.agents.asking import ANSWER, ask, files_of, request_in, until
+from tests.supervisor.agents.island import KEY
+from trellis_web.errors import Refusal
+
+pytestmark = pytest.mark.slow
+
+
+def printing(event):
+    return f"printf '%s\\n' {shlex.quote(json.dumps(event))}\n"
+
+
+def piece(text):
+    return printing({"type": "message", "role": "assistant", "content": text})
+
+
+ANSWERING = piece(json.dumps(ANSWER)) + printing({"type": "result", "status": "success"})
+
+
+@pytest.fixture
+def script(tmp_path, monkeypatch):
+    try:
+        find_bubblewrap()
+    except Refusal as refusal:
+        missing(str(refusal))
+    monkeypatch.setenv("DUMMY_KEY", KEY)
+
+    def make(text):
+        path = tmp_path / "stand-in"
+        path.write_text(f"#!/bin/bash\n{text}")
+        path.chmod(0o755)
+        return Agent("gemini", key_env="DUMMY_KEY", program=str(path))
+
+    return make
+
+
+def said(entries):
+    return "\n".join(entry.text for entry in entries)
+
+
+def test_it_holds_nothing_of_ours(script, workspace, own_home, tmp_path, monkeypatch):
+    monkeypatch.setenv("OTHER_KEY", "other")
+    own_home.mkdir()
+    (tmp_path / "beside").write_text("beside the program")
+    (workspace / "link").symlink_to(tmp_path / "beside")
+    hidden = [own_home, tmp_path, __file__, "link", "/etc/shadow", "/etc/ssl/private", "/run"]
+    agent = script(
+        f"""for path in {shlex.join(map(str, hidden))}; do [ -e "$path" ] && echo "sees $path"; done
+        for path in / /usr /etc /opt/agent .. . ~ /tmp; do
+            touch $path/x 2>/dev/null && echo "writes $path"
+        done
+        echo $(tr '\\0' '\\n' </proc/1/environ | cut -d= -f1 | grep -iv proxy | sort)
+        echo "user $(id -u), prompt $(head -n 1)"
+        grep -l {KEY} /proc/1/cmdline /proc/$$/cmdline
+        {ANSWERING}"""
+    )
+    reply, entries = ask(agent, workspace)
+    assert reply.answer == ANSWER
+    assert [entry.text for entry in entries if entry.kind == "notice"] == [
+        *("writes .", "writes /home/agent", "writes /tmp"),
+        "GEMINI_API_KEY GEMINI_CLI_NO_RELAUNCH HOME LANG NO_BROWSER PATH PWD SHELL",
+        "user 1000, prompt Prove A.",
+    ]
+    assert files_of(own_home) == {}
+
+
+def test_without_a_sandbox_nothing_is_run(script, workspace, tmp_path, monkeypatch):
+    agent = script(f"echo >{tmp_path}/ran")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    reply, _ = ask(agent, workspace)
+    assert reply.failure is Failure.NOT_SET_UP and "install bubblewrap" in reply.message
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.fixture
+def daemon():
+    """A line that leaves a process behind, and a function that finds it."""
+    mark = f"daemon-{uuid.uuid4().hex}"
+
+    def alive():
+        return [
+            p for p in psutil.process_iter(["cmdline"]) if (p.info["cmdline"] or [""])[0] == mark
+        ]
+
+    return (
+        f"setsid bash -c 'touch /tmp/up; exec -a {mark} sleep 100' &\n"
+        "until [ -e /tmp/up ]; do sleep 0.02; done\n",
+        alive,
+    )
+
+
+def test_nothing_outlives_an_answer_a_stop_or_the_time_limit(script, workspace, daemon):
+    line, alive = daemon
+    assert ask(script(line + ANSWERING), workspace)[0].answer == ANSWER
+    assert not alive()
+    agent, stop = script(f"{line} echo up; exec >&- 2>&-; sleep 100"), threading.Event()
+    reply = call(agent, request_in(workspace), lambda _: until(alive) and stop.set(), stop)
+    assert reply.failure is Failure.STOPPED and not alive()
+    assert ask(agent, workspace, seconds=0.5)[0].failure is Failure.TIMEOUT
+    assert not alive()
+
+
+def test_it_dies_with_its_caller(script, workspace, daemon):
+    line, alive = daemon
+    agent = script(f"{line} sleep 100")
+    code = (
+        "from pathlib import Path; from tests.supervisor.agents.asking import ask;"
+        f"from supervisor.agents.settings import Agent; ask({agent!r}, Path({str(workspace)!r}))"
+    )
+    with subprocess.Popen([sys.executable, "-c", code], cwd=Path(__file__).parents[3]) as caller:
+        try:
+            until(alive)
+        finally:
+            caller.kill()
+    until(lambda: not alive(), 10)
+
+
+def test_a_flood_or_nonsense_on_its_output_is_bounded(script, workspace):
+    nonsense = ["null", "[1]", '{"type": "message"}', '{"type": "error", "message": 3}', "[" * 5000]
+    agent = script(
+        f"printf '%s\\n' {shlex.join(nonsense)}; printf 'a\\0b\\377\\n'\n"
+        f"head -c 9000000 /dev/zero | tr '\\0' x; echo; seq 5000\n{ANSWERING}"
+    )
+    reply, entries = ask(agent, workspace)
+    assert reply.answer == ANSWER
+    assert len(entries) == TRANSCRIPT_ENTRIES and "at its limit" in entries[-1].text
+    assert max(len(entry.text) for entry in entries) <= ENTRY_CHARACTERS
+    assert "a\ufffdb\ufffd" in said(entries)
+
+
+def test_a_key_is_found_across_pieces_at_a_cut_and_in_a_crash(script, workspace):
+    long = "x" * (ENTRY_CHARACTERS // 2 - 45) + KEY + "x" * ENTRY_CHARACTERS
+    agent = script(f"{piece(KEY[:12])}{piece(KEY[12:])} echo {long}; echo boom {KEY} >&2; exit 3")
+    reply, entries = ask(agent, workspace)
+    assert reply.failure is Failure.TRANSPORT and f"boom {MASK}" in reply.message
+    assert KEY[:12] not in said(entries) and KEY[12:] not in said(entries)
+
+
+def test_the_mailbox_follows_no_link_and_waits_on_no_pipe(script, workspace, tmp_path):
+    (private := tmp_path / "private").write_text("private\0")
+    heard = []
+    agent = script(
+        f"""ln -s {private} .tablet/a.ask; mkfifo .tablet/b.ask; mkdir .tablet/c.ask
+        ln -s {private} .tablet/d.reply; printf 'd\\0' >.tablet/d; mv .tablet/d .tablet/d.ask
+        while [ -e .tablet/d.ask ]; do sleep 0.02; done
+        ./tablet; {ANSWERING}"""
+    )
+
+    def tools(words):
+        heard.append(words)
+        raise KeyError(KEY)
+
+    reply, entries = ask(agent, workspace, tools=tools)
+    assert reply.answer == ANSWER and "This command broke (KeyError)" in said(entries)
+    assert heard == [["d"], ["help"]] and private.read_text() == "private\0"
+
+
+@pytest.mark.parametrize("spoilt", [False, True])
+def test_a_renewed_login_is_kept_and_a_spoilt_one_is_not(script, workspace, tmp_path, spoilt):
+    old, new = "old-token-" + "1" * 20, "new-token-" + "2" * 20
+    (login := tmp_path / "login.json").write_text(json.dumps({"token": old}))
+    renewed = json.dumps({"other" if spoilt else "token": new})
+    file = "~/.gemini/oauth_creds.json"
+    agent = script(f"cat {file}; echo; echo '{renewed}' >{file}; echo {new}; env\n{ANSWERING}")
+    reply, entries = ask(replace(agent, key_env="", login=str(login)), workspace)
+    assert reply.answer == ANSWER
+    assert json.loads(login.read_text()) == {"token": old if spoilt else new}
+    assert not any(text in said(entries) for text in (old, new, "API_KEY"))
