@@ -9,7 +9,7 @@ import hashlib
 from checker.statements.report import Seen, Statements
 from supervisor.workbench.findings import Answer, Finding, Question
 from tablet import names
-from tablet.lean.text import without_spacing
+from tablet.lean.text import blank, comments_and_strings, without_spacing
 
 
 def from_text(question: Question) -> Answer:
@@ -20,7 +20,8 @@ def from_text(question: Question) -> Answer:
         if node not in hashes:
             text = sheets.files[names.lean_file(node)].partition("-- [TABLET NODE")[2]
             own = text if sheets.kind(node) == "definition" else text.partition("-- BODY")[0]
-            hashes[node] = hashlib.sha256(without_spacing(own).encode()).hexdigest()
+            code = blank(own := own.partition("\n")[2], comments_and_strings(own)[0])
+            hashes[node] = hashlib.sha256(without_spacing(code).encode()).hexdigest()
         return hashes[node]
 
     def closure(node: str) -> list[str]:

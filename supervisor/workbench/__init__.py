@@ -152,7 +152,7 @@ class Workbench:
         """The kernel's print of a node and of its certified closure, with the flags. Bounded."""
         from supervisor.workbench._showing import show
 
-        return show(self.files(version), node, self._stop, self._log)
+        return show(self.files(version), node, self._stop, self._log, ahead=True)
 
     def checkpoint(
         self,

@@ -20,13 +20,15 @@ from checker.rules import STANDARD_AXIOMS
 from checker.speedups.builds import ReusedModules
 from checker.speedups.replaying import FastReplay
 from checker.speedups.session import Doubt, Session, open_session
+from checker.statements import examining
 from checker.statements.constants import restricted
+from checker.statements.report import Statements
 from checker.terms import Block, Export
 from checker.timeline import Timeline
 from checker.verify import Run
 from supervisor.workbench import _layout
 from supervisor.workbench._sheets import Sheets
-from supervisor.workbench.edits import CannotDecide, Fault
+from supervisor.workbench.edits import CannotDecide, Fault, describe
 from supervisor.workbench.findings import Answer, Finding, Question
 from tablet import names
 from tablet.lean.module import LeanModule
@@ -40,7 +42,10 @@ _SORRY = "sorryAx"
 _ERRORS = 5
 
 
-def reporter(log: Callable[[str], None] | None) -> Report | None:
+Log = Callable[[str], None] | None
+
+
+def reporter(log: Log) -> Report | None:
     return (lambda said: log(said["log"]) if "log" in said else None) if log else None
 
 
@@ -52,26 +57,47 @@ def lean_files(sheets: Sheets, tops: Collection[str]) -> dict[str, str]:
     return {path: sheets.files[path] for path in (*paths, *_layout.LAKE) if path in sheets.files}
 
 
-def probe(
-    question: Question, stop: threading.Event | None, log: Callable[[str], None] | None
-) -> Answer:
+def probe(question: Question, stop: threading.Event | None, log: Log) -> Answer:
+    return _ask(question, stop, log, examine=False).answer()
+
+
+def printed(question: Question, stop: threading.Event | None, log: Log) -> Statements:
+    """The prints and flags of the nodes that are asked about. Nothing is replayed for them."""
+    run = _ask(question, stop, log, examine=True)
+    if faults := run.failures():
+        return Statements(failure="\n".join(describe(faults)))
+    if run.subject is None:
+        return run.statements
+    sheets = question.sheets
+    holes = sheets.reach.bits(name for name, lean in sheets.lean.items() if lean.has_hole)
+    proved = [
+        n for n in question.asked if not (sheets.reach.below[n] | sheets.reach.bit(n)) & holes
+    ]
+    check, pin = Check(reporter(log), stop), sheets.files.get("lean-toolchain")
+    return examining.examine(check, pin, run.subject, run.statements, proved)
+
+
+def _ask(question: Question, stop: threading.Event | None, log: Log, examine: bool) -> "_Run":
     files = lean_files(question.sheets, question.asked)
     timeline = Timeline(["An edit"], SWITCHES, reporter(log))
     with timeline.running(), open_session(timeline, SWITCHES, False, None, stop) as session:
         for speedups in (session, None):
-            run = _Run(question, session.check([0]), speedups)
+            run = _Run(question, session.check([0]), speedups, examine)
             run.verify(files, None, {}, (), strict=False)
             if not any(isinstance(fault, Doubt) for fault, _ in run.faults):
                 break
         if session.stop.is_set():
             raise CannotDecide("The check was stopped.")
-    return run.answer()
+    return run
 
 
 class _Run(Run):
-    def __init__(self, question: Question, check: Check, session: Session | None) -> None:
-        super().__init__(check)
+    def __init__(
+        self, question: Question, check: Check, session: Session | None, examine: bool
+    ) -> None:
+        super().__init__(check, examine)
         self._question, self._sheets, self._session = question, question.sheets, session
+        self._only_prints = examine
         self._fast = FastReplay(session, SWITCHES) if session else None
         self._added: dict[Name, frozenset[Name]] = {}
 
@@ -124,6 +150,8 @@ class _Run(Run):
         blocks: Sequence[Block],
         axioms: Collection[Name],
     ) -> None:
+        if self._only_prints:
+            return None
         if self._fast is None:
             return super().replay(programs, kernels, export, blocks, axioms)
         return self._fast.replay(self.check, programs, kernels, export, blocks, axioms)
@@ -149,6 +177,11 @@ class _Run(Run):
         return Answer(
             findings, {n: restricted(self.statements, [n], axioms) for n in covering}, loose
         )
+
+    def failures(self) -> list[Fault]:
+        findings, loose = self._failures()
+        own = ((names.lean_file(module), found.faults) for module, found in findings.items())
+        return [*loose, *(Fault(file, *row) for file, rows in own for row in rows)]
 
     @property
     def _misstated(self) -> dict[str | None, str]:

@@ -74,6 +74,7 @@ def _index(lean: Lean, roots: Sequence[str]) -> Path:
     script = Path(__file__).with_name("lean").joinpath("Index.lean").read_text(encoding="utf-8")
     path = home() / "caches" / f"library-{digest(lean.libraries, roots, script)[:24]}.tsv"
     if not path.exists():
+        path.parent.mkdir(exist_ok=True)
         draft = path.with_suffix(f".{secrets.token_hex(8)}")
         shutil.move(lean.index(roots), draft)
         draft.replace(path)

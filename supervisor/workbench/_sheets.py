@@ -1,7 +1,8 @@
 """What a version's text says, without Lean. Each file is read once, then known by its digest."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -102,7 +103,7 @@ class Sheets:
     def reach(self) -> Reach:
         return Reach(self.imports)
 
-    def below(self, tops: Any) -> set[str]:
+    def below(self, tops: Iterable[str]) -> set[str]:
         """These modules, and all that they import."""
         bits = 0
         for top in tops:
@@ -122,11 +123,10 @@ class Sheets:
         return {name: TexSheet(*read[name]) if name in read else NO_TEX for name in self.nodes}
 
     def _read_tex(self, file: str) -> TexSheet:
-        from tablet.latex.canonical import canonical
         from tablet.latex.node import read_node_tex
 
         tex = read_node_tex(self.files[file], file)
-        said = (canonical(tex.title, self.macros), canonical(tex.statement, self.macros))
+        said = (self._said(tex.title), self._said(tex.statement))
         return TexSheet(
             tex.kind or "",
             tex.title,
@@ -134,7 +134,7 @@ class Sheets:
             list(tex.cites),
             sorted({name for name, _ in read_node_tex(tex.statement, file).cites}),
             digest(said)[:32],
-            digest(tex.sketch, canonical(tex.proof, self.macros))[:32],
+            digest(tex.sketch, self._said(tex.proof))[:32],
         )
 
     @cached_property
@@ -147,10 +147,16 @@ class Sheets:
         return {name: TexSheet(*row) for name, row in read.items()}
 
     def _read_note(self, file: str) -> TexSheet:
-        from tablet.latex.canonical import canonical
+        return self._read_tex(file)._replace(statement=digest(self._said(self.files[file]))[:32])
 
-        said = digest(canonical(self.files[file], self.macros))[:32]
-        return self._read_tex(file)._replace(statement=said)
+    def _said(self, source: str) -> str:
+        """`canonical` takes a paragraph's end for a space, but it shows where a case ends."""
+        from tablet.latex.canonical import canonical
+        from tablet.latex.tokens import without_comments
+
+        return canonical(
+            re.sub(r"\n[ \t]*\n\s*", "\n¶\n", without_comments(source).strip()), self.macros
+        )
 
     def kind(self, node: str) -> str:
         return self.tex[node].kind or (self.lean[node].kind if node in self.lean else "lemma")

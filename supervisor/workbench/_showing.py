@@ -1,20 +1,22 @@
 """The checker's own checks of a version: for a judge, for ratification, and at the end."""
 
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from checker.result import Verification
 from checker.statements.report import Statements
 from checker.verify import verify_tablet
 from review import certified
 from supervisor.workbench import _layout
-from supervisor.workbench._probing import SWITCHES, lean_files, reporter
+from supervisor.workbench._probing import SWITCHES, Log, lean_files, printed, reporter
 from supervisor.workbench._sheets import Sheets
 from supervisor.workbench._store import Files, digest
 from supervisor.workbench.edits import CannotDecide
+from supervisor.workbench.findings import Findings, Question
+from tablet import names
+from tablet.lean.module import LeanModule
 
-Log = Callable[[str], None] | None
-
+_TOGETHER, _LOOKED_AT = 16, 64
 _PRINT, _CLOSURE, _LIBRARY, _FLAGS = 20_000, 16_000, 6_000, 20
 
 
@@ -39,34 +41,55 @@ def final_check(
 
 
 def examine(files: Files, stop: threading.Event | None, log: Log) -> Verification:
-    return _examined(files, _covering(files), stop, log)
-
-
-def _examined(
-    files: Mapping[str, str], nodes: Sequence[str], stop: threading.Event | None, log: Log
-) -> Verification:
+    covering, report = _covering(files), reporter(log)
     result = verify_tablet(
-        files, targets=nodes, switches=SWITCHES, examine=True, report=reporter(log), stop=stop
+        files, targets=covering, switches=SWITCHES, examine=True, report=report, stop=stop
     )
     if result.verdict == "undecided" or (stop and stop.is_set()):
         raise CannotDecide(f"The checker could not decide: {result.message}")
     return result
 
 
-def show(files: Files, node: str, stop: threading.Event | None, log: Log) -> str:
+def show(files: Files, node: str, stop: threading.Event | None, log: Log, ahead: bool) -> str:
+    """Starting Lean is most of the cost. So with `ahead`, the nodes that judges will ask for next
+    are printed in the same go."""
     sheets = Sheets(files)
-    if node not in sheets.nodes:
-        return f"There is no node {node}."
-    needed = lean_files(sheets, [node])
-    key = "shown " + digest(node, sorted(files.manifest[path] for path in needed))
-    if (text := files.store.get(key)) is None:
-        result = _examined(needed, [node], stop, log)
-        if node not in result.statements.constants:
-            return f"The kernel has not seen {node}. {result.message}"
-        text = _described(result.statements, node)
-        if not result.statements.failure:
-            files.store.put({key: text})
-    return str(text)
+    if node not in sheets.nodes or node not in sheets.lean:
+        return f"There is no node {node} in Lean."
+    findings = Findings(sheets)
+    keys = {node: _key(findings, node)}
+    if (text := files.store.get(keys[node])) is not None:
+        return str(text)
+    seen = [
+        name for name in sheets.nodes if name in findings.known and findings.known[name].meaning
+    ]
+    if ahead and node in seen:
+        at = seen.index(node)
+        others = {name: _key(findings, name) for name in (seen[at:] + seen[:at])[:_LOOKED_AT]}
+        kept = files.store.get_all(others.values())
+        keys = dict([item for item in others.items() if item[1] not in kept][:_TOGETHER]) | keys
+    statements = printed(Question(sheets, list(keys), ()), stop, log)
+    if stop and stop.is_set():
+        raise CannotDecide("The check was stopped.")
+    if node not in statements.constants:
+        return f"The kernel has not seen {node}.\n{statements.failure}"
+    if not statements.failure:
+        files.store.put({key: _described(statements, name) for name, key in keys.items()})
+    return _described(statements, node)
+
+
+def _key(findings: Findings, node: str) -> str:
+    """A print has the names of variables, which a meaning hash drops. It has no proof."""
+    sheets, found = findings.sheets, findings.known.get(node)
+    manifest, file = sheets.files.manifest, names.lean_file(node)
+    if found is None or not found.meaning:
+        return "shown " + digest(
+            node, sorted(map(manifest.__getitem__, lean_files(sheets, [node])))
+        )
+    closure = [manifest[names.lean_file(other)] for other in found.closure]
+    return "shown " + digest(
+        found.meaning, LeanModule(sheets.files[file], file, node).meaning(), closure
+    )
 
 
 def _within(limit: int, texts: Sequence[str]) -> list[str]:
@@ -92,7 +115,17 @@ def _described(statements: Statements, node: str) -> str:
         " ".join(f"{c.signature}{f' := {c.value}' if c.value else ''}".split())[:300]
         for c in map(statements.library.__getitem__, edge)
     ]
-    flags = [f"- {flag.declaration} [{flag.code}]: {flag.message}" for flag in statements.flags]
+    meant = set(certified.reached(statements, [node]))
+    flags = [
+        f"- {f.declaration} [{f.code}]: {f.message}"
+        for f in statements.flags
+        if f.declaration in meant
+    ]
+    flags += [
+        f"- The search for flags in {n} ran out of time."
+        for n in statements.unfinished
+        if n in meant
+    ]
     sections = [
         (f"{node}, as the kernel has it:", "\n\n".join(_within(_PRINT, prints(own)))),
         ("Nothing could be printed:", statements.failure),

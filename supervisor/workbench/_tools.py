@@ -208,7 +208,7 @@ class Tools:
         if len(words) != 1:
             raise Refusal("Use: ./tablet show Node")
         sheets = self._present()
-        return 0, show(sheets.files, self._node(sheets, words[0]), self._stop, None)
+        return 0, show(sheets.files, self._node(sheets, words[0]), self._stop, None, ahead=False)
 
 
 def _listing(heading: str, listed: Sequence[str]) -> list[str]:

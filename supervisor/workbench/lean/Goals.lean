@@ -8,7 +8,8 @@ open Lean Elab
 
 def showGoals (context : ContextInfo) (state : MetavarContext) (goals : List MVarId) : IO String :=
   if goals.isEmpty then pure "no goals"
-  else toString <$> { context with mctx := state }.ppGoals goals
+  else { context with mctx := state }.runMetaM {} do
+    return "\n\n".intercalate (← goals.mapM fun goal => toString <$> Meta.ppGoal goal)
 
 def isHole (code : Syntax) : Bool :=
   code.getNumArgs == 1 && (code[0].isToken "sorry" || code[0].isToken "admit")
