@@ -4,8 +4,6 @@ The maps are persistent: an edit costs what it changes, and a rewind is an old v
 They iterate in an order that differs between processes, so sort whatever must replay.
 """
 
-from __future__ import annotations
-
 # rpds's classes are generic only to type checkers.
 from __future__ import annotations
 

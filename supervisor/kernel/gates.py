@@ -4,8 +4,6 @@ A verdict is worked out from the ballot of the subject's present fingerprint, so
 itself. `state.blocked` is an index of those that do not pass, which every change here keeps true.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import replace
 

@@ -81,13 +81,8 @@ def already_saved(state: State) -> bool:
 
 
 def saved(state: State, event: Done) -> State:
-    return remember(replace(state, written=_mark(state), checkpoints=state.checkpoints + 1))
-
-
-def remember(state: State) -> State:
-    if state.blocked:
-        return replace(state, last=state.draft)
-    return renew(replace(state, last=state.draft, clean=state.draft), "unclean")
+    state = replace(state, written=_mark(state), checkpoints=state.checkpoints + 1)
+    return stalls.remember(state)
 
 
 # Questions and guidance

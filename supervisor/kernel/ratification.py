@@ -5,7 +5,7 @@ from typing import Literal
 
 from supervisor.kernel import stalls
 from supervisor.kernel.events import Ratified, SentBack, Withdrawn
-from supervisor.kernel.state import State, log, renew
+from supervisor.kernel.state import Order, State, log, renew
 from supervisor.kernel.terms import Note
 
 _BOUNDS = ("stall", "audits", "unclean", "repairs_elsewhere")
@@ -82,9 +82,10 @@ def undo_restructure(state: State) -> State:
     old = state.before_restructure
     assert old
     state = stalls.rewind(state, old, "a person refused the coarse restructure, which was undone")
-    clean = None if state.clean and state.clean.pins != old.pins else state.clean
     unheeded = state.unheeded.intersection(old.pins)
-    return replace(state, before_restructure=None, clean=clean, unheeded=unheeded)
+    # The old statements go before people again, so that the refused ones are not left on show.
+    order = Order("advance")
+    return replace(state, before_restructure=None, unheeded=unheeded, order=order)
 
 
 def restate(state: State) -> State:
@@ -105,8 +106,7 @@ def begin_proving(state: State) -> State:
         return state
     # Helpers written since the first ratification stay fine, so that they can still be restated.
     draft = replace(draft, coarse=state.coarse | draft.covering, ratified=draft.version)
-    clean = state.clean if state.blocked else draft
-    state = replace(state, draft=draft, last=draft, clean=clean, before_restructure=None, best=None)
+    state = stalls.remember(replace(state, draft=draft, before_restructure=None, best=None))
     return log(state, "the coarse restructure was ratified")
 
 

@@ -41,6 +41,13 @@ def pause_for_cycles(state: State) -> State:
 # Rewinds
 
 
+def remember(state: State) -> State:
+    """Keep the checkpoint that was just written, for a rewind."""
+    if state.blocked or state.before_restructure:
+        return replace(state, last=state.draft)
+    return renew(replace(state, last=state.draft, clean=state.draft), "unclean")
+
+
 def rewinds(state: State) -> dict[str, Draft]:
     """The earlier versions that can be gone back to."""
     reachable = {"checkpoint": state.last, "clean": state.clean}

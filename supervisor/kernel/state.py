@@ -1,7 +1,5 @@
 """All that the kernel remembers of a run. Pages read it through `views`."""
 
-from __future__ import annotations
-
 # rpds's classes are generic only to type checkers.
 from __future__ import annotations
 

@@ -82,11 +82,11 @@ TABLE = (
     Row(S.REVIEWER,    e.Reviewed,  orders.rewinds,                   orders.rewind,                 S.SAVING),
     Row(S.REVIEWER,    e.Reviewed,  orders.reopens,                   orders.apply_rulings,          S.GATES),
     Row(S.REVIEWER,    e.Reviewed,  _,                                orders.take_order,             S.SAVING),
-    Row(S.SAVING,      _,           orders.already_saved,             orders.remember,               S.SAVED),
+    Row(S.SAVING,      _,           orders.already_saved,             stalls.remember,               S.SAVED),
     Row(S.SAVING,      _,           _,                                _,                             S.CHECKPOINT),
     Row(S.CHECKPOINT,  e.Done,      _,                                orders.saved,                  S.SAVED),
     Row(S.SAVED,       _,           orders.needs_input,               orders.ask,                    S.QUESTION),
-    Row(S.SAVED,       _,           orders.advanced,                  orders.drop_order,             S.ASKING, (STATING,), RATIFICATION),
+    Row(S.SAVED,       _,           orders.advanced,                  orders.drop_order,             S.ASKING, (STATING, RATIFICATION), RATIFICATION),
     Row(S.SAVED,       _,           ratification.unratified,          orders.drop_order,             S.ASKING, (PROVING, CLEANUP), RATIFICATION),
     Row(S.SAVED,       _,           orders.done,                      orders.drop_order,             S.FINAL_CHECK),
     Row(S.SAVED,       _,           orders.continued,                 attempts.begin_cycle,          S.ATTEMPT),
@@ -95,7 +95,7 @@ TABLE = (
     # Waiting for a person.
     Row(S.QUESTION,    e.Answered,  orders.to_this_question,          orders.hear,                   S.GATES),
     Row(S.ASKING,      e.Done,      _,                                _,                             S.RATIFICATION),
-    Row(S.RATIFICATION, _,          ratification.restructure_refused, ratification.undo_restructure, S.SAVING, (RATIFICATION,), PROVING),
+    Row(S.RATIFICATION, _,          ratification.restructure_refused, ratification.undo_restructure, S.SAVING),
     Row(S.RATIFICATION, _,          ratification.sent_back,           ratification.restate,          S.GATES, (RATIFICATION,), STATING),
     Row(S.RATIFICATION, _,          ratification.all_approved,        ratification.begin_proving,    S.GATES, (RATIFICATION,), PROVING),
 
