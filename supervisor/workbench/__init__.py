@@ -98,6 +98,13 @@ class Workbench:
 
         return read_coverage(self.files(version))
 
+    def prefixes(self, version: str) -> list[str]:
+        """The libraries that a node may import, such as `Std` and `Mathlib`."""
+        from supervisor.workbench._rules import allowed_prefixes
+        from supervisor.workbench._sheets import Sheets
+
+        return allowed_prefixes(Sheets(self.files(version)))
+
     def changed(self, old: str, new: str) -> list[str]:
         return changed_paths(self._store.manifest(old), self._store.manifest(new))
 
