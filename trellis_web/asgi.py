@@ -12,11 +12,14 @@ from trellis_web.startup import start_django
 start_django(migrate=False)
 
 from review.consumers import ReviewConsumer  # noqa: E402
+from supervisor.views.following import RunConsumer  # noqa: E402
 from trellis_web.jobs.consumers import JobConsumer  # noqa: E402  (it imports models)
 
 _consumers: dict[str, Any] = {
     "ws/t/<slug>/review/": ReviewConsumer,
-    "ws/jobs/<uuid:id>/": JobConsumer}
+    "ws/runs/<int:id>/": RunConsumer,
+    "ws/jobs/<uuid:id>/": JobConsumer,
+}
 _routes: list[Any] = [path(route, consumer.as_asgi()) for route, consumer in _consumers.items()]
 
 application = ProtocolTypeRouter(

@@ -20,5 +20,6 @@ urlpatterns = [
     path("", include("tablet.urls")),
     path("", include("checker.urls")),
     path("", include("review.urls")),
+    path("", include("supervisor.urls")),
     path("", include("review.certificates.urls")),
 ]

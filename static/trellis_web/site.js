@@ -10,3 +10,4 @@ import "../review/kept-text.js";
 import "../review/live-review.js";
 import "../review/replying.js";
 import "../review/word-comparison.js";
+import "../supervisor/live-run.js";

@@ -1,0 +1,104 @@
+// Keeps a run's page live. The websocket brings the transcript, from a cursor, and says when to fetch the rest.
+
+import { setMath } from "../tablet/math.js";
+import { morph } from "./morph.js";
+import { Transcript } from "./transcript.js";
+
+const RETRY_MS = 1500;
+const CALM_MS = 700;
+const ADRIFT_AFTER = 2;
+
+customElements.define(
+  "live-run",
+  class extends HTMLElement {
+    failures = 0;
+
+    connectedCallback() {
+      this.stamp = this.getAttribute("stamp");
+      this.cursor = this.getAttribute("cursor");
+      const box = this.querySelector("#transcript");
+      this.transcript = box && new Transcript(box, this.querySelector("#newest"));
+      // The wheel scrolls the page even over the graph, which zooms only with Control or a pinch.
+      this.addEventListener("wheel", (event) => event.ctrlKey || event.stopPropagation(), { capture: true });
+      this.addEventListener("htmx:beforeOnLoad", (event) => this.onAnswer(event));
+      this.connect();
+    }
+
+    disconnectedCallback() {
+      this.socket?.close();
+    }
+
+    connect() {
+      if (!this.isConnected) return;
+      const scheme = location.protocol.replace("http", "ws");
+      this.socket = new WebSocket(`${scheme}//${location.host}${this.getAttribute("socket")}?after=${this.cursor}`);
+      this.socket.onmessage = ({ data }) => this.hear(JSON.parse(data));
+      this.socket.onclose = () => {
+        this.querySelector(".adrift").hidden = ++this.failures < ADRIFT_AFTER;
+        setTimeout(() => this.connect(), RETRY_MS);
+      };
+    }
+
+    hear({ stamp, cursor, pieces }) {
+      this.failures = 0;
+      this.querySelector(".adrift").hidden = true;
+      this.transcript?.add(pieces);
+      this.cursor = cursor;
+      if (stamp !== this.stamp) this.renew();
+    }
+
+    onAnswer({ target: form, detail: { xhr, requestConfig } }) {
+      if (!xhr.getResponseHeader("Trellis-Recorded")) return;
+      const area = form.querySelector("textarea");
+      if (area?.value === requestConfig.parameters.comment) area.value = "";
+      form.closest("details")?.removeAttribute("open");
+      this.renew();
+    }
+
+    /** One request at a time, with a rest after each, however fast the run goes. */
+    async renew() {
+      this.isStale = true;
+      if (this.isRenewing) return;
+      this.isRenewing = true;
+      while (this.isStale && this.isConnected) {
+        this.isStale = false;
+        if (!(await this.fetchPage())) this.isStale = true;
+        await new Promise((resolve) => setTimeout(resolve, document.hidden ? 10 * CALM_MS : CALM_MS));
+      }
+      this.isRenewing = false;
+    }
+
+    /** Gives false if it is worth trying again. */
+    async fetchPage() {
+      const text = await fetch(location.href, { headers: { "Trellis-Live": "1" } })
+        .then((response) => response.text())
+        .catch(() => null);
+      if (text === null) return this.failures > 0;
+      const page = new DOMParser().parseFromString(text, "text/html");
+      const wanted = page.querySelector("live-run");
+      if (!wanted || !this.isConnected) return true;
+
+      const anchor = this.anchor();
+      const top = anchor?.getBoundingClientRect().top;
+      const added = [];
+      const isWhole = morph(this.querySelector("#run"), wanted.querySelector("#run"), added);
+      for (const element of added) htmx.process(element);
+      setMath(this);
+      if (anchor?.isConnected) scrollBy(0, anchor.getBoundingClientRect().top - top);
+      document.title = page.title;
+      this.stamp = wanted.getAttribute("stamp");
+      return isWhole;
+    }
+
+    /** What must not move on the screen when something above it grows: the field in use, or the first thing in view. */
+    anchor() {
+      const isInView = (element) => {
+        const { top, height } = element.getBoundingClientRect();
+        return height > 0 && top >= 0 && top < innerHeight;
+      };
+      if (!scrollY) return null;
+      const field = this.querySelector(":is(textarea, input):focus");
+      return field && isInView(field) ? field : [...this.querySelectorAll("section[id], .row, li[id]")].find(isInView);
+    }
+  },
+);

@@ -1,0 +1,139 @@
+"""A run's page, and a node as the run now has it."""
+
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+
+from supervisor.kernel import in_flight, views
+from supervisor.kernel.terms import Phase, Status
+from supervisor.models import Status as RunStatus
+from supervisor.views import feed, forms, opening, rights
+from supervisor.views.chart import chart_of
+from supervisor.views.following import stamp_of
+from supervisor.views.picture import picture_of
+from supervisor.views.scene import NODE_GATES, Scene, stamp
+from tablet import access, names
+from tablet.nodes import CLOSED, LOCALLY_CLOSED, OPEN
+
+_NODES = 25
+_CYCLES = 10
+_TARGETS = 50
+_NOTES = 20
+_RELATED = 60
+_LONGEST_STATEMENT = 6000
+
+
+@opening.run_view
+def run(request: HttpRequest, scene: Scene) -> HttpResponse:
+    # Taken before the state is read, so that a change in between is fetched again.
+    seen = stamp_of(scene.run)
+    state, counts = scene.state, views.counts(scene.state)
+    points = list(scene.run.cycles.values_list("number", "open_nodes", "closed_nodes"))
+    phases, doing = list(Phase), in_flight(state)
+    context: dict[str, Any] = {
+        "stamp": seen,
+        "state": state,
+        "counts": counts,
+        "phases": [(phase, phases.index(phase) < phases.index(state.phase)) for phase in phases],
+        "doing": [views.describe(command) for command in doing],
+        "reviews": access.reviews(request, scene.run.tablet),
+        "chart": chart_of([*points, (state.cycle, counts.open, counts.nodes - counts.open)]),
+        "picture": picture_of(scene),
+        "statuses": (CLOSED, LOCALLY_CLOSED, OPEN),
+        "cycles": Paginator(scene.run.cycles.reverse(), _CYCLES).get_page(
+            request.GET.get("cycles")
+        ),
+        **_subject(scene, [getattr(command, "subject", "") for command in doing]),
+        **_targets(scene),
+        **_nodes(scene, request),
+    }
+    if scene.steers:
+        context |= {"meters": views.meters(state), "notes": state.notes[-_NOTES:][::-1]}
+        if rights.spends(request.user):
+            context["budget"] = forms.BudgetForm(initial=forms.initial_budget(state.config.budget))
+        # A page that is open has its transcript from the websocket.
+        if "Trellis-Live" not in request.headers:
+            context["pieces"], context["cursor"] = feed.news(scene.run)
+    return opening.page(request, scene, "supervisor/run.html", **context)
+
+
+def _subject(scene: Scene, judged: list[str]) -> dict[str, Any]:
+    """The node that is being judged, or else the active one."""
+    nodes = scene.state.survey.nodes
+    name = next((name for name in (*judged, scene.state.active) if name in nodes), None)
+    if name is None or scene.run.status in (RunStatus.COMPLETE, RunStatus.ABORTED):
+        return {}
+    statement = scene.statement(name)
+    shown = statement if statement and len(statement.html) < _LONGEST_STATEMENT else None
+    return {"subject": scene.row(name), "statement": shown, "statement_stamp": stamp(shown)}
+
+
+def _targets(scene: Scene) -> dict[str, Any]:
+    state = scene.state
+    ratified = views.ratified(state)
+    order = {target.label: place for place, target in enumerate(scene.edition.outline.targets)}
+    labels = sorted(ratified, key=lambda label: order.get(label, len(order)))
+    rows = [
+        {
+            "id": stamp(label),
+            "label": label,
+            "heading": scene.heading(label),
+            "statement": scene.paper_statement(label),
+            "cards": scene.cards(state.survey.targets[label].nodes),
+            "verdicts": views.gates_of_target(state, label),
+            "is_ratified": ratified[label],
+        }
+        for label in labels[:_TARGETS]
+    ]
+    return {
+        "targets": rows,
+        "more_targets": len(labels) - len(rows),
+        "unratified": [label for label in labels if not ratified[label]],
+        "deviations": views.deviations(state)[:_TARGETS],
+    }
+
+
+def _nodes(scene: Scene, request: HttpRequest) -> dict[str, Any]:
+    state = scene.state
+    blockers = views.blockers(state)
+    objected = [found for found in blockers if found.status in (Status.FAIL, Status.SPLIT)]
+    groups = {
+        "all": set(state.survey.nodes),
+        "open": set(state.draft.open),
+        "blocked": {found.subject for found in objected if found.gate in NODE_GATES},
+    }
+    shown = request.GET.get("show", "all")
+    shown = shown if shown in groups else "all"
+    page = Paginator(sorted(groups[shown]), _NODES).get_page(request.GET.get("nodes"))
+    return {
+        "groups": [(name, len(group)) for name, group in groups.items()],
+        "shown": shown,
+        "nodes": page,
+        "rows": [scene.row(name) for name in page],
+        "gates": NODE_GATES,
+        "objections": len(objected),
+        "unjudged": len(blockers) - len(objected),
+        "rejection": next((found for found in objected if found.gate == "check"), None),
+    }
+
+
+@opening.run_view
+def node(request: HttpRequest, scene: Scene, name: str) -> HttpResponse:
+    draft = scene.state.draft
+    if name not in draft.nodes:
+        raise Http404(f"The run has no node {name}, or no longer.")
+    tex, lean = scene.edition.tex(name), scene.edition.files.get(names.lean_file(name), "")
+    return opening.page(
+        request,
+        scene,
+        "supervisor/node.html",
+        row=scene.row(name),
+        statement=scene.statement(name),
+        proof=scene.latex(tex.proof) if tex and tex.proof else "",
+        sketch=tex and tex.sketch,
+        lean=lean and scene.lean(lean),
+        is_coarse=name in draft.coarse,
+        below=scene.cards(sorted(draft.imports_of(name))[:_RELATED]),
+        above=scene.cards(sorted(draft.importers_of(name))[:_RELATED]),
+    )

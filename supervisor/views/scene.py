@@ -1,0 +1,130 @@
+"""A run as its pages show it: the kernel's state, and the version of the tablet that it holds.
+
+That version is ahead of the site's own copy, which changes only at a checkpoint.
+"""
+
+import hashlib
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+
+from supervisor.kernel import State, views
+from supervisor.kernel.survey import Gate
+from supervisor.kernel.terms import Verdict
+from supervisor.loop.runs import settings_of, state_of
+from supervisor.models import Run
+from supervisor.views.prose import prose_html
+from supervisor.workbench import Workbench
+from tablet.edition import Edition
+from tablet.latex.html import Links, render, render_inline
+from tablet.lean.html import highlight
+from tablet.reading import Card, Statement
+from tablet.targets import Target
+from trellis_web.errors import Refusal
+
+NODE_GATES = (Gate.SUBSTANTIVENESS, Gate.CORRESPONDENCE, Gate.SOUNDNESS)
+
+
+@dataclass(frozen=True)
+class Row:
+    """A node, with its verdict at each gate. One that does not apply has None."""
+
+    card: Card
+    gates: list[tuple[Gate, Verdict | None]]
+
+
+def stamp(*parts: object) -> str:
+    """A part of a live page is left alone for as long as its stamp stays the same."""
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
+
+
+@lru_cache(8)
+def _bench(store: Path) -> Workbench:
+    return Workbench(store)
+
+
+@lru_cache(4)
+def _edition(store: Path, version: str) -> Edition:
+    return _bench(store).edition(version)
+
+
+class Scene:
+    """Made for one request."""
+
+    def __init__(self, run: Run, steers: bool) -> None:
+        self.run, self.steers = run, steers
+        self.url = run.get_absolute_url()
+
+    @cached_property
+    def state(self) -> State:
+        return state_of(self.run)
+
+    @cached_property
+    def edition(self) -> Edition:
+        return _edition(self.run.store, self.state.version)
+
+    def diff(self, old: str, new: str) -> str:
+        return _bench(self.run.store).diff(old, new)
+
+    @cached_property
+    def is_recording(self) -> bool:
+        with suppress(Refusal):
+            return self.run.is_example or any(
+                settings_of(self.run).agent_for(role).backend == "recording"
+                for role in ("worker", "reviewer")
+            )
+        return False
+
+    def node_url(self, name: str) -> str | None:
+        return f"{self.url}n/{name}/" if name in self.state.survey.nodes else None
+
+    def card(self, name: str) -> Card:
+        kind, status = self.state.survey.nodes[name].kind, views.status_of(self.state, name)
+        return Card(name, kind, status, f"{self.url}n/{name}/")
+
+    def cards(self, names: list[str] | tuple[str, ...]) -> list[Card]:
+        return [self.card(name) for name in names if name in self.state.survey.nodes]
+
+    def row(self, name: str) -> Row:
+        found = {verdict.gate: verdict for verdict in views.gates_of(self.state, name)}
+        return Row(self.card(name), [(gate, found.get(gate)) for gate in NODE_GATES])
+
+    def heading(self, label: str) -> str:
+        result = self.edition.result_for(Target(label, ()))
+        return f"{result.kind.capitalize()} {result.number}" if result and result.number else label
+
+    @cached_property
+    def _links(self) -> Links:
+        known = self.edition.paper.references if self.edition.paper else {}
+        paper = f"{self.run.tablet.get_absolute_url()}paper/"
+        return Links(self.node_url, {name: (n, f"{paper}#{at}") for name, (n, at) in known.items()})
+
+    def latex(self, source: str) -> SafeString:
+        return mark_safe(render(source, self.edition.macros, self._links))
+
+    def inline_latex(self, source: str) -> SafeString:
+        return mark_safe(render_inline(source, self.edition.macros, self._links))
+
+    def prose(self, text: str) -> SafeString:
+        def make() -> SafeString:
+            html = mark_safe(prose_html(text, self.inline_latex))
+            return format_html('<div class="prose" data-stamp="{}">{}</div>', stamp(html), html)
+
+        return self.edition.derived(("prose", text), make) if len(text) < 3000 else make()
+
+    def statement(self, name: str) -> Statement | None:
+        if (tex := self.edition.tex(name)) is None:
+            return None
+        card, title = self.card(name), self.inline_latex(tex.title)
+        return Statement(card.kind.capitalize(), title, self.latex(tex.statement), card.url)
+
+    def paper_statement(self, label: str) -> SafeString:
+        result = self.edition.result_for(Target(label, ()))
+        return mark_safe(render(result.statement, result.macros, self._links) if result else "")
+
+    def lean(self, text: str) -> SafeString:
+        return mark_safe(highlight(text.rstrip("\n"), self.node_url))
