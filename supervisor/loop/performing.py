@@ -79,15 +79,13 @@ def _bench(store: Path) -> Workbench:
 
 def perform(order: Order, send: Send) -> Outcome:
     _stop.clear()
+    _listeners[:] = [send]
     # The flag reaches the sandboxes in other threads, which an exception would only wait for.
     signal.signal(signal.SIGTERM, lambda *_: _stop.set())
     with _alone(order):
         bench = _bench(order.store)
         if isinstance(order.command, commands.Call):
-            # Lean's output is in the transcript already, as what the agent's tools printed.
-            _listeners[:] = []
             return _call(order, order.command, bench, send)
-        _listeners[:] = [send]
         return _check(order, bench)
 
 
@@ -103,6 +101,8 @@ def _call(order: Order, command: commands.Call, bench: Workbench, send: Send) ->
     secrets = Secrets.of(order.settings)
     prompt = secrets.redact(prompt_for(command, bench))
     send(("prompt", prompt))
+    # From here on Lean's output is in the transcript already, as what the agent's tools printed.
+    _listeners.clear()
     scope, sketches = None, False
     if isinstance(command, commands.CallWorker):
         scope, sketches = command.task.scope, command.sketches_allowed

@@ -15,8 +15,7 @@ from filelock import FileLock
 from supervisor.agents.recording import read_recording
 from supervisor.kernel import events
 from supervisor.kernel.config import Budget
-from supervisor.loop import casting, journal, ratification
-from supervisor.loop.errands import RECORDED, settings_of, show_folder
+from supervisor.loop import casting, errands, journal, ratification
 from supervisor.models import OVER, Run
 from supervisor.workbench import Workbench
 from supervisor.workbench.manuscripts import Manuscript, read_manuscript
@@ -58,7 +57,7 @@ def start(
     copied, so an upload may be deleted afterwards. A Refusal leaves nothing written.
     """
     run = Run(owner=owner, agents=placed(agents), record=placed(record), is_example=is_example)
-    config = casting.config_of(settings_of(run), budget, judges, is_adopted=paper is None)
+    config = casting.config_of(errands.settings_of(run), budget, judges, is_adopted=paper is None)
     manuscript = read_manuscript(paper) if isinstance(paper, Path) else paper
     if manuscript:
         targets = targets or theorems_of(manuscript)
@@ -82,7 +81,7 @@ def start(
             if earlier:
                 journal.tell(earlier, events.Aborted(str(owner)), owner)
             run.tablet = adding.register(Origin.FOLDER, str(folder), owner, on_loopback)
-            show_folder(run.tablet, has_nodes=not manuscript)
+            errands.show_folder(run.tablet, has_nodes=not manuscript)
             run.title = run.title or run.tablet.slug
             run.reviewed = ratification.latest_decision(run)
             run.save()
@@ -98,9 +97,9 @@ def start_example(
     on_loopback: bool = False,
 ) -> Run:
     """Replay the shipped recording of a model's answers, on the targets that it was made for."""
-    steps = read_recording(RECORDED / "answers")
+    steps = read_recording(errands.RECORDED / "answers")
     targets = list(dict.fromkeys(step.subject for step in steps if step.role == "faithfulness"))
-    paper = RECORDED / "paper"
+    paper = errands.RECORDED / "paper"
     return start(
         owner,
         folder,
