@@ -89,9 +89,9 @@ class Workbench:
 
     def edition(self, version: str) -> "Edition":
         """For the paper, the macros and the outline. Only changed nodes are read again."""
-        from supervisor.workbench._sheets import Sheets
+        from supervisor.workbench._sheets import sheets_of
 
-        return Sheets(self.files(version)).edition
+        return sheets_of(self.files(version)).edition
 
     def coverage(self, version: str) -> dict[str, tuple[str, ...]]:
         from supervisor.workbench._layout import read_coverage
@@ -101,9 +101,9 @@ class Workbench:
     def prefixes(self, version: str) -> list[str]:
         """The libraries that a node may import, such as `Std` and `Mathlib`."""
         from supervisor.workbench._rules import allowed_prefixes
-        from supervisor.workbench._sheets import Sheets
+        from supervisor.workbench._sheets import sheets_of
 
-        return allowed_prefixes(Sheets(self.files(version)))
+        return allowed_prefixes(sheets_of(self.files(version)))
 
     def changed(self, old: str, new: str) -> list[str]:
         return changed_paths(self._store.manifest(old), self._store.manifest(new))

@@ -11,7 +11,7 @@ from checker.toolchain._pin import DEFAULT, parse_pin
 from supervisor.workbench import _checkpoints, _layout
 from supervisor.workbench._git import Repository
 from supervisor.workbench._lists import generated
-from supervisor.workbench._sheets import Sheets
+from supervisor.workbench._sheets import Sheets, sheets_of
 from supervisor.workbench._store import Store
 from supervisor.workbench.manuscripts import Manuscript
 from tablet import names
@@ -61,7 +61,7 @@ def create(
         if not store.get("checkpoint first"):
             Repository(folder, lock).init()
             (folder / ".gitignore").write_text(".lake/\n")
-            lists = generated(Sheets(store.files(version)), final=False)
+            lists = generated(sheets_of(store.files(version)), final=False)
             message = f"{_checkpoints.subject(0, 'stating', '')}\n\nA new tablet."
             wanted = store.edited(version, lists)
             _checkpoints.write(store, lock, wanted, "first", message, also=[".gitignore"])
@@ -118,7 +118,7 @@ def adopt(store: Store, folder: Path, targets: Sequence[str]) -> str:
         _require_plain(folder, saved, [(p.file, p.message) for p in sources.problems])
         present = store.add_texts({path: sources.files[path] for path in saved})
         held = {path: text for path, text in present.items() if _layout.is_held(path)}
-        own = _own_file(Sheets(store.files(store.add_version(held))), sources.files, targets)
+        own = _own_file(sheets_of(store.files(store.add_version(held))), sources.files, targets)
         version = store.add_version(held | store.add_texts({_layout.TOML: own}))
 
         repository = Repository(folder, lock)

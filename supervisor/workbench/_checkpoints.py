@@ -15,7 +15,7 @@ from typing import Any
 from supervisor.workbench import _layout
 from supervisor.workbench._git import Repository
 from supervisor.workbench._lists import generated
-from supervisor.workbench._sheets import Sheets
+from supervisor.workbench._sheets import sheets_of
 from supervisor.workbench._store import Manifest, Store, changed_paths, text_digest
 from trellis_web.errors import Refusal
 
@@ -48,7 +48,7 @@ def checkpoint(store: Store, version: str, key: str, message: str, final: bool) 
         done: str = store.get(f"checkpoint {key}")
         if done:
             return done
-        sheets = Sheets(store.files(version))
+        sheets = sheets_of(store.files(version))
         kept = {path: text for path, text in sheets.files.manifest.items() if path[0] != "."}
         wanted = store.add_version(kept | store.add_texts(generated(sheets, final)))
         return write(store, lock, wanted, key, message)

@@ -9,7 +9,7 @@ from supervisor.kernel.terms import Scope
 from supervisor.workbench import _layout
 from supervisor.workbench._rules import added_faults
 from supervisor.workbench._scopes import meaning_faults, scope_faults
-from supervisor.workbench._sheets import Sheets
+from supervisor.workbench._sheets import Sheets, sheets_of
 from supervisor.workbench._store import Files, changed_paths
 from supervisor.workbench._surveying import take_survey
 from supervisor.workbench.edits import CannotDecide, Fault
@@ -18,7 +18,7 @@ from tablet import names
 
 
 def survey(files: Files, probe: Probe) -> Survey:
-    return take_survey(_settled(Findings(Sheets(files)), probe))
+    return take_survey(_settled(Findings(sheets_of(files)), probe))
 
 
 def _settled(findings: Findings, probe: Probe) -> Findings:
@@ -41,7 +41,7 @@ def text_faults(old: Sheets, new: Sheets, scope: Scope, sketches: bool) -> list[
 def inspect(
     base: Files, candidate: Files, scope: Scope, sketches: bool, probe: Probe
 ) -> tuple[tuple[Fault, ...], Survey | None]:
-    old, new = Sheets(base), Sheets(candidate)
+    old, new = sheets_of(base), sheets_of(candidate)
     if faults := text_faults(old, new, scope, sketches):
         return tuple(faults), None
     before, after = _settled(Findings(old), probe), Findings(new)

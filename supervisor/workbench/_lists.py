@@ -2,6 +2,7 @@
 
 from supervisor.workbench import _layout
 from supervisor.workbench._sheets import Sheets
+from supervisor.workbench._store import digest
 from tablet import names
 
 _NOTICE = "Trellis writes this file at each checkpoint."
@@ -36,6 +37,14 @@ def _table(head: list[str], rows: list[list[str]]) -> str:
 
 
 def index(sheets: Sheets) -> str:
+    """Every workspace has it, and needs nothing else from the sheets."""
+    store, key = sheets.files.store, f"index {digest(sheets.files.manifest)}"
+    if not (kept := store.get(key)):
+        store.put({key: (kept := store.add_texts({key: _index(sheets)})[key])})
+    return store.data(kept).decode()
+
+
+def _index(sheets: Sheets) -> str:
     rows = [
         [
             name,

@@ -2,7 +2,7 @@
 
 import re
 
-from supervisor.workbench._sheets import Sheets
+from supervisor.workbench._sheets import Sheets, sheets_of
 from supervisor.workbench._store import Store
 from tablet import names
 from tablet.lean.module import LeanModule
@@ -15,7 +15,7 @@ def _sides(node: str) -> tuple[str, str]:
 
 
 def reset(store: Store, version: str, node: str, ratified: str) -> str:
-    now, then = Sheets(store.files(version)), Sheets(store.files(ratified))
+    now, then = sheets_of(store.files(version)), sheets_of(store.files(ratified))
     if node not in then.nodes:
         raise Refusal(f"{node} was no node at ratification, so it cannot be reset.")
     # What it imported then may have been deleted since.
@@ -23,10 +23,10 @@ def reset(store: Store, version: str, node: str, ratified: str) -> str:
     for name in restored:
         restored += [o for o in then.imports[name] if o not in now.imports and o not in restored]
     changes = {path: then.files.get(path) for name in restored for path in _sides(name)}
-    new = Sheets(store.files(store.edited(version, changes)))
+    new = sheets_of(store.files(store.edited(version, changes)))
     changes |= _with_lost_imports(now, new, set(restored))
 
-    new = Sheets(store.files(store.edited(version, changes)))
+    new = sheets_of(store.files(store.edited(version, changes)))
     covering = [name for nodes in new.coverage.values() for name in nodes]
     unused = new.nodes.keys() - new.below([*covering, names.PREAMBLE])
     changes |= {path: None for name in unused for path in _sides(name)}

@@ -45,12 +45,24 @@ NO_TEX = TexSheet("", "", False, [], [], "", "")
 
 
 @cache
-def reader() -> str:
-    """Names the code that reads text, so that an upgrade never trusts what older code stored."""
-    root = Path(tablet.__file__).parent
-    folders = (root, root / "latex", root / "lean", root / "paper", root.parent / "review")
-    paths = [Path(__file__), *(path for f in folders for path in sorted(f.glob("*.py")))]
+def code_of(*patterns: str) -> str:
+    """Names some of our code, so that an upgrade never trusts what older code stored."""
+    root = Path(tablet.__file__).parent.parent
+    paths = [path for pattern in patterns for path in sorted(root.glob(pattern))]
     return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:12]
+
+
+def reader() -> str:
+    parts = (f"tablet/{folder}/*.py" for folder in ("latex", "lean", "paper"))
+    return code_of(*parts, "tablet/facts.py", "tablet/metadata.py", "*/workbench/_sheets.py")
+
+
+def sheets_of(files: Files) -> "Sheets":
+    """The commands of one cycle look at the same two versions."""
+    if files.sheets is None:
+        files.sheets = Sheets(files)
+    found: Sheets = files.sheets
+    return found
 
 
 class Sheets:
@@ -58,7 +70,7 @@ class Sheets:
         self.files, self._store = files, files.store
 
     def _each(self, keys: Mapping[str, str], read: Callable[[str], Any]) -> dict[str, Any]:
-        known = self._store.get_all(keys.values())
+        known = self._store.recall(keys.values())
         new = {key: list(read(name)) for name, key in keys.items() if key not in known}
         self._store.put(new)
         known |= new
@@ -212,7 +224,7 @@ class Sheets:
                 label: of_paper(edition, Target(label, ()))[0].digest for label in self.coverage
             }
 
-        key = f"results {self._paper_key} {digest(list(self.coverage))}"
+        key = f"results {self._paper_key} {digest(code_of('review/parts.py'), list(self.coverage))}"
         found: tuple[str, dict[str, str]] = self._kept(key, read)
         return found
 

@@ -9,7 +9,7 @@ from checker.verify import verify_tablet
 from review import certified
 from supervisor.workbench import _layout
 from supervisor.workbench._probing import SWITCHES, Log, lean_files, printed, reporter
-from supervisor.workbench._sheets import Sheets
+from supervisor.workbench._sheets import sheets_of
 from supervisor.workbench._store import Files, digest
 from supervisor.workbench.edits import CannotDecide
 from supervisor.workbench.findings import Findings, Question
@@ -53,7 +53,7 @@ def examine(files: Files, stop: threading.Event | None, log: Log) -> Verificatio
 def show(files: Files, node: str, stop: threading.Event | None, log: Log, ahead: bool) -> str:
     """Starting Lean is most of the cost. So with `ahead`, the nodes that judges will ask for next
     are printed in the same go."""
-    sheets = Sheets(files)
+    sheets = sheets_of(files)
     if node not in sheets.nodes or node not in sheets.lean:
         return f"There is no node {node} in Lean."
     findings = Findings(sheets)

@@ -8,7 +8,7 @@ import pickle
 import sqlite3
 import threading
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -24,6 +24,7 @@ Manifest = Mapping[str, str]
 # A manifest is stored in shards, so that a version costs only the few that its edit changed.
 _SHARDS = 64
 _AT_ONCE = 900
+_RECALLED = 50_000
 
 
 def digest(*parts: object) -> str:
@@ -49,6 +50,8 @@ class Store:
         self._db.execute("PRAGMA journal_mode = WAL")
         self._db.execute("CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB)")
         self.manifest = lru_cache(8)(self._manifest)
+        self.files = lru_cache(3)(self._files)
+        self._recalled: dict[str, Any] = {}
 
     def close(self) -> None:
         self._db.close()
@@ -74,6 +77,15 @@ class Store:
 
     def get_all(self, keys: Iterable[str]) -> dict[str, Any]:
         return {key: orjson.loads(value) for key, value in self._read(keys).items()}
+
+    def recall(self, keys: Collection[str]) -> dict[str, Any]:
+        """As `get_all`, for entries that never change. Two versions have nearly the same ones."""
+        with self._lock:
+            if len(self._recalled) > _RECALLED:
+                self._recalled.clear()
+            known = self._recalled
+            known |= self.get_all(key for key in keys if key not in known)
+            return {key: known[key] for key in keys if key in known}
 
     def put(self, entries: Mapping[str, object]) -> None:
         """All of them or none."""
@@ -130,7 +142,7 @@ class Store:
         kept = {path: name for path, name in self.manifest(version).items() if path not in changes}
         return self.add_version(kept | added)
 
-    def files(self, version: str) -> "Files":
+    def _files(self, version: str) -> "Files":
         return Files(self, self.manifest(version))
 
 
@@ -139,6 +151,7 @@ class Files(Mapping[str, str]):
 
     def __init__(self, store: Store, manifest: Manifest) -> None:
         self.store, self.manifest = store, manifest
+        self.sheets: Any = None
         self._texts: dict[str, str] = {}
 
     def __getitem__(self, path: str) -> str:

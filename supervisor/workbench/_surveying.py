@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from supervisor.kernel.survey import Node, Survey, Target
-from supervisor.workbench._sheets import NO_TEX, Sheets, reader
+from supervisor.workbench._sheets import NO_TEX, Sheets, code_of, reader
 from supervisor.workbench._store import digest
 from supervisor.workbench.findings import Finding, Findings
 from tablet import names
+
+_PINNING = ("review/items.py", "review/parts.py", "review/certified.py")
 
 
 def _fingerprint(*parts: object) -> str:
@@ -103,7 +105,9 @@ def _pin(
         claims = [(node, axioms) for node, axioms in sheets.axioms.items() if node in below]
         claims += [(node, (tex.statement,)) for node, tex in sheets.tex.items() if node in below]
         claims += [("", sheets.axioms.get("", ()))]
-    key = "pin " + digest(reader(), label, covering, seen, meant, sheets.paper[1][label], claims)
+    key = "pin " + digest(
+        reader(), code_of(*_PINNING), label, covering, seen, meant, sheets.paper[1][label], claims
+    )
     if (kept := store.get(key)) is None:
         from checker.statements.report import Statements
         from review.items import checklist

@@ -11,7 +11,7 @@ from supervisor.workbench._collecting import Unfit, collect, read_text
 from supervisor.workbench._inspecting import inspect, survey
 from supervisor.workbench._running import opened
 from supervisor.workbench._searching import search
-from supervisor.workbench._sheets import Sheets
+from supervisor.workbench._sheets import Sheets, sheets_of
 from supervisor.workbench._showing import show
 from supervisor.workbench._store import Files, Store, changed_paths
 from supervisor.workbench._workspaces import record_of
@@ -88,8 +88,8 @@ class Tools:
 
     def _present(self) -> Sheets:
         if self._scope is None:
-            return Sheets(self._base)
-        return Sheets(self._store.files(collect(self._store, self._workspace, {}).version))
+            return sheets_of(self._base)
+        return sheets_of(self._store.files(collect(self._store, self._workspace, {}).version))
 
     def _node(self, sheets: Sheets, word: str) -> str:
         name = word.removeprefix("./").removesuffix(".lean").removesuffix(".tex")

@@ -19,7 +19,7 @@ import orjson
 
 from supervisor.workbench import _layout
 from supervisor.workbench._lists import index
-from supervisor.workbench._sheets import Sheets
+from supervisor.workbench._sheets import sheets_of
 from supervisor.workbench._store import Store
 from trellis_web.errors import Refusal
 
@@ -58,7 +58,7 @@ def lay_out(store: Store, version: str, name: str, writable: bool) -> Path:
     files = store.files(version)
     marks = _take_spare(store, root, version, writable)
     texts = {path: files[path] for path in files if path not in marks and path[0] != "."}
-    texts[_layout.INDEX] = index(Sheets(files))
+    texts[_layout.INDEX] = index(sheets_of(files))
     for folder in {"Tablet", "deviations", *(path.rpartition("/")[0] for path in texts)}:
         (root / folder).mkdir(parents=True, exist_ok=True)
     for path, text in texts.items():
