@@ -98,7 +98,7 @@ customElements.define(
       };
       if (!scrollY) return null;
       const field = this.querySelector(":is(textarea, input):focus");
-      return field && isInView(field) ? field : [...this.querySelectorAll("section[id], .row, li[id]")].find(isInView);
+      return field && isInView(field) ? field : [...this.querySelectorAll("section[id], .folded-row, li[id]")].find(isInView);
     }
   },
 );
