@@ -8,6 +8,7 @@ kernels replay the others. A node is verified once all kernels have accepted suc
 import threading
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from checker import names, rules
 from checker.check import Check, Report
@@ -22,8 +23,10 @@ from checker.programs import Programs, build_programs
 from checker.replay import refuse_revoked, replay, require_strictness
 from checker.result import Claim, Closure, Fault, Rejected, Undecided, Verification
 from checker.sandbox import Limits
+from checker.statements import examining
 from checker.statements.constants import read_statements
 from checker.statements.report import Statements
+from checker.statements.subject import Subject, read_subject
 from checker.terms import Block, Export, walk
 from checker.timeline import Timeline
 from tablet.nodes import VERIFIED, Node
@@ -45,11 +48,14 @@ def verify_tablet(
     report: Report | None = None,
     stop: threading.Event | None = None,
     limits: Limits | None = None,
+    examine: bool = False,
 ) -> Verification:
     """`targets` are covering nodes, and each node in `expect` is one too.
 
     `axioms` are the extra ones that a person permitted. A name does not say what an axiom states,
     so with any `expect` each of them counts only if its own hash is in `expect` as well.
+
+    `examine` adds prints and flags to the result's `statements`, once the verdict is in.
     """
     given = {"targets": targets, "expect": dict(expect), "axioms": axioms}
     timeline = Timeline([", ".join(targets or ()) or "The targets"], switches, report)
@@ -58,19 +64,25 @@ def verify_tablet(
             # The speed-ups build on this module.
             from checker.speedups.verifying import verify_fast
 
-            result = verify_fast(timeline, switches, files, given, strict, limits, stop)
+            run = verify_fast(timeline, switches, files, given, strict, limits, stop, examine)
         else:
-            run = Run(Check(report, stop, limits, timeline))
-            result = run.verify(files, targets, expect, axioms, strict)
+            run = Run(Check(report, stop, limits, timeline), examine)
+            run.verify(files, targets, expect, axioms, strict)
+        result = run.result()
         timeline.end(0, result.verdict)
+    if run.subject:
+        check, pin = Check(report, stop, limits), files.get("lean-toolchain")
+        statements = examining.examine(check, pin, run.subject, run.statements, run.verified)
+        result = replace(result, statements=statements)
     return timeline.attach([result])[0]
 
 
 class Run:
     """The speed-ups replace `open_modules`, `export` and `replay`."""
 
-    def __init__(self, check: Check) -> None:
-        self.check = check
+    def __init__(self, check: Check, examine: bool = False) -> None:
+        self.check, self._examine = check, examine
+        self.subject: Subject | None = None
         self.faults: list[tuple[Fault, str | None]] = []
         self.nodes: Mapping[str, Node] = {}
         self.covering: list[str] = []
@@ -178,6 +190,12 @@ class Run:
         with check.step("compare"):
             rules.check_statements(reference, export, (), (), rules.STANDARD_AXIOMS)
             sound, permitted = self._compare(modules, export, claims)
+        if self._examine and self.statements.constants:
+            try:
+                self.subject = read_subject(export, self.statements, modules, built, files)
+            except (OSError, MemoryError) as error:
+                failure = f"The statements cannot be read from the export: {error!r}"
+                self.statements = replace(self.statements, failure=failure)
         with check.step("replay"):
             sound = self._replay(programs, kernels, export, sound, permitted)
         if strict:

@@ -14,4 +14,4 @@ def verify(
     # The flag reaches the sandboxes in other threads, which an exception would only wait for.
     stop = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: stop.set())
-    return verify_tablet(files, report=send, stop=stop, **options).as_json()
+    return verify_tablet(files, report=send, stop=stop, examine=True, **options).as_json()

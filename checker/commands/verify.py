@@ -30,6 +30,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--axiom", action="append", default=[], metavar="NAME", help="permit a further axiom"
     )
+    parser.add_argument(
+        "--no-examine",
+        action="store_true",
+        help="do not print the statements and look for flags, which the review console shows",
+    )
     _checking.add_arguments(parser)
 
 
@@ -52,6 +57,7 @@ def run(args: argparse.Namespace) -> int:
         switches=switches,
         limits=_checking.limits(args),
         report=_checking.report,
+        examine=not args.no_examine,
     )
     start_django()
     from checker import records
@@ -61,4 +67,7 @@ def run(args: argparse.Namespace) -> int:
     if result.kernels:
         count = sum(status == VERIFIED for status in result.nodes.values())
         details.append(f"Verified: {count} of {len(result.nodes)} nodes")
+    if result.statements.failure:
+        details.append(f"Not examined in full: {' '.join(result.statements.failure.split())}")
+    details += [f"Flag: {flag.declaration}: {flag.message}" for flag in result.statements.flags]
     return _checking.finish(args, result, details)

@@ -36,11 +36,12 @@ def verify_fast(
     strict: bool,
     limits: Limits | None,
     stop: threading.Event | None,
-) -> Verification:
+    examine: bool,
+) -> Run:
     with open_session(timeline, switches, False, limits, stop) as session:
-        result = TabletLevels(session, files, [given], strict).alone(0)
-    cases.keep("A tablet", None, files, switches, [given], [result])
-    return result
+        run = TabletLevels(session, files, [given], strict).last_try(0, examine)
+    cases.keep("A tablet", None, files, switches, [given], [run.result()])
+    return run
 
 
 class TabletLevels:
@@ -59,17 +60,22 @@ class TabletLevels:
         return len(self._checks)
 
     def alone(self, level: int) -> Verification:
+        return self.last_try(level).result()
+
+    def last_try(self, level: int, examine: bool = False) -> Run:
         session, given = self._session, self._checks[level]
         switches = session.switches
         while switches & _WITHIN_A_LEVEL:
-            run = _FastRun(session, switches, session.check([level]))
+            run = _FastRun(session, switches, session.check([level]), examine)
             result = run.verify(self._files, **given, strict=self._strict)
             exact = not (run.reused and run.reused.unchecked)
             if result.verdict == "accepted" or (exact and run.decided(result)):
-                return result
+                return run
             run.check.log("Checking again with fewer speed-ups.")
             switches = frozenset() if exact else switches - {"kernel-once"}
-        return Run(session.check([level])).verify(self._files, **given, strict=self._strict)
+        plain = Run(session.check([level]), examine)
+        plain.verify(self._files, **given, strict=self._strict)
+        return plain
 
     def together(self) -> dict[int, Verification]:
         """For levels that differ only in their targets. All are accepted, or none."""
@@ -114,8 +120,10 @@ class TabletLevels:
 
 
 class _FastRun(Run):
-    def __init__(self, session: Session, switches: Collection[str], check: Check) -> None:
-        super().__init__(check)
+    def __init__(
+        self, session: Session, switches: Collection[str], check: Check, examine: bool = False
+    ) -> None:
+        super().__init__(check, examine)
         self._session, self._switches = session, switches
         self.reused: ReusedModules | None = None
         self.selection: Selection | None = None

@@ -1,0 +1,98 @@
+"""The declarations of a Lean text, under the full names that its namespaces give them."""
+
+import re
+from dataclasses import dataclass
+
+from checker import names
+from checker.names import Name
+from checker.statements.report import Span
+from tablet.lean.commands import PROOFS, Command, split_commands, statement_end
+from tablet.lean.text import NAME, blank, comments_and_strings
+
+_GROUP_TOKEN = re.compile(r"[(\[{⦃⟨]|[)\]}⦄⟩]|:|\||\bwhere\b|\bextends\b")
+
+
+@dataclass(frozen=True)
+class Binder:
+    name: str
+    bracket: str
+    type: Span
+    at: int
+
+
+@dataclass(frozen=True)
+class Declaration:
+    name: Name
+    """Empty for an example, and for an instance that leaves its name to Lean."""
+    command: Command
+    span: Span
+    """A theorem's statement, or all of a definition."""
+    variables: tuple[Span, ...]
+    """The `variable` commands that are in force."""
+
+
+def code_of(source: str) -> str:
+    comments, strings = comments_and_strings(source)
+    return blank(source, comments + strings)
+
+
+def declarations(code: str) -> list[Declaration]:
+    found = []
+    # For each open section, or part of a namespace: what it adds to a name, and its variables.
+    scopes: list[tuple[list[names.Part], list[Span]]] = [([], [])]
+    for command in split_commands(code):
+        rest = code[command.start : command.end].partition(command.keyword)[2]
+        named = NAME.match(rest.partition("\n")[0].strip())
+        parts = names.split(named[0]) if named else []
+        if command.keyword == "namespace":
+            scopes += [([part], []) for part in parts]
+        elif command.keyword == "section":
+            scopes += [([], []) for _ in parts or [""]]
+        elif command.keyword == "end":
+            del scopes[max(1, len(scopes) - max(1, len(parts))) :]
+        elif command.keyword == "variable":
+            scopes[-1][1].append((command.start, command.end))
+        elif command.name or command.keyword in ("example", "instance"):
+            own = names.split(command.name)
+            outer = [part for parts, _ in scopes for part in parts]
+            name = names.join(own[1:] if own[:1] == ["_root_"] else outer + own) if own else ""
+            variables = tuple(span for _, spans in scopes for span in spans)
+            found.append(
+                Declaration(name, command, (command.start, _end(code, command)), variables)
+            )
+        # `end` closes a `mutual` block too.
+        if code[command.start : command.end].split()[-1] == "mutual":
+            scopes.append(([], []))
+    return found
+
+
+def binders(code: str, start: int, end: int) -> tuple[list[Binder], int]:
+    """Those in brackets from `start` on, and where they end. An instance may have no name."""
+    found: list[Binder] = []
+    depth = opened = colon = 0
+    for token in _GROUP_TOKEN.finditer(code, start, end):
+        if token[0] in "([{⦃⟨":
+            depth += 1
+            opened, colon = (token.start(), 0) if depth == 1 else (opened, colon)
+        elif not depth:
+            return found, token.start()
+        elif token[0] == ":" and depth == 1:
+            colon = colon or token.start()
+        elif token[0] in ")]}⦄⟩":
+            depth -= 1
+            if depth or code[opened - 1] in ".@":
+                continue
+            type = ((colon or opened) + 1, token.start())
+            if code[opened] == "[" and not colon:
+                found.append(Binder("", "[", type, opened))
+                continue
+            type = type if colon else (token.start(), token.start())
+            words = NAME.finditer(code, opened + 1, colon or token.start())
+            found += [Binder(word[0], code[opened], type, word.start()) for word in words]
+    return found, end
+
+
+def _end(code: str, command: Command) -> int:
+    if command.keyword not in PROOFS:
+        return command.end
+    return statement_end(code, command.start, command.end) or command.end

@@ -1,0 +1,227 @@
+"""Adding prints, the library's constants and flags to `Statements`. Nothing here decides."""
+
+import time
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from itertools import accumulate
+from typing import Any
+
+import orjson
+
+from checker.check import Check, last_words
+from checker.names import Name
+from checker.result import Fault, Undecided
+from checker.sandbox import Mount
+from checker.statements.defaults import DEFAULTS
+from checker.statements.examiner import build_examiner
+from checker.statements.report import Flag, LibraryConstant, Statements
+from checker.statements.subject import Subject
+from checker.statements.wording import sentence, shortened
+
+_EXAMINER, _JOB = "/trellis/examiner", "/trellis/job"
+_ANSWER_BYTES = 256 << 20
+_LIBRARY_CHARACTERS = 2000
+# Each declaration that brings the examiner down costs another start.
+_STARTS = 6
+_STACK_KB = 256 << 10
+# These put numerals, operators and coercions together, and their instances say what is meant.
+_PLUMBING = {
+    *("OfNat", "OfScientific", "NatCast", "IntCast", "Nat.cast", "Int.cast", "DFunLike", "Zero"),
+    *("HAdd", "HSub", "HMul", "HDiv", "HMod", "HPow", "HAppend", "HSMul", "Neg", "One", "BEq"),
+    *("Add", "Sub", "Mul", "Div", "Mod", "Pow", "LE", "LT", "GE", "GT", "Membership", "GetElem"),
+    *("Eq", "Ne", "And", "Or", "Not", "Iff", "Exists", "True", "False", "ite", "dite", "Decidable"),
+}
+
+
+@dataclass(frozen=True)
+class Patience:
+    each: float = 20
+    """Seconds for one declaration."""
+    total: float = 900
+
+
+def examine(
+    check: Check,
+    pin: str | None,
+    subject: Subject,
+    statements: Statements,
+    proved: Collection[Name] = (),
+    patience: Patience | None = None,
+) -> Statements:
+    """`check` is not open yet. No counterexample is sought to what is `proved`."""
+    answers = _Answers(subject, statements)
+    try:
+        with check.opened(pin):
+            check.log("Examining the statements.")
+            _ask(check, subject, answers, proved, patience or Patience())
+    except Fault as fault:
+        answers.failures.append(str(fault))
+    return answers.statements()
+
+
+def _ask(
+    check: Check,
+    subject: Subject,
+    answers: "_Answers",
+    proved: Collection[Name],
+    patience: Patience,
+) -> None:
+    program = build_examiner(check.toolchain, check.sandbox, check.log, check.stop)
+    packages, seen = subject.packages, answers.given.constants
+    fetched = [
+        root
+        for root in packages.lean_path
+        if any(root.startswith(f"{mount.target}/") for mount in packages.mounts)
+    ]
+    path = [f"{check.toolchain.root}/lib/lean", _EXAMINER, *fetched]
+    kinds = {i: seen[name].kind for i, name in subject.constants.items() if name in seen}
+    job = subject.job | {
+        "words": [kinds.get(i, "") for i in range(len(subject.job["names"]))],
+        "proved": [i for i, name in subject.constants.items() if name in proved],
+        "defaults": list(map(asdict, DEFAULTS)),
+        "milliseconds": round(patience.each * 1000),
+    }
+    limits, deadline = check.limits, time.monotonic() + patience.total
+    why = f"Examining the statements took more than {patience.total:g} seconds."
+    for _ in range(_STARTS):
+        if (left := deadline - time.monotonic()) <= 0:
+            break
+        folder, said = check.new_folder(), check.new_folder() / "answers"
+        (folder / "job.json").write_bytes(orjson.dumps(job | {"skip": answers.settled()}))
+        check.limits = replace(
+            limits, seconds=min(limits.seconds, left), output_bytes=_ANSWER_BYTES
+        )
+        try:
+            outcome = check.run(
+                "Examining the statements",
+                ["lean", f"-s{_STACK_KB}", "--run", f"{_EXAMINER}/Main.lean", f"{_JOB}/job.json"],
+                mounts=[*packages.mounts, Mount(program, _EXAMINER), Mount(folder, _JOB)],
+                env={"LEAN_PATH": ":".join(path), "LEAN_BACKTRACE": "0"},
+                stdout=said,
+            )
+            why = f"The examiner crashed: {last_words(outcome)}"
+        except Undecided as limit:
+            why = str(limit)
+        finally:
+            check.limits = limits
+        if answers.hear(said.read_bytes().splitlines() if said.exists() else ()):
+            return
+        check.poll()
+        if not answers.give_up_the_last():
+            break
+    raise Undecided("limit", why)
+
+
+def _escaped(text: str) -> list[str]:
+    """A string in a statement could otherwise break a line, or turn the text around."""
+    return [c if c.isprintable() or c == "\n" else f"\\u{{{ord(c):x}}}" for c in text]
+
+
+def _safe(text: str) -> str:
+    return "".join(_escaped(text))
+
+
+class _Answers:
+    """A task is a step and a constant's number, such as "flags 3"."""
+
+    def __init__(self, subject: Subject, given: Statements) -> None:
+        self.given, self._names = given, subject.constants
+        self.failures = [given.failure] if given.failure else []
+        self._wanted: list[Name] | None = None
+        self._running: str | None = None
+        self._errors: dict[str, str] = {}
+        self._prints: dict[Name, dict[str, Any]] = {}
+        self._offsets: dict[Name, list[int]] = {}
+        self._library: dict[Name, LibraryConstant] = {}
+        self._flags: dict[tuple[Name, str, str], Flag] = {}
+
+    def settled(self) -> list[str]:
+        """A print is made again, because flags need its spans."""
+        return [task for task, why in self._errors.items() if why or not task.startswith("print")]
+
+    def give_up_the_last(self) -> bool:
+        task, self._running = self._running, None
+        if task:
+            self._errors[task] = "it passed a limit"
+        return task is not None
+
+    def hear(self, lines: Iterable[bytes]) -> bool:
+        """Whether the examiner came to its end. A library's code may print lines of its own."""
+        for line in lines:
+            with suppress(ValueError, TypeError, LookupError):
+                said = orjson.loads(line)
+                if "failure" in said:
+                    why = _safe(shortened(said["failure"], 600))
+                    raise Undecided("build", f"The statements cannot be examined: {why}")
+                if "finished" in said:
+                    return True
+                self._take(said)
+        return False
+
+    def _take(self, said: dict[str, Any]) -> None:
+        if "wanted" in said:
+            self._wanted = [self._names[i] for i in said["wanted"]]
+        elif "begin" in said:
+            self._running = said["begin"]
+        elif "end" in said:
+            self._running, self._errors[said["end"]] = None, said["error"]
+        elif "print" in said:
+            name, pieces = self._names[said["print"]], _escaped(said["text"])
+            self._offsets[name] = [0, *accumulate(map(len, pieces))]
+            self._prints[name] = {
+                "printed": "".join(pieces),
+                "binders": tuple((_safe(word), _safe(type)) for word, type in said["binders"]),
+                "lookalike": _safe(said["lookalike"]),
+                "shown": self._listed(said["shown"]),
+                "instances": self._listed(said["instances"]),
+            }
+        elif "library" in said:
+            texts = [said[key] for key in ("module", "signature", "value", "doc")]
+            module, *bounded = (_safe(shortened(t.strip(), _LIBRARY_CHARACTERS)) for t in texts)
+            self._library[self._names[said["library"]]] = LibraryConstant(
+                module, bounded[0], bounded[1], bounded[2], bool(said["instance"])
+            )
+        else:
+            name = self._names[said["flag"]]
+            code, message = sentence(said["kind"], said["term"], said["values"], said["refuted"])
+            at = [self._offsets[name][i] for i in said["span"] or ()]
+            flag = Flag(name, code, _safe(message), (at[0], at[1]) if at else None)
+            self._flags.setdefault((name, code, said["term"]), flag)
+
+    def _listed(self, numbers: Iterable[int]) -> tuple[Name, ...]:
+        return tuple(sorted(self._names[i] for i in numbers if i in self._names))
+
+    def statements(self) -> Statements:
+        seen, numbers = dict(self.given.constants), {n: i for i, n in self._names.items()}
+        wanted = self._wanted
+        if wanted is None:
+            wanted = [name for name in seen if not seen[name].auxiliary]
+        for name, fields in self._prints.items():
+            seen[name] = replace(seen[name], **fields)
+        if self._wanted is not None:
+            for name in (name for name in wanted if name not in self._prints):
+                why = self._errors.get(f"print {numbers[name]}") or "the examination ended early"
+                note = (
+                    f"{name} could not be printed: {_safe(' '.join(shortened(why, 300).split()))}."
+                )
+                seen[name] = replace(seen[name], printed=f"-- {note}")
+                self.failures.append(note)
+        shown = {name for constant in seen.values() for name in constant.shown}
+        library = {
+            name: replace(constant, plumbing=constant.plumbing or _is_plumbing(name, shown))
+            for name, constant in self._library.items()
+        }
+        return replace(
+            self.given,
+            constants=seen,
+            library=library,
+            flags=tuple(sorted(self._flags.values(), key=lambda f: (f.declaration, f.span or ()))),
+            unfinished=tuple(n for n in wanted if self._errors.get(f"flags {numbers[n]}") != ""),
+            failure=self.failures[0] if self.failures else "",
+            examined=True,
+        )
+
+
+def _is_plumbing(name: Name, shown: Collection[Name]) -> bool:
+    return name not in shown or name in _PLUMBING or name.rpartition(".")[0] in _PLUMBING

@@ -1,0 +1,3 @@
+import Examiner.Running
+
+unsafe def main (arguments : List String) : IO Unit := Examiner.run arguments.head!

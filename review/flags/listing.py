@@ -1,0 +1,141 @@
+"""The flags of a Lean file or of a whole tablet: Lean's where it can be asked, else the text's."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from checker import names
+from checker.check import Report
+from checker.names import Name
+from checker.project import read_sources
+from checker.result import Fault
+from checker.sandbox import Limits
+from checker.statements.declarations import Declaration, code_of, declarations
+from checker.statements.report import Flag, Statements
+from checker.statements.sources import Examined, examine_sources
+from review.flags.text import source_span, text_flags
+from tablet.folder import Unreadable, read_inside
+from tablet.names import lean_file
+from tablet.outline import read_outline
+from tablet.problems import line_at
+from trellis_web.errors import Refusal
+
+_LAKEFILES = ("lakefile.toml", "lakefile.lean")
+_ALONE = "Statements.lean"
+
+
+@dataclass(frozen=True)
+class Listed:
+    flag: Flag
+    file: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Listing:
+    flags: list[Listed]
+    declarations: int
+    notes: list[str]
+    """Why some of them have only the text's flags."""
+    is_broken: bool
+    """Lean found an error in a file, so nothing could be confirmed in it."""
+
+
+def list_file(path: Path, report: Report | None = None, limits: Limits | None = None) -> Listing:
+    real = path.resolve()
+    root = next((p for p in real.parents if any((p / n).is_file() for n in _LAKEFILES)), None)
+    try:
+        text = read_inside(real.parent, real.name)
+    except Unreadable as error:
+        raise Refusal(f"{path}: {error}") from error
+    if text is None:
+        raise Refusal(f"{path} is not a file.")
+    files = read_sources(root) if root else {}
+    file = real.relative_to(root).as_posix() if root else _ALONE
+    # Lean's own roots are never taken from a project, nor is what Lake has fetched.
+    if file not in files or file.removesuffix(".lean") in ("Init", "Std", "Lean", "Lake"):
+        file = _ALONE
+    return _list(files | {file: text}, {file: str(path)}, None, report, limits)
+
+
+def list_tablet(
+    files: Mapping[str, str], report: Report | None = None, limits: Limits | None = None
+) -> Listing:
+    outline = read_outline(files)
+    if not outline.nodes:
+        raise Refusal("That is no tablet: it has no node in a folder named Tablet.")
+    present = {lean_file(m): m for m in sorted(outline.modules) if lean_file(m) in files}
+    # What serves only a proof is no part of a node's statement.
+    asides = {
+        file: set(outline.facts[module].asides).difference(outline.modules[module].cited)
+        for file, module in present.items()
+    }
+    return _list(files, {file: file for file in present}, asides, report, limits)
+
+
+def _module(file: str) -> Name:
+    return names.join(file.removesuffix(".lean").split("/"))
+
+
+def _list(
+    files: Mapping[str, str],
+    shown: Mapping[str, str],
+    asides: Mapping[str, set[str]] | None,
+    report: Report | None,
+    limits: Limits | None,
+) -> Listing:
+    chosen = {
+        file: [
+            declaration
+            for declaration in declarations(code_of(files[file]))
+            if not asides or declaration.command.name not in asides[file]
+            if not asides or declaration.command.keyword != "example"
+        ]
+        for file in shown
+    }
+    wanted = {
+        _module(file): {d.name for d in found if "unsafe" not in d.command.modifiers.split()}
+        for file, found in chosen.items()
+    }
+    notes = []
+    try:
+        examined = examine_sources(files, wanted, report=report, limits=limits)
+    except Fault as fault:
+        examined = Examined(Statements(), {}, {}, ())
+        notes.append(str(fault))
+    notes += map(str, examined.failed.values())
+    notes += filter(None, [examined.statements.failure])
+    if (late := examined.statements.unfinished) and not examined.statements.failure:
+        notes.append(f"Lean did not finish with {', '.join(late)}.")
+    listed = [
+        Listed(flag, shown[file], line_at(files[file], at))
+        for file, found in chosen.items()
+        for flag, at in _of_a_file(files[file], _module(file), found, examined)
+    ]
+    if len(shown) == 1:
+        notes = [note.replace(_ALONE, *shown.values()) for note in notes]
+    # An import that is not there is a fault of the set-up, and not of the file.
+    is_broken = any("unknown module prefix" not in error.message for error in examined.errors)
+    return Listing(listed, sum(map(len, chosen.values())), notes, is_broken)
+
+
+def _of_a_file(
+    source: str, module: Name, found: list[Declaration], examined: Examined
+) -> list[tuple[Flag, int]]:
+    statements, placed = examined.statements, []
+    guesses: list[Flag] | None = None
+    for declaration in found:
+        name, (start, end) = examined.declared.get((module, declaration.name), ""), declaration.span
+        own = [flag for flag in statements.flags if flag.declaration == name]
+        for flag in own:
+            span = source_span(flag, statements.constants[name].printed, source)
+            placed.append((replace(flag, declaration=declaration.name), span[0] if span else start))
+        if name not in statements.constants or name in statements.unfinished:
+            guesses = text_flags(source) if guesses is None else guesses
+            placed += [
+                (flag, flag.span[0])
+                for flag in guesses
+                if flag.span and start <= flag.span[0] < end
+                if flag.code not in {other.code for other in own}
+            ]
+    return sorted(placed, key=lambda pair: pair[1])
