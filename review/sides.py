@@ -9,18 +9,11 @@ from checker.names import Name
 from checker.statements.report import Flag, Span, Statements
 from review import certified
 from review.evidence import lemmas_about
+from review.flags.text import source_span, text_flags
+from review.hidden import hidden
 from tablet import names
 from tablet.lean.html import highlight
 from tablet.reading import Reading
-
-try:  # TEMPORARY
-    from review.flags.text import source_span, text_flags
-except ImportError:
-    source_span, text_flags = (lambda *_: None), (lambda *_: [])
-try:
-    from review.hidden import hidden
-except ImportError:
-    hidden = lambda *_: []  # noqa: E731
 
 _PARTS = 2
 _LEMMAS_STATED = 4
