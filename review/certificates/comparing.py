@@ -62,7 +62,7 @@ def _of_target(
         covering = next((t for t in outline.targets if t.label == label), Target(label, ()))
 
     modules = [item.name for item in ratification.items if item.kind == "lean"]
-    present = parts.of_modules(edition, [name for name in modules if name in outline.modules])
+    present = parts.of_modules(edition, modules)
     now = {
         (item.kind, item.name): item
         for item in map(contents.item_of, (*parts.of_paper(edition, covering), *present))

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
+from functools import partial
 from typing import cast
 
 from checker.currency import lean_inputs
@@ -54,8 +55,12 @@ def files_below(edition: Edition, modules: Iterable[str]) -> tuple[File, ...]:
     inputs = lean_inputs(dict.fromkeys(edition.files, ""))
     below = edition.graph.below(name for name in modules if name in edition.outline.modules)
     wanted = set(map(names.lean_file, below))
-    paths = sorted(p for p in inputs if p in wanted or p == "lakefile.lean" or p[-5:] != ".lean")
-    return edition.derived(("files", *paths), lambda: tuple(_file(edition, p) for p in paths))
+    paths = sorted(p for p in inputs if p in wanted or _is_the_projects(p))
+    return tuple(edition.derived(("file", path), partial(_file, edition, path)) for path in paths)
+
+
+def _is_the_projects(path: str) -> bool:
+    return path == "lakefile.lean" or not path.endswith(".lean")
 
 
 def _file(edition: Edition, path: str) -> File:

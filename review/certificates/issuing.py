@@ -70,7 +70,10 @@ def _ratification(reading: Reading, standing: Standing) -> Ratification:
     return Ratification(
         basis="certified" if listed.basis == CERTIFIED else "provisional",
         pin=listed.whole.pin,
-        ratifiers=tuple(Ratifier(name, _time(at), Source(*source)) for name, at, *source in rows),
+        ratifiers=tuple(
+            Ratifier(name, _time(at), Source(commit, modified))
+            for name, at, commit, modified in rows
+        ),
         set_aside=tuple(sorted({judgement.author_name for judgement in unheard})),
         hashes=dict(listed.expect),
         axioms=listed.axioms,

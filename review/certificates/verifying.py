@@ -47,15 +47,16 @@ def verify(text: str, edition: Edition, expected_key: str | None = None) -> Outc
         return Outcome("rejected", "key", message, signer)
     certificate = understand(signed)
     labels = {target.label for target in certificate.targets}
+    files = comparing.files(certificate, edition)
     outcome = Outcome(
         "accepted",
         None,
-        _agreement(certificate),
+        _agreement(certificate, files),
         signer,
         bool(expected_key),
         certificate,
         tuple(comparing.differences(certificate, edition)),
-        comparing.files(certificate, edition),
+        files,
         tuple(target.label for target in edition.outline.targets if target.label not in labels),
     )
     if not certificate.ratified:
@@ -65,9 +66,11 @@ def verify(text: str, edition: Edition, expected_key: str | None = None) -> Outc
     return _by_differences(outcome, outcome.differences)
 
 
-def _agreement(certificate: Certificate) -> str:
+def _agreement(certificate: Certificate, files: Files) -> str:
     count = f"{len(certificate.ratified)} of {len(certificate.targets)}"
-    return f"The checkout has the statements that were ratified, for {count} targets."
+    caveat = " Its Lean files have changed, so its proofs are not vouched for."
+    said = f"The checkout has the ratified statements of {count} targets."
+    return said + caveat if files.changed else said
 
 
 def _by_differences(outcome: Outcome, found: tuple[Difference, ...]) -> Outcome:
@@ -88,6 +91,7 @@ def with_check(
         return outcome
     certified = [(t, r) for t, r in outcome.certificate.ratified if r.hashes]
     labels = {target.label for target, _ in certified}
+    count = f"{len(certified)} of {len(outcome.certificate.targets)}"
     # A meaning hash outranks the Lean's text, but says nothing of the LaTeX or the paper.
     left = tuple(d for d in outcome.differences if d.kind != "lean" or d.target not in labels)
     if left:
@@ -112,6 +116,5 @@ def with_check(
                 f"{target.label} rests on the axiom {extra[0]}, which was not ratified for it."
             )
             return replace(outcome, verdict="rejected", message=message)
-    count = f"{len(certified)} of {len(outcome.certificate.targets)}"
     message = f"The checkout proves what was ratified, for {count} targets."
     return replace(outcome, verdict="accepted", reason=None, message=message, differences=())

@@ -67,14 +67,11 @@ def _row(reading: Reading, target: Target) -> dict[str, Any]:
     row = {"target": target, "of_paper": own and reading.paper_statement(own)}
     if ratified is None:
         return row | {"why_not": _WHY_NOT.get(target.state, "")}
+    shown = sorted((i for i in ratified.items if i.text), key=lambda i: i.name not in target.nodes)
     return row | {
         "ratifiers": [(each, datetime.fromisoformat(each.at)) for each in ratified.ratifiers],
-        "passages": [
-            reading.latex(i.text, Macros()) for i in ratified.items if i.kind == "passage"
-        ],
-        "lean": [
-            reading.lean(i.name, i.text) for i in ratified.items if i.kind == "lean" and i.text
-        ],
+        "passages": [reading.latex(i.text, Macros()) for i in shown if i.kind == "passage"],
+        "lean": [reading.lean(i.name, i.text) for i in shown if i.kind == "lean"],
     }
 
 
@@ -109,8 +106,9 @@ def _require_ratified(said: Certificate) -> None:
 def _log(request: HttpRequest, reading: Reading, sentence: str) -> None:
     """Once for each member, so that no visitor can fill the log."""
     tablet, user = reading.tablet, request.user
-    is_member = isinstance(user, User) and access.belongs(request, tablet)
-    if isinstance(user, User) and is_member and not tablet.log.filter(user=user, sentence=sentence):
+    if not (isinstance(user, User) and access.belongs(request, tablet)):
+        return
+    if not tablet.log.filter(user=user, sentence=sentence).exists():
         log.record(tablet, user, sentence, reverse("certificates:page", args=[tablet.slug]))
 
 

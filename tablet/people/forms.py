@@ -1,7 +1,7 @@
 from typing import Any
 
 from django import forms
-from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.forms import UserCreationForm, UsernameField
 
 from tablet.models import Role
 from trellis_web.accounts.models import User
@@ -38,9 +38,10 @@ class TermsForm(forms.Form):
 
 
 class NewcomerForm(UserCreationForm):  # type: ignore[type-arg]
-    class Meta(UserCreationForm.Meta):
+    class Meta:
         model = User
         fields = ("name", "username")
+        field_classes = {"username": UsernameField}
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)

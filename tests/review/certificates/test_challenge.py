@@ -5,11 +5,10 @@ import zipfile
 
 import pytest
 
-from checker.compare import compare
-from checker.config import read_config
 from review.certificates.challenge import challenge_of
 from tests.review.certificates.certifying import ratify
 from tests.tablets import definition, edit, edition_of, theorem, write
+from trellis_web.cli import main
 from trellis_web.errors import Refusal
 
 
@@ -33,9 +32,15 @@ def exported(download, tmp_path):
 
 
 @pytest.fixture
-def judge(toolchain, any_sandbox, monkeypatch):
+def judge(toolchain, any_sandbox, monkeypatch, capsys):
     monkeypatch.setenv("TRELLIS_SANDBOX", any_sandbox.name)
-    return lambda project: compare(project, read_config(project / "config.json"))
+
+    def compare(project):
+        monkeypatch.chdir(project)
+        main(["compare", "config.json", "--plain", "--json"])
+        return json.loads(capsys.readouterr().out)
+
+    return compare
 
 
 @pytest.mark.lean
@@ -44,9 +49,9 @@ def test_the_examples_challenge_is_met_by_the_example_and_not_by_a_weaker_one(
     example, exported, judge
 ):
     project = exported(example, "thm:cubes")
-    assert (result := judge(project)).verdict == "accepted", result.message
+    assert (result := judge(project))["verdict"] == "accepted", result["message"]
     edit(project / "Tablet/SumOfCubes.lean", "(n : Nat) :", "(n : Nat) (_h : n < 5) :")
-    assert (result := judge(project)).reason == "statement", result.message
+    assert (result := judge(project))["reason"] == "statement", result["message"]
 
 
 @pytest.mark.lean
@@ -55,8 +60,8 @@ def test_a_challenge_has_the_tablets_auxiliary_names_cited_theorems_and_axioms(
     counting, exported, judge
 ):
     project = exported(counting, "thm:main", "def:halving")
-    assert (result := judge(project)).verdict == "accepted", result.message
-    assert "oracle" in result.axioms
+    assert (result := judge(project))["verdict"] == "accepted", result["message"]
+    assert "oracle" in result["axioms"]
 
 
 def test_a_challenge_holds_no_proof_and_imports_no_file_of_the_solution(counting, exported):

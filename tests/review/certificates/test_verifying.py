@@ -8,9 +8,12 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
+from checker.result import Verification
+from checker.statements.report import Statements
 from review.certificates import signing, verifying
+from tablet.sources import read_source
 from tests.review.certificates.certifying import CERTIFICATE, COUNTING, FINGERPRINT
-from tests.tablets import definition, edit, write
+from tests.tablets import definition, edit, edition_of, write
 from trellis_web.cli import main
 
 TEXT = CERTIFICATE.read_text(encoding="utf-8")
@@ -219,21 +222,44 @@ def test_an_edited_proof_or_import_is_said_to_need_a_check(counting, capsys, fil
     assert status == 0
     assert f"NOT those that were checked: {file}.\n  Text cannot show" in output
     assert "Add --check" in output
+    assert output.endswith("so its proofs are not vouched for.\n")
 
 
 @pytest.mark.lean
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("file", "old", "new", "expected"),
-    [
-        ("Tablet/Axioms.lean", "n : Nat, n ≤ n + n", "k : Nat, k ≤ k + k", (0, None)),
-        ("Tablet/Main.lean", "Least.val = 0", "Least.val = 0 + 0", (1, "statement")),
-    ],
-)
-def test_a_check_settles_what_the_text_cannot(
-    counting, verify, toolchain, any_sandbox, monkeypatch, file, old, new, expected
+def test_a_check_shows_that_other_text_has_the_ratified_meaning(
+    counting, verify, toolchain, any_sandbox, monkeypatch
 ):
     monkeypatch.setenv("TRELLIS_SANDBOX", any_sandbox.name)
-    edit(counting / file, old, new)
+    edit(counting / "Tablet/Axioms.lean", "n : Nat, n ≤ n + n", "k : Nat, k ≤ k + k")
+    assert verify()["status"] == 1
     result = verify(None, "--check")
-    assert (result["status"], result["check"]["reason"]) == expected
+    assert (result["status"], result["differences"]) == (0, [])
+    assert result["check"]["message"] == "Every target is proved, with the expected meaning."
+
+
+@pytest.mark.parametrize(
+    ("verdict", "under_halving", "expected"),
+    [
+        ("accepted", "propext", "accepted"),
+        ("accepted", "oracle", "rejected"),
+        ("rejected", "propext", "rejected"),
+        ("undecided", "propext", "undecided"),
+    ],
+)
+def test_a_check_gets_the_certified_hashes_and_a_target_only_its_own_axioms(
+    verdict, under_halving, expected
+):
+    def check(hashes, axioms):
+        assert (set(hashes), axioms) == ({"Main", "Halving", "oracle"}, ["oracle"])
+        seen = Statements(axioms={"Main": ("oracle",), "Halving": (under_halving,)})
+        return Verification(verdict=verdict, reason=None, message="", statements=seen)
+
+    outcome = verifying.verify(TEXT, edition_of(read_source(str(COUNTING)).files))
+    assert verifying.with_check(outcome, check).verdict == expected
+
+
+def test_no_check_makes_up_for_a_change_in_the_latex(counting, verify):
+    edit(counting / "Tablet/Count.tex", "+ 2", "+ 3")
+    result = verify(None, "--check")
+    assert (result["status"], result["check"]) == (1, None)
