@@ -25,8 +25,8 @@ def faults(answer: Any, schema: Mapping[str, Any]) -> list[str]:
     if size > ANSWER_BYTES:
         return [f"It is longer than the limit of {ANSWER_BYTES // 1000} kB."]
     found = []
-    for error in Draft202012Validator(schema).iter_errors(answer):
-        cause = best_match([error]) or error
+    for fault in Draft202012Validator(schema).iter_errors(answer):
+        cause = best_match([fault]) or fault
         place = cause.json_path.removeprefix("$").removeprefix(".")
         said = cause.message if len(cause.message) < 400 else f"… {cause.message[-200:]}"
         found.append(f"{place}: {said}." if place else f"{said}.")

@@ -1,0 +1,98 @@
+import pytest
+
+from supervisor.agents.settings import Agent
+from supervisor.kernel.answers import WorkerAnswer, schema
+from tests.supervisor.agents.asking import ask, files_of
+from tests.supervisor.workbench.benches import adopted, local
+from tests.tablets import definition, theorem
+
+TACTICS = Agent("tactics")
+
+
+def node(name, declaration, imports=(), before="", after=""):
+    head = "".join(f"import Tablet.{module}\n" for module in imports or ["Preamble"])
+    text = f"{head}\n-- [TABLET NODE: {name}]\n{before}{declaration}\n{after}"
+    sides = definition(name, "0") if declaration.startswith("def") else theorem(name, "True", "")
+    return sides | {f"Tablet/{name}.lean": text}
+
+
+def claim(name, signature, *imports, **more):
+    return node(name, f"theorem {name} {signature} := by\n-- BODY\n  sorry", imports, **more)
+
+
+TOTAL = "match n with\n  | 0 => 0\n  | k + 1 => Total k + k + 1"
+NODES = (
+    node("Total", f"def Total (n : Nat) : Nat :=\n-- BODY\n  {TOTAL}")
+    | claim("Main", ": ∀ n : Nat, 2 * Total n = n * (n + 1)", "Total")
+    | claim("Hard", "(n : Nat) : ∃ p, n < p ∧ ∀ d, d ∣ p → d = 1 ∨ d = p")
+    | claim("Cited", ": ∃ p, 10 ^ 9 < p ∧ ∀ d, d ∣ p → d = 1 ∨ d = p", "Hard")
+    | claim("Wrong", "(n : Nat) : n + 1 = n", before="@[simp] ")
+    | node(
+        "Dressed",
+        "theorem Dressed (n : Nat) : n < succ n :=\n-- BODY\n  sorry -- later",
+        before="open Nat in\n/-- Its comment. -/\n",
+        after="\ntheorem Dressed.more : 0 < 1 := Dressed 0\n",
+    )
+)
+
+
+@pytest.fixture
+def own_home():
+    """These keep the checker's home, where its Lean programs are already built."""
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory, toolchain, any_sandbox):
+    run = adopted(tmp_path_factory.mktemp("tactics"), NODES, None)
+    yield run
+    run.bench.close()
+
+
+def attempt(run, name):
+    workspace, runs = run.bench.workspace(run.version, name), []
+    real = run.bench.tools(workspace, local(name))
+
+    def tools(words):
+        runs.append(words)
+        return real(words)
+
+    before = files_of(workspace)
+    reply, _ = ask(TACTICS, workspace, subject=name, tools=tools, schema=schema(WorkerAnswer))
+    assert len(runs) == 1
+    changed = {path: text for path, text in files_of(workspace).items() if before.get(path) != text}
+    return reply.answer["outcome"], changed, real
+
+
+@pytest.mark.lean
+@pytest.mark.parametrize(
+    ("name", "proof"),
+    [("Main", "intro n\n  induction n <;> grind [Total]"), ("Cited", "apply Hard <;> assumption")],
+)
+def test_it_closes_a_node_with_one_run_of_lean(run, name, proof):
+    file = f"Tablet/{name}.lean"
+    outcome, changed, tools = attempt(run, name)
+    assert (outcome, changed) == ("valid", {file: NODES[file].replace("sorry", proof)})
+    assert tools(["build"])[0] == 0
+
+
+@pytest.mark.lean
+def test_what_stands_around_the_proof_is_kept(run):
+    file = "Tablet/Dressed.lean"
+    text = NODES[file].replace(":=\n-- BODY\n  sorry -- later", ":= by\n-- BODY\n  omega")
+    assert attempt(run, "Dressed")[:2] == ("valid", {file: text})
+
+
+@pytest.mark.lean
+def test_a_false_node_is_left_alone_though_it_is_a_simp_lemma(run):
+    assert attempt(run, "Wrong")[:2] == ("stuck", {})
+
+
+@pytest.mark.parametrize("subject", ["", "Missing", "../A", "Total", "Closed", "Aside"])
+def test_it_does_nothing_but_close_an_open_theorem(workspace, subject):
+    files = NODES | theorem("Closed", "True", "trivial")
+    files |= claim("Aside", ": True", after="theorem Aside.hole : False := sorry\n")
+    for path, text in files.items():
+        (workspace / path).write_text(text)
+    before = files_of(workspace)
+    reply, entries = ask(TACTICS, workspace, subject=subject)
+    assert (reply.answer["outcome"], entries, files_of(workspace)) == ("stuck", [], before)
