@@ -3,6 +3,7 @@
 Every field is required and none may be null, since some providers take only strict schemas.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any, Literal, TypeVar
@@ -89,11 +90,7 @@ class AuditorAnswer:
 
 Answer = WorkerAnswer | JudgeAnswer | ReviewerAnswer | AuditorAnswer
 _A = TypeVar("_A", bound=Answer)
-
-
-@cache
-def _adapter(kind: type) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def schema(kind: type[Answer]) -> dict[str, Any]:

@@ -3,10 +3,9 @@
 An edit is only a candidate version until `adopt`, so refusing one has nothing to undo.
 """
 
-from dataclasses import replace
-
 from supervisor.kernel import dispatch, edits, focus, gates
 from supervisor.kernel.answers import clip
+from supervisor.kernel.copying import replace
 from supervisor.kernel.draft import Draft
 from supervisor.kernel.events import Failed, Inspected, Started, Worked
 from supervisor.kernel.state import State, halt, is_spent, log, renew, spend
@@ -56,7 +55,7 @@ def begin_cycle(state: State) -> State:
         return spend(state, "cleanups")
     if state.clean and not is_spent(state, "unclean"):
         state = spend(state, "unclean")
-    return focus.move(state, task.scope.node) if state.phase is Phase.PROVING else state
+    return focus.move(state, task) if state.phase is Phase.PROVING else state
 
 
 def _obligation(state: State) -> tuple[str, str]:

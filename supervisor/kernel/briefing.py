@@ -4,11 +4,11 @@ Nothing here bears on the state, so commands can gain fields without touching a 
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from typing import Any
 
 from supervisor.kernel import commands, focus, gates, legal, orders, stalls
 from supervisor.kernel.answers import clip
+from supervisor.kernel.copying import replace
 from supervisor.kernel.draft import walk
 from supervisor.kernel.state import Ballot, Stage, State, Ticket
 from supervisor.kernel.survey import Gate

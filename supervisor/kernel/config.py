@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from supervisor.kernel.survey import Gate
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Usage:
     """What one command cost, or a whole run. The kernel counts the calls itself."""
 
@@ -15,7 +15,7 @@ class Usage:
     calls: int = 0
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Budget:
     """Totals for the whole run, where None is no limit.
 
@@ -28,7 +28,7 @@ class Budget:
     seconds: float | None = None
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Bounds:
     attempts: int = 2  # at one task, before the reviewer hears of it
     refusals: int = 3  # answers in a row that do not parse or are illegal, before a pause
@@ -45,7 +45,7 @@ class Bounds:
     backoff: int = 5  # seconds before a failed call is made again, tripled each time
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Config:
     budget: Budget = Budget()
     bounds: Bounds = Bounds()

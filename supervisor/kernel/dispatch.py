@@ -4,10 +4,10 @@ A pause never changes where a run stands. It only holds back the commands that a
 """
 
 import math
-from dataclasses import replace
 
 from supervisor.kernel.answers import clip
 from supervisor.kernel.config import Usage
+from supervisor.kernel.copying import replace
 from supervisor.kernel.events import Aborted, Failed, Paused, Result, Resumed
 from supervisor.kernel.state import State, Ticket, halt, is_spent, renew, spend
 

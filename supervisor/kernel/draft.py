@@ -8,24 +8,27 @@ They iterate in an order that differs between processes, so sort whatever must r
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from dataclasses import dataclass, field
+from typing import TypeAlias, TypeVar
 
 from rpds import HashTrieMap, HashTrieSet
 
+from supervisor.kernel.copying import replace
 from supervisor.kernel.survey import Change, Node, Survey, Target
 
 _T = TypeVar("_T")
+_Index: TypeAlias = "HashTrieMap[str, HashTrieSet[str]]"
 _NOBODY: HashTrieSet[str] = HashTrieSet()
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Draft:
     version: str = ""
     nodes: HashTrieMap[str, Node] = field(default_factory=HashTrieMap)
     targets: HashTrieMap[str, Target] = field(default_factory=HashTrieMap)
     deviations: HashTrieMap[str, str] = field(default_factory=HashTrieMap)
-    importers: HashTrieMap[str, HashTrieSet[str]] = field(default_factory=HashTrieMap)
+    importers: _Index = field(default_factory=HashTrieMap)
+    stating: _Index = field(default_factory=HashTrieMap)  # the nodes with each statement
     open: HashTrieSet[str] = _NOBODY
     unclosed: HashTrieSet[str] = _NOBODY  # the open nodes, and all that rest on one
     coarse: frozenset[str] = frozenset()
@@ -59,17 +62,34 @@ class Draft:
         return walk([name], self.importers_of)
 
     def is_under(self, name: str, tops: Collection[str]) -> bool:
-        return any(ancestor in tops for ancestor in self.above(name))
+        """Depth first, since the top is usually far above and most paths lead there."""
+        due, seen = [name], {name}
+        while due:
+            name = due.pop()
+            if name in tops:
+                return True
+            higher = set(self.importers_of(name)) - seen
+            seen |= higher
+            due += higher
+        return False
+
+    def twin_above(self, name: str) -> str:
+        """A node that rests on this one and has the same elaborated statement, if any."""
+        statement = self.nodes[name].statement
+        if not statement or len(self.stating[statement]) == 1:
+            return ""
+        twins = self.stating[statement].remove(name)
+        return next((other for other in self.above(name) if other in twins), "")
 
     def changed(self, version: str, change: Change) -> Draft:
-        importers, still_open = self.importers, self.open
+        importers, stating, still_open = self.importers, self.stating, self.open
         for name, node in change.nodes.items():
-            before, after = set(self.imports_of(name)), set(node.imports if node else ())
-            for dropped in before - after:
-                rest = importers[dropped].discard(name)
-                importers = importers.insert(dropped, rest) if rest else importers.remove(dropped)
-            for added in after - before:
-                importers = importers.insert(added, importers.get(added, _NOBODY).insert(name))
+            if was := self.nodes.get(name):
+                importers = _without(importers, was.imports, name)
+                stating = _without(stating, [was.statement], name)
+            if node:
+                importers = _with(importers, node.imports, name)
+                stating = _with(stating, [node.statement], name)
             still_open = still_open.insert(name) if node and node.open else still_open.discard(name)
         draft = replace(
             self,
@@ -78,6 +98,7 @@ class Draft:
             targets=_patched(self.targets, change.targets),
             deviations=_patched(self.deviations, change.deviations),
             importers=importers,
+            stating=stating,
             open=still_open,
         )
         return replace(draft, unclosed=_unclosed(draft, change.nodes))
@@ -91,6 +112,19 @@ def walk(starts: Iterable[str], neighbours: Callable[[str], Iterable[str]]) -> I
         yield from level
         level = sorted({other for name in level for other in neighbours(name)} - seen)
         seen.update(level)
+
+
+def _with(index: _Index, keys: Iterable[str], name: str) -> _Index:
+    for key in keys:
+        index = index.insert(key, index.get(key, _NOBODY).insert(name))
+    return index
+
+
+def _without(index: _Index, keys: Iterable[str], name: str) -> _Index:
+    for key in set(keys):
+        rest = index[key].remove(name)
+        index = index.insert(key, rest) if rest else index.remove(key)
+    return index
 
 
 def _patched(old: HashTrieMap[str, _T], change: Mapping[str, _T | None]) -> HashTrieMap[str, _T]:

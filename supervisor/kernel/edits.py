@@ -93,11 +93,9 @@ def _unfit_nodes(old: Draft, new: Draft, change: Change, task: Task) -> Iterator
                 yield f"The new node {name} needs a full LaTeX proof, not a SKETCH."
             if node.open and not task.allow_new_open:
                 yield f"The new node {name} is open, and the reviewer allowed no new open nodes."
-        if node.open and node.statement and (was is None or was.statement != node.statement):
-            for above in new.above(name):
-                if above != name and new.nodes[above].statement == node.statement:
-                    yield f"{name} states exactly what {above} does, so nothing has been split."
-                    break
+        newly_stated = was is None or was.statement != node.statement
+        if node.open and newly_stated and (twin := new.twin_above(name)):
+            yield f"{name} states exactly what {twin} does, so nothing has been split."
 
 
 def _no_progress(

@@ -1,9 +1,9 @@
 """The coarse focus: work stays below one coarse node until that is closed and has no blocker."""
 
-from dataclasses import replace
-
+from supervisor.kernel.copying import replace
 from supervisor.kernel.gates import NODE_GATES
 from supervisor.kernel.state import State, is_spent, renew, spend
+from supervisor.kernel.terms import Task
 
 
 def lock(state: State) -> str:
@@ -17,10 +17,11 @@ def lock(state: State) -> str:
     return focus if unfinished else ""
 
 
-def move(state: State, node: str) -> State:
-    """Take note that a cycle works on this node."""
-    draft = state.draft
+def move(state: State, task: Task) -> State:
+    """Take note of where a cycle works. Only a repair can be a legal task outside the lock."""
+    draft, node = state.draft, task.scope.node
     if held := lock(state):
-        return state if draft.is_under(node, {held}) else spend(state, "repairs_elsewhere")
+        elsewhere = task.mend and not draft.is_under(node, {held})
+        return spend(state, "repairs_elsewhere") if elsewhere else state
     nearest = next((name for name in draft.above(node) if name in draft.coarse), "")
     return renew(replace(state, focus=nearest), "repairs_elsewhere")

@@ -5,11 +5,11 @@ itself. `state.blocked` is an index of those that do not pass, which every chang
 """
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from rpds import HashTrieSet
 
 from supervisor.kernel.answers import clip
+from supervisor.kernel.copying import replace
 from supervisor.kernel.draft import Draft
 from supervisor.kernel.events import Judged
 from supervisor.kernel.state import Ballot, Stage, State, Ticket, renew

@@ -127,7 +127,7 @@ def _node_faults(state: State, answer: ReviewerAnswer) -> Iterator[str]:
     if name not in draft.nodes:
         yield f"There is no node {_quoted(name)}. In proving, `node` names the one to work on."
         return
-    if answer.scope == ScopeKind.LOCAL:
+    if answer.scope == "local":
         if name not in draft.open and not answer.mend:
             yield f"{name} has no sorry and you name no blocker, so there is nothing to do."
         for blocker_id in answer.mend:

@@ -1,10 +1,10 @@
 """Running the table."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from supervisor.kernel import briefing, dispatch, gates
 from supervisor.kernel.commands import Command
+from supervisor.kernel.copying import replace
 from supervisor.kernel.events import Event, Result
 from supervisor.kernel.state import Stage, State, Ticket, renew
 from supervisor.kernel.table import TABLE, Row

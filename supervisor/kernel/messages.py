@@ -1,5 +1,6 @@
 """Events and commands to and from JSON, and an agent's answer to its event."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
 
@@ -11,6 +12,8 @@ from supervisor.kernel.config import Usage
 VERSION = 1
 
 _M = TypeVar("_M")
+
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 _ANSWERS: dict[type[commands.Call], type[answers.Answer]] = {
     commands.CallWorker: answers.WorkerAnswer,
@@ -64,8 +67,3 @@ def _from_json(data: dict[str, Any], kind: object, base: type[_M]) -> _M:
     fields = {key: value for key, value in data.items() if key not in ("v", "type")}
     message: _M = _adapter(kind).validate_python(fields)
     return message
-
-
-@cache
-def _adapter(kind: type) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)

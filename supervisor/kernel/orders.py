@@ -1,9 +1,8 @@
 """The reviewer's order, the checkpoint that follows it, and the end of a run."""
 
-from dataclasses import replace
-
 from supervisor.kernel import dispatch, gates, legal, ratification, stalls
 from supervisor.kernel.answers import clip
+from supervisor.kernel.copying import replace
 from supervisor.kernel.events import Answered, Checked, Done, Guided, Reviewed
 from supervisor.kernel.state import Order, Question, State, halt, is_spent, log, renew, spend
 from supervisor.kernel.terms import Note

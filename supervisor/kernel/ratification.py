@@ -1,9 +1,9 @@
 """People's decisions on the targets. An approval counts only while its pin is the tablet's."""
 
-from dataclasses import replace
 from typing import Literal
 
 from supervisor.kernel import stalls
+from supervisor.kernel.copying import replace
 from supervisor.kernel.events import Ratified, SentBack, Withdrawn
 from supervisor.kernel.state import Order, State, log, renew
 from supervisor.kernel.terms import Note

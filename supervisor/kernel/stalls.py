@@ -1,9 +1,8 @@
 """Progress, and what is done without it: audits, resets and rewinds."""
 
-from dataclasses import replace
-
 from supervisor.kernel import dispatch, edits, gates
 from supervisor.kernel.answers import clip
+from supervisor.kernel.copying import replace
 from supervisor.kernel.draft import Draft
 from supervisor.kernel.events import Audited, Inspected
 from supervisor.kernel.state import State, halt, is_spent, log, renew, spend

@@ -3,7 +3,7 @@
 # rpds's classes are generic only to type checkers.
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
@@ -11,6 +11,7 @@ from rpds import HashTrieMap, HashTrieSet
 
 from supervisor.kernel.answers import clip
 from supervisor.kernel.config import Config, Usage
+from supervisor.kernel.copying import replace
 from supervisor.kernel.draft import Draft
 from supervisor.kernel.events import SentBack
 from supervisor.kernel.survey import Gate, Survey
@@ -53,19 +54,19 @@ class Stage(StrEnum):
 PauseKind = Literal["person", "budget", "quota", "not-set-up", "transport", "bound", "check"]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Pause:
     kind: PauseKind
     message: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Question:
     number: int
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Ticket:
     """A command that is due or in flight. `briefing` writes the whole command from the state."""
 
@@ -79,7 +80,7 @@ class Ticket:
         return self.stage in (Stage.WORKER, Stage.JUDGES, Stage.AUDITOR, Stage.REVIEWER)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Ballot:
     """The votes on one fingerprint."""
 
@@ -88,7 +89,7 @@ class Ballot:
     fresh: bool = False  # its one fresh vote has been ordered
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Order:
     """What is to follow the checkpoint."""
 
@@ -97,7 +98,7 @@ class Order:
     question: str = ""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Spent:
     """How much of each of the config's bounds, by the same name, has been used."""
 
@@ -115,7 +116,7 @@ class Spent:
     cycles: int = 0
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class State:
     """`State()` is a run before its first event."""
 
@@ -205,5 +206,5 @@ def halt(state: State, kind: PauseKind, message: str) -> State:
 
 def log(state: State, line: str) -> State:
     """Add to the short history that the reviewer and the auditor are shown."""
-    line = clip(f"cycle {state.cycle}: {line}", 400)
+    line = " ".join(clip(f"cycle {state.cycle}: {line}", 400).split())
     return replace(state, history=(*state.history[1 - _HISTORY :], line))

@@ -30,7 +30,7 @@ class Row:
 
 
 STATING, RATIFICATION, PROVING, CLEANUP, COMPLETE = Phase
-_ = None
+_: None = None
 
 # fmt: off
 TABLE = (

@@ -24,7 +24,7 @@ class ScopeKind(StrEnum):
     CLEANUP = "cleanup"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Scope:
     """What a worker may edit. The methods speak of nodes that the tablet already has."""
 
@@ -59,7 +59,7 @@ class Scope:
         return self.may_edit_preamble or self.kind is ScopeKind.COARSE_RESTRUCTURE
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Task:
     """The reviewer's order for one cycle."""
 
@@ -71,7 +71,7 @@ class Task:
     model: Literal["cheap", "strong"] = "strong"
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Attempt:
     """How a worker's attempt ended. Its diff is that from `base` to `candidate`."""
 
@@ -91,14 +91,14 @@ class Status(StrEnum):
     SPLIT = "split"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Opinion:
     by: str  # "judge 1", "judge 2", …, "reviewer", "kernel" or "checker"
     status: Status
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Verdict:
     """Where one subject stands at one gate. Unless it passes, it is a blocker."""
 
@@ -114,7 +114,7 @@ class Verdict:
         return f"{self.gate}:{self.subject}"
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Note:
     """A person's words, as written."""
 

@@ -29,8 +29,6 @@ from supervisor.kernel.terms import ScopeKind
 from tests.supervisor.kernel.properties import Violation, Witness, pins, require, witnessed_step
 from tests.supervisor.kernel.runs import closed, config, node, review, tablet
 
-_AUDIT_EVERY = 97
-
 
 @dataclass(frozen=True)
 class World:
@@ -41,12 +39,22 @@ class World:
     interruptions: bool = False  # people pause, abort and leave guidance at any time
     second_thoughts: bool = False  # people decide on any pin at any time, and not only when asked
     verdicts: tuple[str, ...] = ("accepted", "rejected", "undecided")
+    sample: int = 37  # one in so many states is replayed, and one in so many twins is stepped
 
 
 def _bounds(**fields):
     """The least bounds. That on cycles is lifted, since it would hide every other loop."""
     least = dict.fromkeys(
-        "attempts refusals failures repairs_elsewhere stall unclean invalid_cleanups".split(), 1
+        [
+            "attempts",
+            "refusals",
+            "failures",
+            "repairs_elsewhere",
+            "stall",
+            "unclean",
+            "invalid_cleanups",
+        ],
+        1,
     )
     least |= {"audits": 0, "rewinds": 0, "cleanups": 1, "rejections": 1, "cycles": 10**9}
     return config(**least | fields)
@@ -55,30 +63,28 @@ def _bounds(**fields):
 _EMPTY = {"empty": tablet()}
 _STATED = {"stated": tablet(Main=node())}
 _PROVED = {"proved": tablet(Main=closed())}
-_TIDIED = {"tidied": tablet(Main=closed(proof="shorter"))}
 _WEAKENED = {"weakened": tablet(Main=closed(says="less"))}
 _SPLIT = {"split": tablet(Main=closed("Step"), Step=node())}
 _SPLIT_PROVED = {"split, proved": tablet(Main=closed("Step"), Step=closed())}
 _DEVIATING = {"deviating": tablet(deviations={"D": "d"}, Main=closed(deviations=("D",)))}
 _FAILURES = get_args(e.FailureKind)
 
+_ACCEPTS = ("accepted",)
+
 WORLDS = {
+    "least": World(_bounds(), _PROVED, failures=("garbage", "transport"), sample=1),
+    "checks": World(_bounds(tactics=True), _STATED | _PROVED),
     # Judges that pass everything, a worker that weakens the theorem, and people who waver.
-    "trust": World(_bounds(), _STATED | _PROVED | _WEAKENED, second_thoughts=True),
+    "trust": World(_bounds(), _STATED | _WEAKENED, second_thoughts=True, verdicts=_ACCEPTS),
     "gates": World(
         _bounds(lanes=((Gate.SUBSTANTIVENESS, 2),), judges_at_once=2),
         _PROVED | _DEVIATING,
         failing=(Gate.DEVIATION, Gate.SUBSTANTIVENESS),
-        verdicts=("accepted",),
+        verdicts=_ACCEPTS,
     ),
-    "stalls": World(
-        _bounds(audits=1, rewinds=1),
-        _STATED | _SPLIT | _SPLIT_PROVED,
-        failing=(Gate.SOUNDNESS,),
-        verdicts=("accepted",),
-    ),
+    "stalls": World(_bounds(audits=1, rewinds=1), _STATED | _SPLIT, failing=(Gate.SOUNDNESS,)),
     "failures": World(
-        _bounds(attempts=2, refusals=2, failures=2, stall=2, tactics=True),
+        _bounds(attempts=2, refusals=2, failures=2, stall=2),
         _EMPTY | _PROVED,
         failures=_FAILURES,
         interruptions=True,
@@ -86,27 +92,29 @@ WORLDS = {
     ),
 }
 DEEP_WORLDS = {
-    "everything": World(
-        _bounds(audits=1, rewinds=1, tactics=True),
-        _EMPTY | _STATED | _PROVED | _WEAKENED,
-        failing=(Gate.FAITHFULNESS,),
+    "deep-trust": World(_bounds(), _STATED | _PROVED | _WEAKENED, second_thoughts=True),
+    "deep-stalls": World(
+        _bounds(audits=1, rewinds=1),
+        _STATED | _SPLIT | _SPLIT_PROVED,
+        failing=(Gate.SOUNDNESS,),
+        verdicts=_ACCEPTS,
+    ),
+    "deep-mixed": World(
+        _bounds(tactics=True),
+        _STATED | _PROVED,
+        failing=tuple(Gate),
         failures=_FAILURES,
         interruptions=True,
         second_thoughts=True,
     ),
-    "long": World(
-        _bounds(attempts=2, stall=2, audits=1, unclean=2, rewinds=1, tactics=True),
-        _STATED | _SPLIT | _SPLIT_PROVED | _PROVED | _TIDIED,
-        failing=(Gate.SOUNDNESS,),
-    ),
-    "every gate": World(
-        _bounds(lanes=((Gate.CORRESPONDENCE, 2),)),
-        _STATED | _PROVED | _DEVIATING,
-        failing=tuple(Gate),
-        verdicts=("accepted",),
-    ),
 }
-WORLDS["tiny"] = World(_bounds(), _STATED | _PROVED, failures=("garbage", "transport"))
+
+
+def _standing(ballot, lanes):
+    """Nothing can be done to a pass, so how it came about does not count."""
+    opinions = [ballot.ruling] if ballot.ruling else [opinion for _, opinion in ballot.votes]
+    decided = ballot.ruling or len(opinions) == lanes
+    return bool(decided and all(one.status == "pass" for one in opinions)) or ballot
 
 
 def key(state, witness):
@@ -119,7 +127,10 @@ def key(state, witness):
         state.pause is not None,
         tuple(draft and (draft.version, draft.coarse, draft.ratified) for draft in drafts),
         written,
-        state.ballots,
+        frozenset(
+            (name, _standing(ballot, state.config.lanes_at(name[0])))
+            for name, ballot in state.ballots.items()
+        ),
         frozenset(state.rejected),
         state.order,
         working and (state.task, state.offer, state.spent.attempts),
@@ -247,14 +258,14 @@ def explore(world):
                 if other == len(found.parents):
                     found.parents.append((number, event))
                     queue.append(after)
-                elif (repeats := repeats + 1) % _AUDIT_EVERY == 0:
+                elif (repeats := repeats + 1) % world.sample == 0:
                     twins.append((other, after))
                 reached.add(other)
                 if isinstance(event, e.Result):
                     alone.add(other)
                 moved |= not isinstance(event, e.Failed | e.Paused | e.Aborted | e.Guided)
             require(moved or views.is_over(state), "the run is stuck")
-            if number % _AUDIT_EVERY == 0:
+            if number % world.sample == 0:
                 stored = map(messages.to_json, found.path(number))
                 require(replay(map(messages.event_from_json, stored)) == state, "replay differs")
         except Violation as violation:

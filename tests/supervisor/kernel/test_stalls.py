@@ -1,3 +1,5 @@
+import itertools
+
 import pytest
 
 from supervisor.kernel import commands as c
@@ -8,7 +10,7 @@ from tests.supervisor.kernel.runs import Run, closed, node, tablet
 def chain(depth, last=None):
     """Main, split `depth` times, with each glue proof closed."""
     names = ["Main", *(f"S{n}" for n in range(1, depth + 1))]
-    nodes = {name: closed(below) for name, below in zip(names, names[1:], strict=False)}
+    nodes = {name: closed(below) for name, below in itertools.pairwise(names)}
     return names[-1], tablet(**nodes, **{names[-1]: last or node()})
 
 

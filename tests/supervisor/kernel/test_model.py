@@ -1,0 +1,151 @@
+"""Model checking: the real kernel keeps every property, and each broken one is caught."""
+
+import itertools
+import os
+from dataclasses import replace
+
+import pytest
+
+from supervisor.kernel import (
+    State,
+    attempts,
+    dispatch,
+    edits,
+    machine,
+    orders,
+    ratification,
+    stalls,
+)
+from supervisor.kernel.gates import edited
+from supervisor.kernel.state import Stage
+from supervisor.kernel.table import TABLE
+from tests.supervisor.kernel.explorer import DEEP_WORLDS, WORLDS, explore
+from tests.supervisor.kernel.properties import Violation
+
+# So that no world passes by never getting anywhere.
+REACHES = {
+    "least": {Stage.COMPLETE, Stage.QUESTION},
+    "checks": {Stage.COMPLETE, Stage.TACTICS},
+    "trust": {Stage.COMPLETE},
+    "gates": {Stage.COMPLETE},
+    "stalls": {Stage.AUDITOR, Stage.RESET},
+    "failures": {Stage.COMPLETE, Stage.ABORTED},
+}
+
+
+@pytest.mark.parametrize("name", WORLDS)
+def test_every_reachable_state_keeps_the_protocol(name):
+    found = explore(WORLDS[name])
+    assert REACHES[name] <= found.stages
+    assert found.audited
+
+
+@pytest.mark.skipif(
+    not os.environ.get("TRELLIS_DEEP"), reason="takes many minutes: set TRELLIS_DEEP=1"
+)
+@pytest.mark.parametrize("name", DEEP_WORLDS)
+def test_every_reachable_state_of_a_larger_world_keeps_the_protocol(name):
+    assert Stage.COMPLETE in explore(DEEP_WORLDS[name]).stages
+
+
+def swap(function, other):
+    """Put another guard or action in the table."""
+
+    def apply(monkeypatch):
+        table = [
+            replace(
+                row, **{part: other for part in ("when", "do") if getattr(row, part) is function}
+            )
+            for row in TABLE
+        ]
+        assert table != list(TABLE)
+        monkeypatch.setattr(machine, "_ROWS", machine._index(table))
+
+    return apply
+
+
+def patch(owner, name, other):
+    return lambda monkeypatch: monkeypatch.setattr(owner, name, other)
+
+
+def never(*_):
+    return False
+
+
+def keep_rejected(state, event):
+    return edited(attempts.reject(state, event), event.version, event.change)
+
+
+def start_by_the_clock(state, event, clock=itertools.count()):  # noqa: B008
+    return replace(attempts.start(state, event), cycle=next(clock))
+
+
+BROKEN = {
+    "a withdrawal during the check is missed": (
+        swap(orders.accepted_as_ratified, lambda state, event: event.verdict == "accepted"),
+        "trust",
+        "without a current ratification",
+    ),
+    "an approval outlives its pin": (
+        patch(ratification, "is_approved", lambda state, label: label in state.approvals),
+        "trust",
+        "without a current ratification",
+    ),
+    "an undecided check will do": (
+        swap(orders.accepted_as_ratified, lambda state, event: event.verdict != "rejected"),
+        "least",
+        "without an accepted check",
+    ),
+    "the last edit is not written before the check": (
+        swap(orders.already_saved, lambda state: state.checkpoints > 0),
+        "checks",
+        "another version was checked",
+    ),
+    "an open node is overlooked": (
+        swap(stalls.all_proved, lambda state: not state.blocked),
+        "checks",
+        "with an open node",
+    ),
+    "a rejected edit is kept": (swap(attempts.reject, keep_rejected), "checks", "left a trace"),
+    "a local edit may change a pin": (
+        patch(edits, "faults", lambda state, event: event.faults),
+        "trust",
+        "left a trace",
+    ),
+    "a pause cannot be lifted": (
+        swap(dispatch.resume, lambda state, event: state),
+        "least",
+        "is stuck",
+    ),
+    "the last vote is not noticed": (swap(dispatch.all_answered, never), "least", "is stuck"),
+    "failures are retried for ever": (swap(dispatch.retry, dispatch.again), "least", "for ever"),
+    "the reviewer is refused for ever": (swap(orders.say_why, dispatch.again), "least", "for ever"),
+    "a stall does not pause": (
+        swap(stalls.pause_for_stall, lambda s: replace(stalls.pause_for_stall(s), pause=s.pause)),
+        "least",
+        "for ever",
+    ),
+    "any id will do": (
+        patch(State, "ticket", lambda state, _: state.sent[0] if state.sent else None),
+        "least",
+        "answer counted",
+    ),
+    "the kernel reads a clock": (
+        swap(attempts.start, start_by_the_clock),
+        "least",
+        "replay differs",
+    ),
+    "a guard reads what the explorer leaves out": (
+        swap(orders.illegal, lambda s, event: orders.illegal(s, event) or s.issued % 2 == 0),
+        "least",
+        "key leaves out",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", BROKEN)
+def test_a_broken_kernel_is_caught(name, monkeypatch):
+    damage, world, complaint = BROKEN[name]
+    damage(monkeypatch)
+    with pytest.raises(Violation, match=complaint):
+        explore(WORLDS[world])
