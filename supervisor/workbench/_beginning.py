@@ -115,8 +115,13 @@ def adopt(store: Store, folder: Path, targets: Sequence[str]) -> str:
             for path, data in sources.files.saved.items()
             if _layout.is_held(path) or path in _layout.GENERATED
         }
+        texts = {path: sources.files[path] for path in saved}
+        # The viewer has no use for the index, but a checkpoint will replace it.
+        if (index := folder / _layout.INDEX).is_file():
+            saved[_layout.INDEX] = index.read_bytes()
+            texts[_layout.INDEX] = decode(saved[_layout.INDEX])
         _require_plain(folder, saved, [(p.file, p.message) for p in sources.problems])
-        present = store.add_texts({path: sources.files[path] for path in saved})
+        present = store.add_texts(texts)
         held = {path: text for path, text in present.items() if _layout.is_held(path)}
         own = _own_file(sheets_of(store.files(store.add_version(held))), sources.files, targets)
         version = store.add_version(held | store.add_texts({_layout.TOML: own}))
@@ -128,7 +133,7 @@ def adopt(store: Store, folder: Path, targets: Sequence[str]) -> str:
             _require_committed(repository, head, saved)
         else:
             # So that what a checkpoint replaces is in the history.
-            blobs = repository.store(sorted(sources.files))
+            blobs = repository.store(sorted({*sources.files, *saved}))
             head = repository.commit("", blobs, (), "Add the tablet as a run found it\n")
             repository.stage(blobs, ())
             repository.advance(head, "")
@@ -170,10 +175,12 @@ def _require_committed(repository: Repository, head: str, saved: dict[str, bytes
         return hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data)).hexdigest()
 
     committed = repository.blobs(head)
-    # Git may have given a file other line ends as it checked it out.
+    # Git may have given a file other line ends as it checked it out. One that it does not track,
+    # such as a .bbl, may stay so if no checkpoint will write it.
     differing = {
         path
         for path, data in saved.items()
+        if path in committed or _layout.is_vital(path)
         if committed.get(path) != name(data) and committed.get(path) != name(decode(data).encode())
     }
     differing |= {p for p in committed if _layout.is_editable(p) and p not in saved}

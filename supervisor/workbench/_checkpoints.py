@@ -17,6 +17,7 @@ from supervisor.workbench._git import Repository
 from supervisor.workbench._lists import generated
 from supervisor.workbench._sheets import sheets_of
 from supervisor.workbench._store import Manifest, Store, changed_paths, text_digest
+from supervisor.workbench._workspaces import remove
 from trellis_web.errors import Refusal
 
 FOLDER = "folder"
@@ -51,6 +52,8 @@ def checkpoint(store: Store, version: str, key: str, message: str, final: bool) 
         sheets = sheets_of(store.files(version))
         kept = {path: text for path, text in sheets.files.manifest.items() if path[0] != "."}
         wanted = store.add_version(kept | store.add_texts(generated(sheets, final)))
+        if final:
+            remove(store.folder / "spares")
         return write(store, lock, wanted, key, message)
 
 
@@ -89,7 +92,8 @@ def write(
         repository.unlock(commit)
     if head != state["head"]:
         # Somebody has moved the branch, so its last commit may hold anything.
-        touched |= {*files, *(filter(_is_watched, repository.blobs(head)) if head else ())}
+        tracked = repository.blobs(head) if head else {}
+        touched |= {*filter(_layout.is_vital, {*files, *tracked}), *(tracked.keys() & files.keys())}
     blobs = repository.store([*sorted(touched & files.keys()), *also])
     removed = sorted(touched - files.keys())
     if made_for != key or not repository.has(commit):
@@ -107,11 +111,6 @@ def _clean(message: str) -> str:
     return "".join(c for c in message[:4000] if c.isprintable() or c == "\n").strip() + "\n"
 
 
-def _is_watched(path: str) -> bool:
-    """Whether a new file here would be read as a part of the tablet."""
-    return path in (*_layout.GENERATED, _layout.AXIOMS, *_layout.LAKE) or _layout.is_editable(path)
-
-
 def _present(
     folder: Path, ours: list[Manifest], marks: Mapping[str, str]
 ) -> tuple[dict[str, str], dict[str, str]]:
@@ -121,7 +120,7 @@ def _present(
     for name in ("", "Tablet/", "deviations/"):
         if (folder / name).is_dir():
             listed = (name + entry for entry in os.listdir(folder / name))  # noqa: PTH208
-            paths.update(filter(_is_watched, {*listed} - paths))
+            paths.update(filter(_layout.is_vital, {*listed} - paths))
     theirs = [p for p in {path.rpartition("/")[0] for path in paths} if (folder / p).is_symlink()]
     present, found = {}, {}
     for path in paths:

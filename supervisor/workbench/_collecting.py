@@ -37,7 +37,7 @@ class Unfit(Exception):
 def _opened(root: Path, path: str) -> Iterator[int]:
     with ExitStack() as stack:
         descriptor = None
-        for step in (root, *PurePosixPath(path).parts):
+        for step in (str(root), *PurePosixPath(path).parts):
             try:
                 flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
                 descriptor = os.open(step, flags, dir_fd=descriptor)

@@ -12,8 +12,13 @@ from pathlib import Path
 
 from trellis_web.errors import Refusal
 
-_SETTINGS = ("core.hooksPath=/dev/null", "core.fsmonitor=false", "core.splitIndex=false")
-_SETTINGS += ("core.sparseCheckout=false", "i18n.commitEncoding=UTF-8")
+_SETTINGS = (
+    "core.hooksPath=/dev/null",
+    "core.fsmonitor=false",
+    "core.splitIndex=false",
+    "core.sparseCheckout=false",
+    "i18n.commitEncoding=UTF-8",
+)
 _ENVIRONMENT = {
     "GIT_CONFIG_GLOBAL": "/dev/null",
     "GIT_CONFIG_NOSYSTEM": "1",

@@ -36,6 +36,11 @@ def is_editable(path: str) -> bool:
     return bool(node_of(path) or deviation_of(path)) or path in SHARED
 
 
+def is_vital(path: str) -> bool:
+    """Whether a file here is a part of the tablet by its name alone."""
+    return path in (*GENERATED, TOML, AXIOMS, *LAKE) or is_editable(path)
+
+
 def is_held(path: str) -> bool:
     """Of the files that the viewer reads, those that can bear on a verdict or a pin."""
     return path not in GENERATED and (

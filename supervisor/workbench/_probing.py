@@ -101,7 +101,7 @@ class _Run(Run):
         self._fast = FastReplay(session, SWITCHES) if session else None
         self._added: dict[Name, frozenset[Name]] = {}
 
-    def choose(self, *_: object) -> None:  # type: ignore[override]
+    def choose(self, *_: object) -> None:
         self.covering = list(self._question.asked)
         kinds = {n: self._sheets.kind(n) if n in self._sheets.nodes else "" for n in self.covering}
         self.nodes = {n: Node(n, kind, OPEN, (), (), (), ()) for n, kind in kinds.items()}
@@ -194,12 +194,12 @@ class _Run(Run):
         loose = []
         errors = self.modules.errors if self.modules else []
         for fault, node in self.faults:
-            if _is_of_the_machine(fault, node):
+            own = [e for e in errors if str(fault).startswith(f"{e.file} does not build")]
+            if _is_of_the_machine(fault, node, bool(own)):
                 raise CannotDecide(f"The checker could not decide: {fault}")
             if node in self.claims and fault.reason in ("statement", "axiom"):
                 continue
             rule = "build" if fault.reason in ("build", "limit") else "kernel"
-            own = [e for e in errors if str(fault).startswith(f"{e.file} does not build")]
             module = names.module_of_file(own[0].file) if own else node
             said = [(error.line, rule, f"column {error.column}: {error.message}") for error in own]
             said = said[:_ERRORS] or [(self._line(module), rule, str(fault))]
@@ -249,8 +249,10 @@ class _Run(Run):
         )
 
 
-def _is_of_the_machine(fault: result.Fault, node: str | None) -> bool:
-    """A limit that is passed, or a crash on one node's text, is the edit's doing."""
-    if fault.verdict == "rejected" or fault.reason == "limit":
-        return False
-    return fault.reason != "build" or node is None
+def _is_of_the_machine(fault: result.Fault, node: str | None, has_errors: bool) -> bool:
+    """A limit that is passed, or a crash on one node's text, is the edit's doing. A build that
+    fails with no error in the text, as on a full disk, is not."""
+    of_a_build = fault.reason == "build" and node is not None
+    if fault.verdict == "rejected":
+        return of_a_build and not has_errors
+    return fault.reason != "limit" and not of_a_build

@@ -42,6 +42,8 @@ def scope_faults(
             continue
         if message:
             line = first_changed_line(old.files.get(path, ""), new.files.get(path, ""))
+            if node and node in old.nodes and scope.may_prove(node) and path.endswith(".lean"):
+                line = max(line, _declared_at(new, node))
             yield Fault(path, line, "9", message)
 
 
@@ -109,7 +111,9 @@ def meaning_faults(
                 f"not allow.{how} Look for an import, instance, `open`, `variable` or notation "
                 f"that came or went. `./tablet show {node}` prints what it now says."
             )
-            file = names.lean_file(node)
-            lean = LeanModule(new.files[file], file, node)
-            line = line_at(lean.text, lean.principal.start if lean.principal else 0)
-            yield Fault(file, line, "meaning", message)
+            yield Fault(names.lean_file(node), _declared_at(new, node), "meaning", message)
+
+
+def _declared_at(sheets: Sheets, node: str) -> int:
+    lean = LeanModule(sheets.files.get(file := names.lean_file(node), ""), file, node)
+    return line_at(lean.text, lean.principal.start if lean.principal else 0)

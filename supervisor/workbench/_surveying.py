@@ -56,7 +56,7 @@ def take_survey(findings: Findings) -> Survey:
         covering = tuple(node for node in listed if node in nodes)
         meant = statements(_meant(findings, covering))
         faithfulness = _fingerprint(results[label], statements(sorted(covering)), meant)
-        pin, expect, axioms = "", [], []
+        pin, expect, axioms = "", list[tuple[str, str]](), list[str]()
         if covering and covering == listed and all(node in seen for node in covering):
             pin, expect, axioms = _pin(findings, label, [seen[node] for node in covering], meant)
         targets[label] = Target(
@@ -71,7 +71,7 @@ def take_survey(findings: Findings) -> Survey:
 
 def _imported_nodes(sheets: Sheets, name: str, on_cycles: set[str]) -> tuple[str, ...]:
     """A node that the preamble imports is below all that import the preamble."""
-    found, waiting = {}, list(sheets.imports[name])
+    found, waiting = dict[str, None](), list(sheets.imports[name])
     for other in waiting:
         if other in sheets.nodes:
             found[other] = None

@@ -105,7 +105,7 @@ class Findings:
         self._store.keep({named[node]: found for node, found in answer.statements.items()})
         self._store.put(
             {self._keys[module]: list(found) for module, found in answer.findings.items()}
-            | {self._statements_key(node): name for node, name in named.items()}  # type: ignore[misc]
+            | {self._statements_key(node): name for node, name in named.items()}
         )
         self.known |= answer.findings
         return answer.faults

@@ -1,6 +1,7 @@
 """Getting a manuscript from a file, a folder or an archive, and the results that it offers."""
 
 import gzip
+import io
 import lzma
 import re
 import stat
@@ -194,7 +195,7 @@ def _folder_members(root: Path) -> Iterator[Member]:
                 path.is_file() and path.resolve().is_relative_to(root) and _is_kept(f"paper/{name}")
             )
             size = path.stat().st_size if is_read else 0
-            yield Member(name, size, partial(path.open, "rb") if is_read else None)
+            yield Member(name, size, partial(io.FileIO, path) if is_read else None)
 
 
 def _gathered(members: Iterable[Member], shown: str) -> dict[str, str]:

@@ -99,6 +99,9 @@ def test_a_lake_project_gives_its_toolchain_and_packages(bench, manuscript, tmp_
 
 
 def test_adopting_keeps_the_history_and_the_targets_and_writes_nothing(bench, example):
+    write(
+        example, {"Tablet/INDEX.md": "# An older index", ".gitignore": "*.bbl", "paper/a.bbl": ""}
+    )
     git(example, "init", "-b", "trunk")
     git(example, "add", ".")
     git(example, "commit", "-m", "Begin")

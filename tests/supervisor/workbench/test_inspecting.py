@@ -9,7 +9,7 @@ from review.items import checklist
 from supervisor.workbench import CannotDecide, Workbench
 from supervisor.workbench.manuscripts import read_manuscript
 from tablet.sources import read_source
-from tests.supervisor.workbench.benches import NODES, PAPER, Run, changed, local
+from tests.supervisor.workbench.benches import NODES, PAPER, Run, changed, git, local
 from tests.tablets import definition, edition_of, theorem, write
 
 pytestmark = [pytest.mark.lean, pytest.mark.slow]
@@ -41,6 +41,7 @@ def test_a_new_tablet_is_stated_proved_checked_and_built_by_lake(tmp_path, toolc
     assert bench.final_check(version, {}).verdict == "rejected"
     subprocess.run([toolchain.root / "bin/lake", "build"], cwd=folder, check=True, timeout=300)
     assert (folder / ".lake/build/lib/lean/Tablet/Main.olean").exists()
+    assert git(folder, "status", "--porcelain") == ""
 
 
 def test_a_failed_build_is_given_with_leans_words_and_position(real):
