@@ -19,6 +19,7 @@ from tablet.people import invitations
 from tablet.reading import Reading
 from tablet.store import current_edition
 from tests.review.certificates.certifying import ratify
+from tests.supervisor.views.staging import run_on
 from tests.tablets import theorem, write
 from trellis_web.accounts.models import User
 from trellis_web.jobs.models import State
@@ -92,8 +93,24 @@ ROUTES = {
     "t/<slug>/certificate/": Rule(READER, NOBODY),
     "t/<slug>/certificate.json": Rule(READER, NOBODY),
     "t/<slug>/challenge.zip": Rule(READER, NOBODY),
+    # No visitor here is an administrator, who alone may spend the server's keys.
+    "agents/": page(NOBODY),
+    "agents/edit/": page(NOBODY),
+    "t/<slug>/run/": page(NOBODY),
+    "runs/new/": Rule(UNINVITED, NOBODY),
+    "runs/new/<id>/": page(NOBODY, id="job"),
+    "runs/new/example/": action(UNINVITED),
+    "runs/<id>/": page(READER, id="run"),
+    "runs/<id>/n/<name>/": page(READER, id="run"),
+    "runs/<id>/cycles/<cycle>/": page(READER, id="run"),
+    "runs/<id>/calls/<call>/": page(OWNER, id="run"),
+    **{
+        f"runs/<id>/{act}/": action(OWNER, id="run", query="comment=Yes")
+        for act in ("pause", "resume", "abort", "answer", "guide")
+    },
 }
 SOCKETS = {
+    "ws/runs/<id>/": page(READER, id="run"),
     "ws/t/<slug>/review/": page(READER),
     "ws/jobs/<id>/": page(OWNER, id="job"),
 }
@@ -169,6 +186,7 @@ def _things_in(tablet, founder):
         "check": failed.id,
         "key": f"check-{failed.id}",
         "beside": f"check-{failed.id}",
+        **run_on(tablet, founder, f"{INSIDE} {SERVER}"),
     }
 
 
@@ -190,6 +208,8 @@ def world(request, tmp_path, imported):
 
     visitors = []
     for name, (address, rights, when_named) in VISITORS.items():
+        if kind == "named" and MEMBER in rights:
+            continue
         client = Client(REMOTE_ADDR=address)
         if name in users:
             client.force_login(users[name])
@@ -302,4 +322,5 @@ def test_each_websocket_admits_whom_it_should_and_no_other_sites_page(world, asg
         path = world.address(route, rule)
         admitted = [each.name for each in world.visitors if _connects(asgi, path, each)]
         assert admitted == [each.name for each in world.visitors if each.may(rule, "get")], route
-        assert not _connects(asgi, path, world.visitors[-1], origin="http://elsewhere.example")
+        for each in (each for each in world.visitors if each.name in admitted[:1]):
+            assert not _connects(asgi, path, each, origin="http://elsewhere.example")
