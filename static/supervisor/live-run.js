@@ -7,6 +7,7 @@ import { Transcript } from "./transcript.js";
 const RETRY_MS = 1500;
 const CALM_MS = 700;
 const ADRIFT_AFTER = 2;
+const LEGIBLE = 0.62;
 
 customElements.define(
   "live-run",
@@ -21,6 +22,7 @@ customElements.define(
       // The wheel scrolls the page even over the graph, which zooms only with Control or a pinch.
       this.addEventListener("wheel", (event) => event.ctrlKey || event.stopPropagation(), { capture: true });
       this.addEventListener("htmx:beforeOnLoad", (event) => this.onAnswer(event));
+      queueMicrotask(() => showWhole(this.querySelector("graph-view")));
       this.connect();
     }
 
@@ -50,7 +52,7 @@ customElements.define(
     onAnswer({ target: form, detail: { xhr, requestConfig } }) {
       if (!xhr.getResponseHeader("Trellis-Recorded")) return;
       const area = form.querySelector("textarea");
-      if (area?.value === requestConfig.parameters.comment) area.value = "";
+      if (area && area.value === requestConfig.parameters.comment) area.value = "";
       form.closest("details")?.removeAttribute("open");
       this.renew();
     }
@@ -81,8 +83,10 @@ customElements.define(
       const anchor = this.anchor();
       const top = anchor?.getBoundingClientRect().top;
       const added = [];
+      const graph = this.querySelector("graph-view");
       const isWhole = morph(this.querySelector("#run"), wanted.querySelector("#run"), added);
       for (const element of added) htmx.process(element);
+      if (this.querySelector("graph-view") !== graph) showWhole(this.querySelector("graph-view"));
       setMath(this);
       if (anchor?.isConnected) scrollBy(0, anchor.getBoundingClientRect().top - top);
       document.title = page.title;
@@ -102,3 +106,8 @@ customElements.define(
     }
   },
 );
+
+// The viewer would centre on the active node, and so move in every cycle. A graph that fits stays still.
+function showWhole(graph) {
+  if (graph?.fitted >= LEGIBLE && !/[?&](view|find)=/.test(location.search)) graph.fit();
+}

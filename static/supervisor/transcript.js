@@ -9,7 +9,13 @@ const MOST_ENTRIES = 500;
 export class Transcript {
   constructor(box, button) {
     Object.assign(this, { box, button });
-    box.addEventListener("scroll", () => this.isAtEnd && (button.hidden = true));
+    // Only the reader's own acts decide, since formulas and fonts that come late make the text longer too.
+    const look = () => {
+      this.follows = this.isAtEnd || (this.follows && box.scrollTop === this.placed);
+      if (this.follows) button.hidden = true;
+    };
+    box.addEventListener("scroll", look);
+    box.addEventListener("toggle", () => (this.follows = this.isAtEnd), true);
     button.addEventListener("click", () => this.toEnd());
     this.toEnd();
     document.fonts.ready.then(() => this.toEnd());
@@ -21,13 +27,14 @@ export class Transcript {
 
   toEnd() {
     this.box.scrollTop = this.box.scrollHeight;
-    this.button.hidden = true;
+    this.placed = this.box.scrollTop;
+    this.follows = this.button.hidden = true;
   }
 
   add(pieces) {
     if (!pieces.length) return;
     const selection = getSelection();
-    const follows = this.isAtEnd && (selection.isCollapsed || !this.box.contains(selection.anchorNode));
+    const follows = this.follows && (selection.isCollapsed || !this.box.contains(selection.anchorNode));
     for (const html of pieces) {
       const piece = Object.assign(document.createElement("template"), { innerHTML: html }).content.firstElementChild;
       const call = document.getElementById(piece.id) ?? this.box.appendChild(piece);
