@@ -112,7 +112,7 @@ def _described(statements: Statements, node: str) -> str:
     closure = [text for constants in reversed(modules.values()) for text in prints(constants)]
     edge = certified.edge(statements, [*own, *(name for c in modules.values() for name in c)])
     library = [
-        " ".join(f"{c.signature}{f' := {c.value}' if c.value else ''}".split())[:300]
+        " ".join((c.value or c.signature).split())[:300]
         for c in map(statements.library.__getitem__, edge)
     ]
     meant = set(certified.reached(statements, [node]))
