@@ -2,13 +2,14 @@ import os
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
 
 from tests.trellis_web import children
 from trellis_web.errors import Refusal
-from trellis_web.jobs.child import keep_child_ready, run_in_child
+from trellis_web.jobs.child import keep_child_ready, run_in_child, run_in_kept_child
 
 
 def test_messages_and_the_result_come_from_another_process(tmp_path, monkeypatch):
@@ -62,3 +63,22 @@ def test_it_dies_with_a_killed_parent():
         parent.kill()
         # The child shares this pipe, so its end is the child's.
         assert parent.communicate(timeout=20) == (b"", b"")
+
+
+def test_a_kept_child_serves_again_until_it_is_stopped_or_its_environment_is_old(monkeypatch):
+    def child(work=children.chatter, stop=None):
+        stop = stop or threading.Event()
+        return run_in_kept_child(work, lambda _: None, stop=stop, seconds=60)
+
+    with ThreadPoolExecutor(1) as short_lived:
+        first = short_lived.submit(child).result()
+    assert child() == first
+    monkeypatch.setenv("A_KEY", "new")
+    assert child() != first
+    assert not psutil.pid_exists(first)
+
+    second, stop = child(), threading.Event()
+    stop.set()
+    with pytest.raises(Refusal):
+        child(children.linger, stop)
+    assert not psutil.pid_exists(second)

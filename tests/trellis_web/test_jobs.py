@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from trellis_web.accounts.models import User
 from trellis_web.errors import Refusal
-from trellis_web.jobs import kinds, sweeper
+from trellis_web.jobs import holds, kinds, sweeper
 from trellis_web.jobs.claims import MOST_LAPSES, Claim, Lost
 from trellis_web.jobs.models import Job
 from trellis_web.jobs.queue import cancel, enqueue
@@ -139,3 +139,14 @@ def test_the_sweeper_rings_for_the_unclaimed_and_the_lapsed(job_doing):
     lapse(lapsed)
     assert set(sweeper.sweep(["default"], {})) == {waiting.id, lapsed.id}
     assert sweeper.sweep(["another queue"], {}) == {}
+
+
+def test_the_lease_of_a_dead_worker_on_this_machine_ends_at_once(job_doing, settings):
+    claim = Claim.take(job_doing().id)
+    with holds.holding(claim.job):
+        holds.end_dead_leases()
+        assert not Job.objects.due().exists()
+    # As a kill leaves it: written, and not locked.
+    (settings.HOME / "holds" / f"{claim.job.id}.1").write_text("1")
+    holds.end_dead_leases()
+    assert Claim.take(claim.job.id).job.lapses == 1

@@ -10,6 +10,7 @@ from django.db import DatabaseError, connection
 from trellis_web.celery import app
 from trellis_web.errors import Refusal
 from trellis_web.jobs.claims import Claim, Lost
+from trellis_web.jobs.holds import holding
 from trellis_web.jobs.kinds import KINDS, is_for_us
 from trellis_web.jobs.models import Job
 
@@ -29,7 +30,7 @@ def run_job(job_id: str) -> None:
     over = threading.Event()
     threading.Thread(target=_keep_lease, args=[claim, over], daemon=True).start()
     try:
-        with suppress(Lost):
+        with suppress(Lost), holding(claim.job):
             _handle(claim)
     finally:
         over.set()

@@ -6,6 +6,7 @@ import time
 from collections.abc import Collection
 from uuid import UUID
 
+from trellis_web.jobs.holds import end_dead_leases
 from trellis_web.jobs.kinds import KINDS, chores, is_for_us
 from trellis_web.jobs.models import Job
 from trellis_web.jobs.queue import ring
@@ -19,6 +20,7 @@ RING_AGAIN_SECONDS = 5.0
 def sweep(queues: Collection[str], rung: dict[UUID, float]) -> dict[UUID, float]:
     """`rung` says when each job was last rung for, so that a busy worker is not flooded."""
     kinds = [name for name, kind in KINDS.items() if kind.queue in queues]
+    end_dead_leases()
     now = time.monotonic()
     recent = {}
     for job in Job.objects.due().filter(kind__in=kinds):
