@@ -37,8 +37,8 @@ def next_step(run: Run) -> str:
             return f"The tablet keeps its last commit. To start a run from it: {_again(run)}"
         case Status.RATIFICATION:
             return (
-                f"Start the site with `trellis serve {folder}`, and ratify at "
-                f"{run.tablet.get_absolute_url()}review/. The run then goes on by itself."
+                f"Ratify in the site, at {run.tablet.get_absolute_url()}review/. The run then goes "
+                f"on by itself.\nTo start the site: trellis serve {folder}"
             )
         case Status.QUESTION:
             return f"To answer: {_again(run)} --answer TEXT"

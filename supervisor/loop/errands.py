@@ -55,8 +55,6 @@ def carry_out(claim: Claim) -> None:
     began = time.monotonic()
     try:
         outcome = _perform(claim, errand, command)
-        if isinstance(command, commands.AskRatification):
-            ratification.require_shown(run, command, outcome)
     except Refusal as refusal:
         outcome = Outcome(failure(command.id, str(refusal)))
     # What an attempt cost counts even if it was stopped, and so is no longer this job's to end.
@@ -87,13 +85,18 @@ def failure(id: int, reason: str) -> events.Failed:
 
 def _end(errand: Errand, command: commands.Command, event: events.Result, outcome: Outcome) -> None:
     run = errand.run
+    if isinstance(command, commands.AskRatification) and outcome.check:
+        try:
+            ratification.require_shown(run, command, outcome)
+        except Refusal as refusal:
+            event = replace(failure(command.id, str(refusal)), usage=event.usage)
     dispatch.close(errand, _worded(event, outcome))
     if isinstance(command, commands.FinalCheck) and outcome.check:
         ratification.keep_check(run, command, outcome)
         # In this same transaction, so that no withdrawal can slip in before completion.
         ratification.consult(run, strictly=True)
     journal.tell(run, event)
-    if isinstance(command, commands.AskRatification) and outcome.check:
+    if isinstance(command, commands.AskRatification) and isinstance(event, events.Done):
         ratification.consult(run, strictly=True)
 
 

@@ -84,7 +84,9 @@ def tell(run: Run, event: events.Event, user: User | None = None) -> State:
     with writing(run) as before:
         # The kernel gets the event as a replay will read it.
         state, commands = step(before, _read(data))
-        if state is before and not commands:
+        if isinstance(event, events.Paused):
+            dispatch.interrupt(run)
+        if state is before:
             return state
         stored = run.events.create(
             number=run.last_event + 1, kind=type(event).__name__, data=data.decode(), author=user
@@ -93,6 +95,8 @@ def tell(run: Run, event: events.Event, user: User | None = None) -> State:
         _mirror(run, state)
         for request in dispatch.follow(run, state, commands):
             transaction.on_commit(partial(inbox.withdraw, run.name, request), robust=True)
+        if before.pause and not state.pause:
+            dispatch.take_up(run, state)
     return state
 
 

@@ -47,9 +47,6 @@ def keep_check(run: Run, command: commands.Command, outcome: Outcome) -> None:
 
 def require_shown(run: Run, command: commands.AskRatification, outcome: Outcome) -> None:
     """Put a version before people. Refuses if they could only ratify something else."""
-    assert outcome.check
-    if outcome.check["verdict"] == "undecided":
-        raise Refusal(f"The statements could not be examined. {outcome.check['message']}")
     with transaction.atomic():
         keep_check(run, command, outcome)
         tablet = Tablet.objects.get(id=run.tablet_id)

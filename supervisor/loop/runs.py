@@ -6,7 +6,6 @@ The caller has made sure that this person may. An act that does not fit gets a R
 from supervisor.kernel import State, events
 from supervisor.kernel.answers import TEXT_LIMIT, clip
 from supervisor.kernel.config import Budget
-from supervisor.loop import dispatch
 from supervisor.loop.errands import settings_of
 from supervisor.loop.journal import state_of, tell, writing
 from supervisor.loop.starting import start, start_example
@@ -21,18 +20,13 @@ __all__ += ["settings_of", "start", "start_example", "state_of", "tell"]
 def pause(run: Run, user: User) -> State:
     """It stops the agent in flight, whose call starts again when the run is resumed."""
     with writing(run):
-        state = _act(run, events.Paused(str(user)), user)
-        dispatch.interrupt(run)
-    return state
+        return _act(run, events.Paused(str(user)), user)
 
 
 def resume(run: Run, user: User, budget: Budget | None = None) -> State:
     """A budget replaces the run's, whether or not the run is paused."""
     with writing(run):
-        state = _act(run, events.Resumed(budget, str(user)), user)
-        if not state.pause:
-            dispatch.take_up(run, state)
-    return state
+        return _act(run, events.Resumed(budget, str(user)), user)
 
 
 def abort(run: Run, user: User) -> State:

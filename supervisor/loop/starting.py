@@ -38,7 +38,7 @@ def runs_in(folder: Path) -> QuerySet[Run]:
 
 def start(
     owner: User,
-    folder: Path | None = None,
+    folder: Path | Tablet | None = None,
     *,
     paper: Path | Manuscript | None = None,
     targets: Sequence[str] = (),
@@ -52,6 +52,7 @@ def start(
 ) -> Run:
     """Make the tablet from `paper` (a file, folder or archive), or adopt the one in `folder`.
 
+    A Tablet stands for its folder, and keeps its owner and members.
     Without `folder`, it gets a new one under TRELLIS_HOME, named after the paper. Without
     `targets` it takes the paper's theorems, and without `budget` the settings'. The paper is
     copied, so an upload may be deleted afterwards. A Refusal leaves nothing written.
@@ -65,6 +66,8 @@ def start(
     if run.record and any(Path(run.record).glob("*.yaml")):
         raise Refusal(f"{run.record} holds the recording of another run. Name an empty folder.")
     with FileLock(home() / "starting.lock"):
+        tablet = folder if isinstance(folder, Tablet) else None
+        folder = Path(folder.place) if isinstance(folder, Tablet) else folder
         folder = Path(placed(folder)) if folder else _new_folder(run.title)
         earlier = _earlier_run(folder, is_new=bool(manuscript))
         # A start that was killed finds its store again, and so may take up the folder it began.
@@ -80,7 +83,7 @@ def start(
         with transaction.atomic():
             if earlier:
                 journal.tell(earlier, events.Aborted(str(owner)), owner)
-            run.tablet = adding.register(Origin.FOLDER, str(folder), owner, on_loopback)
+            run.tablet = tablet or adding.register(Origin.FOLDER, str(folder), owner, on_loopback)
             errands.show_folder(run.tablet, has_nodes=not manuscript)
             run.title = run.title or run.tablet.slug
             run.reviewed = ratification.latest_decision(run)

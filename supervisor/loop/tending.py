@@ -52,7 +52,6 @@ def _rescue(run: Run) -> None:
         for errand in run.errands.filter(_STRANDED & ~_INTERRUPTED).select_related("job"):
             if errand.job.state == State.CANCELLED:
                 journal.tell(run, events.Paused())
-                dispatch.interrupt(run)
                 continue
             reason = f"{errand.title} did not finish. {errand.job.error}".strip()
             dispatch.close(errand, f"failed: {reason}")

@@ -1,6 +1,5 @@
 """Starting a run: from a manuscript, from a tablet with open nodes, or from the recording."""
 
-from pathlib import Path
 from typing import Any
 from uuid import UUID
 
@@ -138,7 +137,7 @@ def adopt(request: SignedInRequest, tablet: Tablet) -> HttpResponse:
     form, count = forms.BudgetForm(*_posted(request), initial=initial), rights.open_nodes(tablet)
     if count and form.is_valid():
         try:
-            return redirect(runs.start(request.user, Path(tablet.place), budget=form.budget))
+            return redirect(runs.start(request.user, tablet, budget=form.budget))
         except Refusal as refusal:
             form.add_error(None, str(refusal))
     context |= {"form": form, "tablet": tablet, "count": count}
