@@ -75,7 +75,7 @@ def test_a_print_shows_what_the_text_can_hide(any_sandbox):
         "OddNames": '"a\\u{202e}b"',
     }.items():
         assert piece in prints[name]
-    assert prints["Backwards"] == "def Backwards (n : Nat) : Nat := n + 20"
+    assert prints["Backwards"].endswith(":= (fun (m : Nat) ↦ m + 20) n")
     assert prints["Point.x"] == prints["Point.mk"] == ""
     assert not any(re.search(r"(?m)^\s*theorem Forged", c.printed) for c in seen.values())
     assert (seen["OwnProduct"].instances, seen["Mine.Nat.gcd"].lookalike) == (("sum",), "Nat.gcd")

@@ -1,12 +1,11 @@
 /-! Stand-ins with the names and shapes of Mathlib's functions. Their values mean nothing. -/
 
-def Set (α : Type) := α → Prop
-instance : Membership α (Set α) := ⟨fun s x => s x⟩
+abbrev Set (α : Type) := List α
 class InfSet (α : Type) where sInf : Set α → α
 class SupSet (α : Type) where sSup : Set α → α
 export InfSet (sInf)
 export SupSet (sSup)
-def BddAbove (s : Set Nat) : Prop := ∃ b, ∀ x ∈ s, x ≤ b
+opaque BddAbove (s : Set Nat) : Prop
 opaque least : Set Nat → Nat
 instance : InfSet Nat := ⟨least⟩
 instance : SupSet Nat := ⟨least⟩
