@@ -13,6 +13,8 @@ from supervisor.agents._failures import failure_of
 from supervisor.agents._sandbox import HOME, WORK
 
 _OPENAI = "https://api.openai.com/v1"
+# A login would bring the account's apps and plugins, and a snapshot writes the key to a file.
+_UNWANTED = ("apps", "plugins", "shell_snapshot", "unbounded_connection_retries")
 _SESSION_BYTES = 200 << 20
 
 
@@ -25,8 +27,7 @@ class Codex(Dialect):
             "approval_policy": "never",
             "check_for_update_on_startup": False,
             "analytics": {"enabled": False},
-            # A login would bring the account's connected apps with it.
-            "features": {"apps": False, "plugins": False, "unbounded_connection_retries": False},
+            "features": dict.fromkeys(_UNWANTED, False),
         }
         if agent.effort:
             config["model_reasoning_effort"] = agent.effort

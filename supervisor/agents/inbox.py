@@ -142,6 +142,10 @@ def announce(run: str, state: State, message: str = "") -> None:
         if state == "over":
             _edits.remove(folder / "waiting")
             _prune(folder)
+            # A call that was killed has left its program's home, perhaps with a copy of a login.
+            for left in folder.glob("home-*"):
+                with suppress(OSError):
+                    _edits.remove(left)
         write_whole(folder / "notice.json", json.dumps(asdict(notice)).encode())
 
 

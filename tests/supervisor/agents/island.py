@@ -11,6 +11,7 @@ import subprocess
 import sys
 import threading
 import traceback
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -57,6 +58,9 @@ class Island:
 
     def close(self):
         with self.process:
+            self.process.stdin.close()
+            with suppress(subprocess.TimeoutExpired):
+                self.process.wait(10)
             self.process.kill()
 
 
@@ -83,3 +87,4 @@ def serve():
             scene = traceback.format_exc()
         pickle.dump(scene, channel)
         channel.flush()
+    os._exit(0)  # Unloading the clients would take seconds.

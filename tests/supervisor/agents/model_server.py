@@ -29,6 +29,13 @@ class Shell:
 
 
 @dataclass
+class Script:
+    """JavaScript, which is how codex's newer models call their tools."""
+
+    code: str
+
+
+@dataclass
 class Answer:
     value: object
 
@@ -163,6 +170,9 @@ def _responses(turn, number, model):
     if isinstance(turn, Say):
         content = [{"type": "output_text", "text": turn.text, "annotations": []}]
         item |= {"type": "message", "role": "assistant", "content": content}
+    elif isinstance(turn, Script):
+        item |= {"type": "custom_tool_call", "call_id": f"call_{number}", "name": "exec"}
+        item["input"] = turn.code
     else:
         item |= {"type": "function_call", "call_id": f"call_{number}", "name": turn.tool}
         item["arguments"] = json.dumps(turn.arguments)

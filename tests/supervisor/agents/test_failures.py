@@ -14,6 +14,8 @@ from supervisor.agents.calls import Failure
         ("API Error: 529 Overloaded", Failure.RATE_LIMIT),
         ("unexpected status 503 Service Unavailable", Failure.TRANSPORT),
         ("connect ECONNREFUSED 127.0.0.1:429", Failure.TRANSPORT),
+        ("[API Error: API key not valid. Please pass a valid API key.]", Failure.NOT_SET_UP),
+        ("[API Error: Incomplete JSON segment at the end]", Failure.TRANSPORT),
         ("Prompt is too long", Failure.GARBAGE),
         ("error: unknown option '--effort'", Failure.NOT_SET_UP),
         ("codex ended with status 127 before it had answered.\nnot found", Failure.NOT_SET_UP),

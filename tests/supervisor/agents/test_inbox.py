@@ -233,6 +233,12 @@ def test_a_request_past_its_time_limit_is_withdrawn(workspace):
     assert inbox.waiting() == []
 
 
+def test_the_end_of_a_run_clears_away_the_home_of_a_killed_call(own_home):
+    (left := own_home / "agents/7/home-3/.codex").mkdir(parents=True)
+    inbox.announce("7", "over")
+    assert not left.parent.exists()
+
+
 def test_old_work_folders_are_cleared_away(workspace):
     folders = []
     for number in range(11):

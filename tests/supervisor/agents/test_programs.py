@@ -11,7 +11,7 @@ from supervisor.agents.settings import PROGRAMS, Prices
 from supervisor.kernel.answers import JudgeAnswer, schema
 from tests.supervisor.agents.asking import ANSWER, files_of
 from tests.supervisor.agents.island import KEY, OTHER_KEY
-from tests.supervisor.agents.model_server import Answer, Hang, Junk, Refuse, Say, Shell
+from tests.supervisor.agents.model_server import Answer, Hang, Junk, Refuse, Say, Script, Shell
 
 pytestmark = pytest.mark.slow
 
@@ -63,19 +63,28 @@ def test_a_judge_with_a_login_reads_and_cannot_write(island, program, workspace,
         assert text in scene.said("tool_output")
 
 
-@pytest.mark.parametrize("backend", PROGRAMS)
-@pytest.mark.parametrize(
-    ("turn", "failure"),
-    [
-        (Refuse("rate"), Failure.RATE_LIMIT),
-        (Refuse("quota"), Failure.QUOTA),
-        (Refuse("key"), Failure.NOT_SET_UP),
-        (Junk(), Failure.TRANSPORT),
-        (Say("I would rather not."), Failure.GARBAGE),
-    ],
-    ids=["rate", "quota", "key", "junk", "prose"],
-)
-def test_failures_are_told_apart(island, program, workspace, backend, turn, failure):
+def test_the_default_model_of_codex_can_run_its_scripts(island, program, workspace):
+    code = 'text((await tools.exec_command({cmd: "./tablet check > said"})).output)'
+    scene = island.play(program("codex", model=""), [Script(code), Answer(ANSWER)], workspace)
+    assert scene.reply.answer == ANSWER, scene.reply
+    assert files_of(workspace).get("said") == "tool heard check\n", scene.heard[-1]["input"][-1]
+    assert "./tablet check" in scene.said("tool_call")
+
+
+FAILURES = {
+    "rate": (Refuse("rate"), Failure.RATE_LIMIT),
+    "quota": (Refuse("quota"), Failure.QUOTA),
+    "prose": (Say("I would rather not."), Failure.GARBAGE),
+    "key": (Refuse("key"), Failure.NOT_SET_UP),
+    "junk": (Junk(), Failure.TRANSPORT),
+}
+# gemini takes seconds to start, so its words for these two are tried in test_failures.
+CASES = [(b, c) for b in PROGRAMS for c in FAILURES if b != "gemini" or c not in ("key", "junk")]
+
+
+@pytest.mark.parametrize(("backend", "case"), CASES)
+def test_failures_are_told_apart(island, program, workspace, backend, case):
+    turn, failure = FAILURES[case]
     scene = island.play(program(backend), [turn], workspace)
     assert scene.reply.failure is failure, scene.reply
     assert scene.heard and KEY not in repr((scene.reply, scene.entries))
