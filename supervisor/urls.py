@@ -19,6 +19,7 @@ def _view(name: str) -> Callable[..., HttpResponse]:
 _of_a_run = [
     path("", _view("run.run"), name="run"),
     path("n/<name>/", _view("run.node"), name="node"),
+    path("n/<name>/preview/", _view("run.preview"), name="preview"),
     path("cycles/<int:cycle>/", _view("history.cycle"), name="cycle"),
     path("calls/<int:call>/", _view("history.call"), name="call"),
     path("pause/", _view("acts.pause"), name="pause"),

@@ -102,6 +102,7 @@ ROUTES = {
     "runs/new/example/": action(UNINVITED),
     "runs/<id>/": page(READER, id="run"),
     "runs/<id>/n/<name>/": page(READER, id="run"),
+    "runs/<id>/n/<name>/preview/": page(READER, id="run"),
     "runs/<id>/cycles/<cycle>/": page(READER, id="run"),
     "runs/<id>/calls/<call>/": page(OWNER, id="run"),
     **{

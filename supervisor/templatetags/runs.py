@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 from django import template
 from django.db.models import Case, Q, When
 from django.http import HttpRequest
-from django.utils.html import format_html
-from django.utils.safestring import SafeString
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import capfirst
 
 from supervisor.models import OVER, Errand, Run, Status
@@ -60,7 +60,8 @@ def run_listing(request: HttpRequest) -> Listing:
 
 @register.simple_tag
 def runs_of(request: HttpRequest, tablet: Tablet) -> dict[str, Any]:
-    latest, *earlier = list(tablet.runs.all()[:_LISTED]) or [None]
+    earlier = list(tablet.runs.all()[:_LISTED])
+    latest = earlier.pop(0) if earlier else None
     may_start = rights.spends(request.user) and (latest is None or latest.is_over)
     return {"latest": latest, "earlier": earlier, "open": may_start and rights.open_nodes(tablet)}
 
@@ -133,3 +134,9 @@ def amount(value: float, meter: "Meter") -> str:
 def gist(summary: str) -> str:
     """A kept edit is the usual case, and its node stands beside it, so only its report is shown."""
     return capfirst(re.sub(r"\Athe worker on [\w ]+, valid: ", "", summary)) or ""
+
+
+@register.filter
+def with_code(message: object) -> SafeString:
+    """Our messages are written for a terminal too, with commands between backticks."""
+    return mark_safe(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(message)))

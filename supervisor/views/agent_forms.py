@@ -29,9 +29,9 @@ class RolesForm(BudgetForm):
         label="Try Lean’s own tactics on each node before a worker is paid", required=False
     )
 
-    def __init__(self, settings: Settings, *args: Any) -> None:
+    def __init__(self, settings: Settings, data: Any = None) -> None:
         roles = vars(settings.roles)
-        super().__init__(*args, initial=vars(settings.budget) | roles)
+        super().__init__(data, initial=vars(settings.budget) | roles)
         choices = [("", "—"), *((name, name) for name in settings.agents)]
         for name, (label, hint) in _ROLES.items():
             self.fields[name] = forms.ChoiceField(

@@ -8,12 +8,13 @@ from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncJsonWebsocketConsumer
 from django.template.loader import render_to_string
 
-from supervisor.models import Run
+from supervisor.models import Run, Status
 from supervisor.views import feed, rights
 from tablet import access
 from trellis_web.accounts.models import User
 
 POLL_SECONDS = 0.3
+IDLE_POLL_SECONDS = 1.0
 
 
 def stamp_of(run: Run) -> str:
@@ -25,6 +26,7 @@ class RunConsumer(AsyncJsonWebsocketConsumer):
     """It polls, since any process may carry a run on."""
 
     follower: asyncio.Task[None] | None = None
+    is_running = True
 
     async def connect(self) -> None:
         query = parse_qs(self.scope["query_string"].decode("latin-1"))
@@ -49,7 +51,7 @@ class RunConsumer(AsyncJsonWebsocketConsumer):
                 if message["pieces"] or message["stamp"] != told:
                     await self.send_json(message)
                     told = message["stamp"]
-                await asyncio.sleep(POLL_SECONDS)
+                await asyncio.sleep(POLL_SECONDS if self.is_running else IDLE_POLL_SECONDS)
         except Exception:
             # Or the page would go on looking live. It connects again from its cursor.
             await self.close()
@@ -58,11 +60,12 @@ class RunConsumer(AsyncJsonWebsocketConsumer):
 
     def visible(self) -> tuple[Run, bool] | None:
         """The run, and whether this reader steers it. A page may outlast its reader's rights."""
-        user = User.objects.filter(id=self.scope["user"].pk or 0, is_active=True).first()
+        known = getattr(self.scope["user"], "pk", None)
+        user = User.objects.filter(id=known or 0, is_active=True).first()
         is_local = access.is_loopback((self.scope.get("client") or [""])[0])
         runs = rights.visible_to(user, is_local)
         run = runs.filter(id=self.scope["url_route"]["kwargs"]["id"]).first()
-        return run and (run, rights.steers(user, run))
+        return (run, rights.steers(user, run)) if run else None
 
     @database_sync_to_async
     def news(self) -> dict[str, Any] | None:
@@ -72,6 +75,7 @@ class RunConsumer(AsyncJsonWebsocketConsumer):
         if (visible := self.visible()) is None:
             return None
         scene = Scene(*visible)
+        self.is_running = scene.run.status == Status.RUNNING
         pieces: list[feed.Piece] = []
         if scene.steers:
             pieces, self.cursor = feed.news(scene.run, self.cursor)

@@ -48,7 +48,7 @@ def cycle(request: HttpRequest, scene: Scene, cycle: int) -> HttpResponse:
     new = checkpoints[-1].version if checkpoints else old
     if cycle == run.cycle:
         new = scene.state.version
-    calls = run.errands.filter(cycle=cycle).defer("prompt") if scene.steers else []
+    calls = run.errands.filter(cycle=cycle).defer("prompt") if scene.steers else run.errands.none()
     return opening.page(
         request,
         scene,

@@ -48,4 +48,6 @@ def owner_view(view: View) -> View:
 
 
 def page(request: HttpRequest, scene: Scene, template: str, **context: Any) -> HttpResponse:
-    return render(request, template, {"scene": scene, "run": scene.run, **context})
+    # The site's frame takes the nodes' addresses from `reading`, for previews and formulas' links.
+    context |= {"scene": scene, "run": scene.run, "reading": {"url": scene.url}}
+    return render(request, template, context)

@@ -21,6 +21,7 @@ _CYCLES = 10
 _TARGETS = 50
 _NOTES = 20
 _RELATED = 60
+_PREVIEW_LINES = 12
 _LONGEST_STATEMENT = 6000
 
 
@@ -90,7 +91,11 @@ def _targets(scene: Scene) -> dict[str, Any]:
         "targets": rows,
         "more_targets": len(labels) - len(rows),
         "unratified": [label for label in labels if not ratified[label]],
-        "deviations": views.deviations(state)[:_TARGETS],
+        "deviations": [
+            (verdict, text, stamp(text))
+            for verdict in views.deviations(state)[:_NOTES]
+            for text in [scene.deviation(verdict.subject)]
+        ],
     }
 
 
@@ -136,4 +141,20 @@ def node(request: HttpRequest, scene: Scene, name: str) -> HttpResponse:
         is_coarse=name in draft.coarse,
         below=scene.cards(sorted(draft.imports_of(name))[:_RELATED]),
         above=scene.cards(sorted(draft.importers_of(name))[:_RELATED]),
+    )
+
+
+@opening.run_view
+def preview(request: HttpRequest, scene: Scene, name: str) -> HttpResponse:
+    if name not in scene.state.survey.nodes:
+        raise Http404(f"The run has no node {name}, or no longer.")
+    lines = scene.edition.meaning(name).split("\n")
+    return opening.page(
+        request,
+        scene,
+        "tablet/parts/preview.html",
+        card=scene.card(name),
+        statement=scene.statement(name),
+        lean=scene.lean("\n".join(lines[:_PREVIEW_LINES])),
+        more_lines=len(lines[_PREVIEW_LINES:]),
     )

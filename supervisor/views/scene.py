@@ -126,5 +126,9 @@ class Scene:
         result = self.edition.result_for(Target(label, ()))
         return mark_safe(render(result.statement, result.macros, self._links) if result else "")
 
+    def deviation(self, name: str) -> SafeString:
+        source = self.edition.files.get(f"deviations/{name}.tex", "")
+        return self.edition.derived(("deviation", name), lambda: self.latex(source))
+
     def lean(self, text: str) -> SafeString:
         return mark_safe(highlight(text.rstrip("\n"), self.node_url))

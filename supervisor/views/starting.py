@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.utils.safestring import mark_safe
 from django.views.decorators.http import require_POST
@@ -39,8 +39,8 @@ def _agents() -> tuple[dict[str, Any], dict[str, Any]]:
     return {"has_agents": bool(settings.agents), **context}, initial
 
 
-def _posted(request: SignedInRequest) -> tuple[Any, ...]:
-    return (request.POST, request.FILES) if request.method == "POST" else ()
+def _posted(request: SignedInRequest) -> QueryDict | None:
+    return request.POST if request.method == "POST" else None
 
 
 @login_required
@@ -50,7 +50,7 @@ def new(request: SignedInRequest) -> HttpResponse:
         rights.require_spender(request)
     if not rights.spends(request.user):
         return render(request, "supervisor/new.html")
-    form = forms.UploadForm(*_posted(request))
+    form = forms.UploadForm(_posted(request), request.FILES or None)
     if form.is_valid():
         try:
             return redirect("supervisor:targets", uploads.keep(form.cleaned_data["manuscript"]))
@@ -75,7 +75,7 @@ def targets(request: SignedInRequest, id: UUID) -> HttpResponse:
     context, initial = _agents()
     offers = enumerate(manuscript.offers)
     initial["targets"] = [str(n) for n, offer in offers if "theorem" in offer.result.kind]
-    form = forms.TargetsForm(manuscript, *_posted(request), initial=initial)
+    form = forms.TargetsForm(manuscript, _posted(request), initial=initial)
     if form.is_valid():
         try:
             run = runs.start(
@@ -134,7 +134,7 @@ def adopt(request: SignedInRequest, tablet: Tablet) -> HttpResponse:
     if under_way := tablet.runs.exclude(status__in=OVER).first():
         return redirect(under_way)
     context, initial = _agents()
-    form, count = forms.BudgetForm(*_posted(request), initial=initial), rights.open_nodes(tablet)
+    form, count = forms.BudgetForm(_posted(request), initial=initial), rights.open_nodes(tablet)
     if count and form.is_valid():
         try:
             return redirect(runs.start(request.user, tablet, budget=form.budget))

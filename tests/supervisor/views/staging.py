@@ -131,4 +131,5 @@ def _survey(edition, coverage):
         label: Target(nodes=covering, faithfulness=str(covering), pin=f"pin {covering}")
         for label, covering in coverage.items()
     }
-    return Survey(nodes, targets)
+    notes = {Path(path).stem: path for path in edition.files if path.startswith("deviations/")}
+    return Survey(nodes, targets, notes)

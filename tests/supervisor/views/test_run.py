@@ -44,6 +44,8 @@ def test_the_page_shows_each_gate_with_its_reason_as_text(stage, site):
     assert [row["id"] for row in blocked] == ["node-Main"]
     node = words(soup(site, f"{stage.url}n/Main/"))
     assert "theorem Main" in node and "alert(1)" in node
+    assert "theorem Main" in words(soup(site, f"{stage.url}n/Main/preview/"))
+    assert page.main["data-nodes"] == f"{stage.url}n/"
     assert site.get(f"{stage.url}n/Gone/").status_code == 404
 
 
@@ -135,6 +137,18 @@ def test_an_answer_counts_only_for_the_question_that_was_shown(stage, site):
         assert "not waiting" in site.post(f"{stage.url}answer/", sent, headers=IN_PLACE).text
     site.post(f"{stage.url}answer/", {"question": "1", "comment": "Yes."})
     assert [note.text for note in stage.state.notes] == ["Yes."]
+
+
+def test_a_deviation_and_the_kernels_own_refusal_are_shown(stage, site):
+    note = {"deviations/Order.tex": "We reorder in \\noderef{Main}."}
+    stage.work(scripts.TWICE | scripts.main() | note, COVERED)
+    stage.judge()
+    assert "We reorder in Main" in words(soup(site, stage.url).select_one("#deviation-Order"))
+    stage.review("advance")
+    stage.ratify()
+    stage.review("continue", "Main")
+    stage.work(scripts.main("skip; sorry"))
+    assert "refused. The edit makes no progress" in words(soup(site, stage.url))
 
 
 def test_a_recording_is_labelled(stage, site, own_home):
