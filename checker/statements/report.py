@@ -75,7 +75,7 @@ class Statements:
     def from_json(cls, document: Mapping[str, Any] | None) -> "Statements":
         """From a result's `statements`. A check that was stored without any gives an empty one."""
         fields = _tuples(document or {})
-        made = {
+        made: dict[str, Any] = {
             "constants": {n: Seen(**_tuples(c)) for n, c in fields.get("constants", {}).items()},
             "axioms": _tuples(fields.get("axioms", {})),
             "library": {n: LibraryConstant(**c) for n, c in fields.get("library", {}).items()},

@@ -211,7 +211,7 @@ class _Tables:
                 value = self._renamed(self._numbers[c.terms[0]], given)
                 entry |= {"value": value, "abbreviation": c.facts == (1,)}
             elif c.kind != "inductive":
-                entry["type"] = self._renamed(entry["type"], given)
+                entry["type"] = self._renamed(self._numbers[c.type], given)
             else:
                 made = [m for m in block.constants if m.kind == "constructor" and c.name in m.links]
                 entry |= {

@@ -113,7 +113,7 @@ def _list(
         for flag, at in _of_a_file(files[file], _module(file), found, examined)
     ]
     if len(shown) == 1:
-        notes = [note.replace(_ALONE, *shown.values()) for note in notes]
+        notes = [note.replace(_ALONE, next(iter(shown.values()))) for note in notes]
     # An import that is not there is a fault of the set-up, and not of the file.
     is_broken = any("unknown module prefix" not in error.message for error in examined.errors)
     return Listing(listed, sum(map(len, chosen.values())), notes, is_broken)

@@ -115,8 +115,8 @@ def test_a_failure_to_examine_costs_no_verdict(any_sandbox, monkeypatch):
 
 
 def test_a_declaration_that_runs_out_of_time_is_named_and_spares_the_rest(any_sandbox):
-    terms = " + ".join(f"(a * b * {i} - c * c) / (b + c)" for i in range(2, 40))
-    source = f"def Long (a b c : Nat) := {terms}\ndef Short (_n : Nat) := True"
-    found = examine_sources({"A.lean": source}, {"A": ["Long", "Short"]}, patience=Patience(each=2))
+    terms = ", ".join(f"Nat.sub (Nat.mul a a) (Nat.mod a {i})" for i in range(200, 400))
+    source = f"def Long (a : Nat) := [{terms}]\ndef Short (_n : Nat) := True"
+    found = examine_sources({"A.lean": source}, {"A": ["Long", "Short"]}, patience=Patience(each=4))
     assert "Long" in found.statements.unfinished
     assert "trivial-definition" in {flag.code for flag in found.statements.flags}
