@@ -7,6 +7,14 @@ from checker.result import Closure, Member
 from checker.terms import Export, walk
 
 
+def meaning_mentions(export: Export, name: Name) -> set[Name]:
+    """All that a definition names, and of a theorem only what its statement does."""
+    constant, block = export.constants[name], export.block_of[name]
+    if constant.kind == "theorem":
+        return export.named_by(export.under([constant.type]))
+    return {*(c.name for c in block.constants if c.kind != "recursor"), *block.mentions}
+
+
 def certified_closure(
     export: Export,
     root: Name,
@@ -16,12 +24,7 @@ def certified_closure(
     """`owners` has the tablet's constants with their modules. The closure leaves `root` out."""
 
     def meant_by(name: Name) -> Iterable[Name]:
-        constant, block = export.constants[name], export.block_of[name]
-        if name not in owners:
-            return ()
-        if constant.kind == "theorem":
-            return export.named_by(export.under([constant.type]))
-        return (*(c.name for c in block.constants if c.kind != "recursor"), *block.mentions)
+        return meaning_mentions(export, name) if name in owners else ()
 
     reached = sorted(walk([root], meant_by).keys() - {root})
     return Closure(

@@ -106,7 +106,9 @@ def checklist(
 
 
 def examines(statements: Statements, target: Target) -> bool:
-    return bool(target.nodes) and all(node in statements.constants for node in target.nodes)
+    """A meaning that was too large to hash pins nothing."""
+    seen = [statements.constants.get(node) for node in target.nodes]
+    return bool(seen) and all(constant and constant.hash for constant in seen)
 
 
 def declaring_modules(edition: Edition, axiom: str) -> list[str]:

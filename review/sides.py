@@ -77,8 +77,7 @@ def _library(statements: Statements, constants: Sequence[Name]) -> dict[str, lis
     groups: dict[str, list[dict[str, Any]]] = {"named": [], "plumbing": []}
     for name in certified.edge(statements, constants):
         known = statements.library[name]
-        text = f"{known.signature} :=\n  {known.value}" if known.value else known.signature
-        lean = mark_safe(highlight(text, lambda word: None))
+        lean = mark_safe(highlight(known.value or known.signature, lambda word: None))
         entry = {"name": name, "module": known.module, "lean": lean, "doc": known.doc}
         groups["plumbing" if known.plumbing else "named"].append(entry)
     return groups

@@ -8,6 +8,7 @@ from checker.commands._checking import harmless
 from checker.packages import fetch_packages
 from checker.programs import build_programs
 from checker.sandbox import choose_sandbox
+from checker.statements.examiner import build_examiner
 from checker.toolchain import find_toolchain
 from tablet.folder import Unreadable, read_inside
 from trellis_web.errors import Refusal
@@ -29,6 +30,10 @@ def run(args: argparse.Namespace) -> int:
     sandbox = choose_sandbox()
     toolchain = find_toolchain(pin, _say)
     build_programs(toolchain, sandbox, _say)
+    try:
+        build_examiner(toolchain, sandbox, _say)
+    except Refusal as refusal:
+        _say(f"{refusal}\nChecks will give their verdicts, but no prints or flags.")
     if args.folder:
         fetch_packages(args.folder, toolchain, sandbox, _say)
     print(f"Ready to check with Lean {toolchain.version} ({toolchain.root}) under {sandbox.name}.")

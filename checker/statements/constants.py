@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from checker import names
+from checker.closure import meaning_mentions
 from checker.meaning import Meanings
 from checker.names import Name
 from checker.result import Undecided
@@ -34,12 +35,7 @@ def read_statements(
     def meant_by(name: Name) -> Iterable[Name]:
         if name not in owners and name not in axioms:
             return ()
-        constant, block = export.constants[name], export.block_of[name]
-        if constant.kind == "theorem":
-            named = export.named_by(export.under([constant.type]))
-        else:
-            named = {*(c.name for c in block.constants if c.kind != "recursor"), *block.mentions}
-        mentions[name] = tuple(sorted(named - {name}))
+        mentions[name] = tuple(sorted(meaning_mentions(export, name) - {name}))
         return mentions[name]
 
     walk([*nodes, *axioms], meant_by)

@@ -50,6 +50,7 @@ class LibraryConstant:
     module: Name
     signature: str
     value: str = ""
+    """Its whole definition, signature included, where it has one that can be shown."""
     doc: str = ""
     plumbing: bool = False
     """An instance, or a part of how numerals and operators are put together."""
