@@ -112,8 +112,9 @@ def _described(statements: Statements, node: str) -> str:
     closure = [text for constants in reversed(modules.values()) for text in prints(constants)]
     edge = certified.edge(statements, [*own, *(name for c in modules.values() for name in c)])
     library = [
-        " ".join((c.value or c.signature).split())[:300]
+        " ".join(f"{c.value or c.signature} -- {c.doc[:160]}".split())[:400].removesuffix(" --")
         for c in map(statements.library.__getitem__, edge)
+        if not c.plumbing
     ]
     meant = set(certified.reached(statements, [node]))
     flags = [
