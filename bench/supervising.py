@@ -1,0 +1,171 @@
+"""The supervisor's own work on a large tablet: `python -m bench.supervising [--nodes 1500]`.
+
+A cycle goes through the real Celery worker, jobs, child process, workspaces, rules, survey,
+prompts, kernel, database and git. Only the agents and Lean are replaced. Resuming is timed from the
+start of a new `trellis run` until its worker's request is in the inbox.
+"""
+
+import argparse
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+from unittest.mock import patch
+
+import orjson
+import psutil
+
+from bench.make_tablet import make_tablet
+from bench.synthetic import agents
+from supervisor.agents import inbox
+from supervisor.kernel import State, commands, events, in_flight, step
+from supervisor.kernel.config import Budget
+from supervisor.kernel.messages import to_json
+from supervisor.kernel.state import Stage
+from trellis_web.startup import start_django
+
+if TYPE_CHECKING:
+    from supervisor.models import Run
+
+
+def _open_theorems(tablet: Path) -> None:
+    for tex in tablet.glob("Tablet/*.tex"):
+        if r"\end{proof}" in (text := tex.read_text()):
+            tex.write_text(text.replace("SKETCH:\n", ""))
+            lean = tex.with_suffix(".lean")
+            lean.write_text(lean.read_text() + agents.HOLE)
+
+
+def _skip(run: "Run", until: Callable[[State], bool], version: str = "") -> None:
+    """Store the events of many cycles at once, up to a call of the worker. It gets `version`."""
+    from supervisor.loop import runs
+    from supervisor.models import RunEvent
+
+    state = runs.state_of(run)
+    due, told = list(in_flight(state)), list[events.Event]()
+    while not (state.stage is Stage.WORKER and until(state)):
+        assert not state.pause, state.pause
+        if due:
+            event: events.Event = agents.imagined(state, due.pop(0))
+        else:
+            assert state.stage is Stage.RATIFICATION, (
+                "The tablet has too few nodes for so many cycles."
+            )
+            event = next(
+                events.Ratified(label, pin)
+                for label, pin in state.draft.pins
+                if label not in state.approvals
+            )
+        if isinstance(event, events.Worked) and until(replace(state, cycle=state.cycle + 1)):
+            event = replace(event, candidate=version)
+        told.append(event)
+        state, sent = step(state, event)
+        due += sent
+    run.refresh_from_db()
+    run.events.bulk_create(
+        RunEvent(run=run, number=n, kind=type(e).__name__, data=orjson.dumps(to_json(e)).decode())
+        for n, e in enumerate(told[:-1], run.last_event + 1)
+    )
+    run.last_event += len(told) - 1
+    run.save(update_fields=["last_event"])
+    runs.tell(run, told[-1])
+
+
+def _cpu() -> float:
+    total, own = 0.0, psutil.Process()
+    for process in (own, *own.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            total += sum(process.cpu_times()[:4])
+    return total
+
+
+def _cycles(run: "Run", count: int) -> list[tuple[bool, float, float]]:
+    """For each cycle after the first two: whether it split a node, its time and its CPU time."""
+    from supervisor.models import Run
+
+    found = []
+    known, began, cpu = run.cycles.count(), time.monotonic(), _cpu()
+    while len(found) < count + 2:
+        time.sleep(0.05)
+        status, reason = Run.objects.values_list("status", "reason").get(id=run.id)
+        assert status == "running", reason
+        for cycle in run.cycles.all()[known:]:
+            ended, spent = time.monotonic(), _cpu()
+            found.append((not cycle.node.startswith(agents.STEP), ended - began, spent - cpu))
+            known, began, cpu = known + 1, ended, spent
+    return found[2:]
+
+
+def _resume(run: "Run") -> tuple[float, float]:
+    words = [sys.executable, "-m", "trellis_web", "run", "--tablet", str(run.folder)]
+    began, cpu = time.monotonic(), _cpu()
+    with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        while not inbox.waiting():
+            assert process.poll() is None, "`trellis run` ended early."
+            time.sleep(0.05)
+        taken = time.monotonic() - began, _cpu() - cpu
+        process.terminate()
+    return taken
+
+
+def measure(scratch: Path, nodes: int, cycles: int, history: int) -> dict[str, tuple[float, float]]:
+    os.environ["TRELLIS_HOME"] = str(scratch / "home")
+    start_django()
+    from supervisor.loop import errands, runs
+    from trellis_web.accounts.models import local_owner
+    from trellis_web.jobs import kinds
+    from trellis_web.jobs.models import Job
+    from trellis_web.jobs.running import run_job
+    from trellis_web.jobs.worker import working
+
+    make_tablet(tablet := scratch / "big", nodes)
+    _open_theorems(tablet)
+    settings = scratch / "agents.toml"
+    settings.write_text('[agents.main]\nbackend = "inbox"\n[roles]\ntactics = false\n')
+    # As in `trellis run`, which leaves the whole graph's layout to the site.
+    kinds.conditions.append(lambda job: job.kind != "layout")
+    rows = {}
+    with patch.object(errands, "perform", agents.perform):
+        run = runs.start(local_owner(), tablet, agents=settings, budget=Budget())
+        for job in list(Job.objects.all()):
+            run_job(str(job.id))
+        _skip(run, lambda state: True)
+        with working():
+            found = _cycles(run, cycles)
+    for name, splits in (("splits a node", True), ("closes a node", False)):
+        _, seconds, cpu = zip(*(cycle for cycle in found if cycle[0] == splits), strict=True)
+        rows[f"a cycle that {name}, median of {len(cpu)}"] = (
+            statistics.median(seconds),
+            statistics.median(cpu),
+        )
+
+    # The last of them must be on a node that the files have, so its number is even.
+    last = history + history % 2
+    _skip(run, lambda state: state.cycle >= last, runs.state_of(run).version)
+    assert isinstance(in_flight(runs.state_of(run))[0], commands.CallWorker)
+    rows[f"resuming after {last:,} cycles ({run.last_event:,} events)"] = _resume(run)
+    return rows
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--nodes", type=int, default=1500)
+    parser.add_argument("--cycles", type=int, default=20, help="how many are timed")
+    parser.add_argument("--history", type=int, default=1500, help="cycles before the resuming")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        rows = measure(Path(scratch), args.nodes, args.cycles, args.history)
+    print(f"| {args.nodes:,} nodes | elapsed | CPU, all processes |\n|---|---|---|")
+    for name, (seconds, cpu) in rows.items():
+        print(f"| {name} | {seconds:.2f} s | {cpu:.2f} s |")
+
+
+if __name__ == "__main__":
+    main()
