@@ -74,6 +74,8 @@ def _outside_scope(old: Draft, change: Change, scope: Scope) -> Iterator[str]:
 
 
 def _is_frozen(old: Draft, name: str, scope: Scope) -> bool:
+    if not old.nodes[name].statement:
+        return False  # it came with the tablet and had no meaning to keep, since it did not build
     # Restating a definition changes the meaning of nodes that nobody touched.
     if scope.kind is ScopeKind.RESTRUCTURE:
         return name in old.coarse

@@ -92,7 +92,9 @@ WORLDS = {
     ),
 }
 DEEP_WORLDS = {
-    "deep-trust": World(_bounds(), _STATED | _PROVED | _WEAKENED, second_thoughts=True),
+    "deep-trust": World(
+        _bounds(), _STATED | _PROVED | _WEAKENED, second_thoughts=True, verdicts=_ACCEPTS
+    ),
     "deep-stalls": World(
         _bounds(audits=1, rewinds=1),
         _STATED | _SPLIT | _SPLIT_PROVED,
@@ -102,7 +104,7 @@ DEEP_WORLDS = {
     "deep-mixed": World(
         _bounds(tactics=True),
         _STATED | _PROVED,
-        failing=tuple(Gate),
+        verdicts=_ACCEPTS,
         failures=_FAILURES,
         interruptions=True,
         second_thoughts=True,

@@ -188,6 +188,13 @@ def test_a_local_edit_leaves_other_nodes_alone(edit, words):
     assert words in faults(Run.proving(SPLIT).review(node="Main").edit(edit))
 
 
+def test_a_node_that_never_elaborated_has_no_meaning_to_keep():
+    start = tablet(Main=node("Step"), Step=node())
+    start.nodes["Step"] = node()
+    run = Run.proving(start).review(node="Step").edit(tablet(Main=node("Step"), Step=closed()))
+    assert run.state.version == "v1"
+
+
 def test_repairing_a_blocker_is_progress_only_if_the_reviewer_named_it():
     repaired = tablet(Main=node("Step"), Step=node(proof="in full"))
     run = Run.proving().review(node="Main").edit(SPLIT).judge_all("soundness:Step")

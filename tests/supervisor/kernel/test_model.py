@@ -41,7 +41,7 @@ def test_every_reachable_state_keeps_the_protocol(name):
 
 
 @pytest.mark.skipif(
-    not os.environ.get("TRELLIS_DEEP"), reason="takes many minutes: set TRELLIS_DEEP=1"
+    not os.environ.get("TRELLIS_DEEP"), reason="takes over half a minute: set TRELLIS_DEEP=1"
 )
 @pytest.mark.parametrize("name", DEEP_WORLDS)
 def test_every_reachable_state_of_a_larger_world_keeps_the_protocol(name):
