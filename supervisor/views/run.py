@@ -14,7 +14,7 @@ from supervisor.views.following import stamp_of
 from supervisor.views.picture import picture_of
 from supervisor.views.scene import NODE_GATES, Scene, stamp
 from tablet import access, names
-from tablet.nodes import CLOSED, LOCALLY_CLOSED, OPEN
+from tablet.nodes import CLOSED, LOCALLY_CLOSED, OPEN, VERIFIED
 
 _NODES = 25
 _CYCLES = 10
@@ -41,7 +41,7 @@ def run(request: HttpRequest, scene: Scene) -> HttpResponse:
         "reviews": access.reviews(request, scene.run.tablet),
         "chart": chart_of([*points, (state.cycle, counts.open, counts.nodes - counts.open)]),
         "picture": picture_of(scene),
-        "statuses": (CLOSED, LOCALLY_CLOSED, OPEN),
+        "statuses": (VERIFIED, CLOSED) if scene.verified else (CLOSED, LOCALLY_CLOSED, OPEN),
         "cycles": Paginator(scene.run.cycles.reverse(), _CYCLES).get_page(
             request.GET.get("cycles")
         ),

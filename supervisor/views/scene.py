@@ -12,16 +12,18 @@ from pathlib import Path
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
+from checker.models import CheckRecord
 from supervisor.kernel import State, views
 from supervisor.kernel.survey import Gate
 from supervisor.kernel.terms import Verdict
 from supervisor.loop.runs import settings_of, state_of
-from supervisor.models import Run
+from supervisor.models import Run, Status
 from supervisor.views.prose import prose_html
 from supervisor.workbench import Workbench
 from tablet.edition import Edition
 from tablet.latex.html import Links, render, render_inline
 from tablet.lean.html import highlight
+from tablet.nodes import VERIFIED
 from tablet.reading import Card, Statement
 from tablet.targets import Target
 from trellis_web.errors import Refusal
@@ -82,9 +84,19 @@ class Scene:
     def node_url(self, name: str) -> str | None:
         return f"{self.url}n/{name}/" if name in self.state.survey.nodes else None
 
+    @cached_property
+    def verified(self) -> set[str]:
+        """The nodes that the final check accepted. Only the checker may call one verified."""
+        if self.run.status != Status.COMPLETE:
+            return set()
+        commit = self.run.cycles.values_list("commit", flat=True).last()
+        checks = CheckRecord.objects.filter(tablet=self.run.tablet, commit=commit or "")
+        found = checks.filter(verdict="accepted").values_list("result__nodes", flat=True).first()
+        return {name for name, status in (found or {}).items() if status == VERIFIED}
+
     def card(self, name: str) -> Card:
-        kind, status = self.state.survey.nodes[name].kind, views.status_of(self.state, name)
-        return Card(name, kind, status, f"{self.url}n/{name}/")
+        status = VERIFIED if name in self.verified else views.status_of(self.state, name)
+        return Card(name, self.state.survey.nodes[name].kind, status, f"{self.url}n/{name}/")
 
     def cards(self, names: list[str] | tuple[str, ...]) -> list[Card]:
         return [self.card(name) for name in names if name in self.state.survey.nodes]

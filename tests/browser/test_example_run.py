@@ -34,6 +34,7 @@ def test_the_recorded_example_waits_for_ratification_and_completes(serve, visit,
         expect(page.locator("#run.ratification")).to_have_count(0)
         comes_to(page, "Complete")
         expect(page.locator(".phases [aria-current]")).to_have_text("Complete")
+        expect(page.locator(".graph .node.verified").first).to_be_visible()
         targets = page.locator("#run-targets details").count()
         page.locator("#completed").get_by_role("link", name="Read the tablet").click()
         expect(page.locator(".target .badge", has_text="proved as ratified")).to_have_count(targets)

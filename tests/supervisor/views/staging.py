@@ -80,7 +80,9 @@ class Stage:
         while (due := in_flight(self.state)) and not isinstance(due[0], commands.Call):
             if isinstance(due[0], commands.Checkpoint):
                 self._keep(due[0])
-            self.end(events.Done(id=due[0].id))
+            is_last = isinstance(due[0], commands.FinalCheck)
+            accepted = events.Checked(id=due[0].id, verdict="accepted")
+            self.end(accepted if is_last else events.Done(id=due[0].id))
 
     def _keep(self, command):
         self.run.cycles.create(

@@ -3,6 +3,7 @@
 import pytest
 from bs4 import BeautifulSoup
 
+from checker.models import CheckRecord
 from supervisor.kernel import events
 from supervisor.kernel.config import Budget
 from supervisor.loop import runs
@@ -149,6 +150,27 @@ def test_a_deviation_and_the_kernels_own_refusal_are_shown(stage, site):
     stage.review("continue", "Main")
     stage.work(scripts.main("skip; sorry"))
     assert "refused. The edit makes no progress" in words(soup(site, stage.url))
+
+
+def test_only_the_final_check_makes_a_node_verified(stage, site):
+    stage.work(scripts.TWICE | scripts.main("omega") | definition("Spare"), COVERED)
+    stage.judge()
+    stage.review("advance")
+    stage.ratify()
+    nodes = {"Main": "verified", "Twice": "verified", "Spare": "closed"}
+    commit = stage.run.cycles.last().commit
+    CheckRecord.objects.create(
+        tablet=stage.run.tablet,
+        manifest={},
+        commit=commit,
+        verdict="accepted",
+        result={"nodes": nodes},
+    )
+    assert not soup(site, stage.url).select(".graph .verified")
+    stage.review("done")
+    page = soup(site, stage.url)
+    assert {node["data-name"] for node in page.select(".graph .verified")} == {"Main", "Twice"}
+    assert not page.select("main form")
 
 
 def test_a_recording_is_labelled(stage, site, own_home):
