@@ -1,4 +1,4 @@
-"""A reviewer's comment as HTML: Markdown with maths, and with no HTML or image of its own."""
+"""Comments and docstrings as HTML: Markdown with no HTML or image of its own."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -25,6 +25,8 @@ _MARKDOWN = (
     .use(texmath_plugin, delimiters="brackets")
 )
 
+_DOCSTRINGS = MarkdownIt("js-default").disable(["image", "heading", "lheading"])
+
 
 def _formula(opening: str, closing: str) -> Callable[..., str]:
     def rule(self: Any, tokens: Sequence[Token], at: int, options: Any, env: Any) -> str:
@@ -49,3 +51,7 @@ def tidy_comment(text: str) -> str:
 def comment_html(text: str, latex: Callable[[str], str]) -> str:
     """`latex` sets a formula, so that the paper's macros and `\\noderef` work in a comment too."""
     return str(_MARKDOWN.render(text, {"latex": latex}))
+
+
+def docstring_html(text: str) -> str:
+    return str(_DOCSTRINGS.render(text))

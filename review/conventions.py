@@ -15,7 +15,7 @@ _STANDING = re.compile(
     r"|we (shall |will |also |often |always |systematically )*(omit|ignore|suppress|neglect)"
     r"|we (shall |will )?(always|tacitly|implicitly)|in what follows|in the sequel"
     r"|(all|every|our) [a-z ]{3,30} (in this (paper|note|section)|(are|is) (assumed|taken))"
-    r"|logarithms (are|have))\b",
+    r"|(all|every) (variable|letter)s?|logarithms (are|have))\b",
     re.I,
 )
 _DEFINING = re.compile(

@@ -8,6 +8,7 @@ from django.utils.safestring import SafeString, mark_safe
 from checker.names import Name
 from checker.statements.report import Flag, Span, Statements
 from review import certified
+from review.comments import docstring_html
 from review.evidence import lemmas_about
 from review.flags.text import source_span, text_flags
 from review.hidden import hidden
@@ -78,7 +79,8 @@ def _library(statements: Statements, constants: Sequence[Name]) -> dict[str, lis
     for name in certified.edge(statements, constants):
         known = statements.library[name]
         lean = mark_safe(highlight(known.value or known.signature, lambda word: None))
-        entry = {"name": name, "module": known.module, "lean": lean, "doc": known.doc}
+        doc = mark_safe(docstring_html(known.doc))
+        entry = {"name": name, "module": known.module, "lean": lean, "doc": doc}
         groups["plumbing" if known.plumbing else "named"].append(entry)
     return groups
 

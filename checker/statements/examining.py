@@ -31,6 +31,7 @@ _PLUMBING = {
     *("HAdd", "HSub", "HMul", "HDiv", "HMod", "HPow", "HAppend", "HSMul", "Neg", "One", "BEq"),
     *("Add", "Sub", "Mul", "Div", "Mod", "Pow", "LE", "LT", "GE", "GT", "Membership", "GetElem"),
     *("Eq", "Ne", "And", "Or", "Not", "Iff", "Exists", "True", "False", "ite", "dite", "Decidable"),
+    "Unit",
 }
 
 
@@ -209,7 +210,7 @@ class _Answers:
                 self.failures.append(note)
         shown = {name for constant in seen.values() for name in constant.shown}
         library = {
-            name: replace(constant, plumbing=constant.plumbing or _is_plumbing(name, shown))
+            name: replace(constant, plumbing=_is_plumbing(name, constant, shown))
             for name, constant in self._library.items()
         }
         return replace(
@@ -223,5 +224,9 @@ class _Answers:
         )
 
 
-def _is_plumbing(name: Name, shown: Collection[Name]) -> bool:
+def _is_plumbing(name: Name, constant: LibraryConstant, shown: Collection[Name]) -> bool:
+    """The instance behind a less common symbol, such as `∣`, is what says its meaning."""
+    if constant.plumbing:
+        made = constant.signature.rpartition(":")[2].split()[:1]
+        return not any(o.rpartition(".")[0] in set(made) - _PLUMBING for o in shown)
     return name not in shown or name in _PLUMBING or name.rpartition(".")[0] in _PLUMBING

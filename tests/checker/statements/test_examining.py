@@ -65,7 +65,7 @@ def test_a_print_shows_what_the_text_can_hide(any_sandbox):
         "Cast": "(n : Nat) (z : Int) (h : z = (↑n : Int))",
         "Implicit": "(Above 3 0 using k := 2)",
         "Point": "structure Point (α : Type) : Type where x : α y : α apart : x ≠ y",
-        "Origin": "p.x = Pointed.point",
+        "Origin": "Point.x p = Pointed.point",
         "Even": "| step (n : Nat) : Even n → Even (n + 2)",
         "Fibonacci": "| n + 2 => Fibonacci (n + 1) + Fibonacci n",
         "Ackermann": "| m + 1, n + 1 => Ackermann m (Ackermann (m + 1) n)",

@@ -11,7 +11,7 @@ def printOptions (options : Options) : Options :=
   let on := [`pp.funBinderTypes, `pp.piBinderTypes, `pp.letVarTypes, `pp.coercions.types,
     `pp.deepTerms, `pp.structureInstanceTypes, `pp.structureInstances.defaults,
     `pp.unicode.fun]
-  let off := [`pp.proofs, `pp.safeShadowing]
+  let off := [`pp.proofs, `pp.safeShadowing, `pp.fieldNotation.generalized]
   let options := off.foldl (·.setBool · false) (on.foldl (·.setBool · true) options)
   options.set `pp.maxSteps (100000000 : Nat)
 
@@ -163,11 +163,18 @@ def describeLibrary (name : Name) : NoteM (List (String × Json)) := do
       return (← printDeclaration "" (.defnInfo { d with value })).text
     | .inductInfo _ => return (← printDeclaration "" c).text
     | _ => return ""
+  -- Some recursion cannot be read back, but Lean can state the equation that it satisfies.
+  let equation : NoteM String := do
+    let some unfolding ← getUnfoldEqnFor? name | return ""
+    let stated ← forallTelescope (← getConstInfo unfolding).type fun _ body => Meta.ppExpr body
+    return s!"{(← ppSignature name).fmt.pretty 76}\n-- satisfies\n{stated.pretty 76}"
+  let orNothing (text : NoteM String) := tryCatchRuntimeEx text fun _ => pure ""
+  let value ← orNothing definition
   let module := (env.getModuleIdxFor? name).map (env.header.moduleNames[·.toNat]!)
   return [
     ("module", toString (module.getD .anonymous)),
     ("signature", (← ppSignature name).fmt.pretty 76),
-    ("value", ← tryCatchRuntimeEx definition fun _ => pure ""),
+    ("value", ← if value.isEmpty then orNothing equation else pure value),
     ("doc", (← findDocString? env name).getD ""),
     ("instance", isInstance)]
 
