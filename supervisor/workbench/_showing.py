@@ -130,8 +130,8 @@ def _described(statements: Statements, node: str) -> str:
     sections = [
         (f"{node}, as the kernel has it:", "\n\n".join(_within(_PRINT, prints(own)))),
         ("Nothing could be printed:", statements.failure),
-        ("Its certified closure in the tablet:", "\n\n".join(_within(_CLOSURE, closure))),
-        ("The library's constants at its edge:", "\n".join(_within(_LIBRARY, library))),
+        ("The tablet's definitions that it rests on:", "\n\n".join(_within(_CLOSURE, closure))),
+        ("The library's constants that these name:", "\n".join(_within(_LIBRARY, library))),
         ("Flags, of what a reader could misread:", "\n".join(flags[:_FLAGS]) or "none"),
     ]
     return "\n\n".join(f"{heading}\n{text}" for heading, text in sections if text)
