@@ -25,7 +25,8 @@ class Console:
 
     @cached_property
     def lean_first(self) -> bool:
-        return Preference.objects.filter(user_id=self.person, lean_first=True).exists()
+        chosen = Preference.objects.filter(lean_first=True)
+        return self.person is not None and chosen.filter(user_id=self.person).exists()
 
     def _modules(self, item: Item) -> list[str]:
         if item.constants:
@@ -38,8 +39,8 @@ class Console:
         """Until they have written what its Lean says, or have judged it before."""
         if not self.lean_first or standing.item.kind == AXIOM or standing is self.standing.whole:
             return False
-        said = (*standing.history, *(c for c in self._comments[standing.item.key] if c.is_reading))
-        return all(each.author_id != self.person for each in said)
+        readers = {c.author_id for c in self._comments[standing.item.key] if c.is_reading}
+        return self.person not in readers | {judgement.author_id for judgement in standing.history}
 
     def entry(self, standing: ItemStanding) -> dict[str, Any]:
         item, veiled = standing.item, self._is_veiled(standing)
