@@ -50,6 +50,13 @@ def test_the_page_shows_each_gate_with_its_reason_as_text(stage, site):
     assert site.get(f"{stage.url}n/Gone/").status_code == 404
 
 
+def test_a_tablet_with_no_node_yet_leads_to_its_run(stage, site):
+    page = soup(site, stage.run.tablet.get_absolute_url())
+    assert "has no node yet" in words(page.h1)
+    assert page.select_one(".run-notice a")["href"] == stage.url
+    assert "It has no node yet." in words(soup(site, "/").main)
+
+
 def test_ratification_leads_to_the_console_and_proving_marks_the_active_node(stage, site):
     state_it(stage)
     stage.review("advance")
