@@ -2,7 +2,8 @@
 
 A cycle goes through the real Celery worker, jobs, child process, workspaces, rules, survey,
 prompts, kernel, database and git. Only the agents and Lean are replaced. Resuming is timed from the
-start of a new `trellis run` until its worker's request is in the inbox.
+start of a new `trellis run` until its worker's request is in the inbox. A cycle's CPU time includes
+the site's reading of the tablet, which no cycle waits for.
 """
 
 import argparse
@@ -90,7 +91,7 @@ def _cycles(run: "Run", count: int) -> list[tuple[bool, float, float]]:
     """For each cycle after the first two: whether it split a node, its time and its CPU time."""
     from supervisor.models import Run
 
-    found = []
+    found: list[tuple[bool, float, float]] = []
     known, began, cpu = run.cycles.count(), time.monotonic(), _cpu()
     while len(found) < count + 2:
         time.sleep(0.05)
@@ -103,14 +104,21 @@ def _cycles(run: "Run", count: int) -> list[tuple[bool, float, float]]:
     return found[2:]
 
 
-def _resume(run: "Run") -> tuple[float, float]:
+def _resume(run: "Run") -> dict[str, tuple[float, float]]:
+    """From the start of a new `trellis run`."""
     words = [sys.executable, "-m", "trellis_web", "run", "--tablet", str(run.folder)]
-    began, cpu = time.monotonic(), _cpu()
+    job = run.errands.get(is_pending=True).job
+    attempts = type(job).objects.filter(id=job.id, epoch__gt=job.epoch)
+    began, cpu, taken = time.monotonic(), _cpu(), {}
     with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        while not inbox.waiting():
-            assert process.poll() is None, "`trellis run` ended early."
-            time.sleep(0.05)
-        taken = time.monotonic() - began, _cpu() - cpu
+        for name, has_happened in (
+            ("its next job is taken", attempts.exists),
+            ("the worker's request is served", lambda: any(r.is_served for r in inbox.waiting())),
+        ):
+            while not has_happened():
+                assert process.poll() is None, "`trellis run` ended early."
+                time.sleep(0.05)
+            taken[name] = time.monotonic() - began, _cpu() - cpu
         process.terminate()
     return taken
 
@@ -150,7 +158,11 @@ def measure(scratch: Path, nodes: int, cycles: int, history: int) -> dict[str, t
     last = history + history % 2
     _skip(run, lambda state: state.cycle >= last, runs.state_of(run).version)
     assert isinstance(in_flight(runs.state_of(run))[0], commands.CallWorker)
-    rows[f"resuming after {last:,} cycles ({run.last_event:,} events)"] = _resume(run)
+    resuming = f"resuming after {last:,} cycles ({run.last_event:,} events)"
+    rows |= {f"{resuming}, until {name}": taken for name, taken in _resume(run).items()}
+    for saved in run.store.glob("state-*"):
+        saved.unlink()
+    rows["the same with every event replayed, as after an upgrade"] = _resume(run).popitem()[1]
     return rows
 
 

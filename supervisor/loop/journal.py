@@ -1,13 +1,8 @@
 """A run's events: stored in order, by one writer at a time, before they take effect."""
 
-import threading
-from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from datetime import datetime
 from functools import partial
-from uuid import UUID
 
 import orjson
 from django.db import transaction
@@ -17,29 +12,17 @@ from supervisor.agents import inbox
 from supervisor.kernel import State, events, replay, step, views
 from supervisor.kernel.messages import event_from_json, to_json
 from supervisor.kernel.terms import Phase
-from supervisor.loop import dispatch
+from supervisor.loop import dispatch, memory
 from supervisor.models import Run, Status
 from trellis_web.accounts.models import User
 from trellis_web.errors import Refusal
 
-_STATES_KEPT = 32
 MIRRORED = ("last_event", "phase", "status", "reason", "cycle", "changed")
 
 
-@dataclass(frozen=True)
-class _Known:
-    number: int
-    created: datetime
-    state: State
-
-
-_known: OrderedDict[UUID, _Known] = OrderedDict()
-_lock = threading.Lock()
-
-
 def state_of(run: Run) -> State:
-    """The kernel's state. Only the events that this process has not seen are replayed."""
-    known = _known.get(run.key)
+    """The kernel's state. Only the events since the last known state are replayed."""
+    known = memory.recall(run)
     rows = run.events.values_list("number", "created", "data")
     news = list(rows.filter(number__gte=known.number)) if known else []
     # What we knew may be of a transaction that was rolled back.
@@ -49,7 +32,7 @@ def state_of(run: Run) -> State:
         state, news = State(), list(rows)
     if news:
         state = replay([_read(data) for _, _, data in news], state)
-        _remember(run, _Known(*news[-1][:2], state))
+        memory.remember(run, memory.Known(*news[-1][:2], state))
     return state
 
 
@@ -58,14 +41,6 @@ def _read(data: str | bytes) -> events.Event:
         return event_from_json(orjson.loads(data))
     except ValueError as error:
         raise Refusal(f"An event of this run cannot be read. {error}") from error
-
-
-def _remember(run: Run, known: _Known) -> None:
-    with _lock:
-        _known[run.key] = known
-        _known.move_to_end(run.key)
-        if len(_known) > _STATES_KEPT:
-            _known.popitem(last=False)
 
 
 @contextmanager
@@ -91,7 +66,7 @@ def tell(run: Run, event: events.Event, user: User | None = None) -> State:
         stored = run.events.create(
             number=run.last_event + 1, kind=type(event).__name__, data=data.decode(), author=user
         )
-        _remember(run, _Known(stored.number, stored.created, state))
+        memory.remember(run, memory.Known(stored.number, stored.created, state))
         _mirror(run, state)
         for request in dispatch.follow(run, state, commands):
             transaction.on_commit(partial(inbox.withdraw, run.name, request), robust=True)

@@ -4,7 +4,7 @@ import pytest
 from django.db import connection, transaction
 
 from supervisor.kernel import events
-from supervisor.loop import dispatch, journal, runs
+from supervisor.loop import dispatch, journal, memory, runs
 from supervisor.models import Run
 from tests.supervisor.loop.driving import drain, due, run_job
 from trellis_web.errors import Refusal
@@ -26,7 +26,7 @@ def test_writers_at_once_are_numbered_in_turn(begun, person):
         list(pool.map(guide, range(12)))
     assert list(run.events.values_list("number", flat=True)) == list(range(1, 15))
     live = runs.state_of(run)
-    journal._known.clear()
+    memory._known.clear()
     assert runs.state_of(run) == live
     assert sorted(notes(run)) == sorted(f"Note {number}" for number in range(12))
 
@@ -61,6 +61,22 @@ def test_an_event_is_not_stored_without_the_jobs_that_follow(begun, monkeypatch)
 def test_a_newer_version_of_an_event_is_refused(begun):
     run = begun()
     run.events.filter(number=2).update(data='{"v": 99}')
-    journal._known.clear()
+    memory._known.clear()
     with pytest.raises(Refusal, match="runs of version 1, not 99"):
         runs.state_of(run)
+
+
+def test_a_saved_state_spares_the_replay_and_may_be_damaged(begun, person, monkeypatch):
+    monkeypatch.setattr(memory, "_EVENTS_BETWEEN_SAVES", 4)
+    run = begun()
+    for word in ("One", "Two", "Three"):
+        live = runs.guide(run, person, word)
+    read, reader = [], journal._read
+    monkeypatch.setattr(journal, "_read", lambda data: read.append(data) or reader(data))
+    memory._known.clear()
+    assert (runs.state_of(run), len(read)) == (live, 1)
+
+    (saved,) = run.store.glob("state-*")
+    saved.write_bytes(saved.read_bytes()[:-20])
+    memory._known.clear()
+    assert (runs.state_of(run), len(read)) == (live, 1 + 5)
