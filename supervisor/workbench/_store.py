@@ -8,7 +8,7 @@ import pickle
 import sqlite3
 import threading
 import zlib
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -80,11 +80,15 @@ class Store:
 
     def recall(self, keys: Collection[str]) -> dict[str, Any]:
         """As `get_all`, for entries that never change. Two versions have nearly the same ones."""
+        return self._once(keys, orjson.loads)
+
+    def _once(self, keys: Collection[str], load: Callable[[bytes], Any]) -> dict[str, Any]:
         with self._lock:
             if len(self._recalled) > _RECALLED:
                 self._recalled.clear()
             known = self._recalled
-            known |= self.get_all(key for key in keys if key not in known)
+            new = self._read(key for key in keys if key not in known)
+            known |= {key: load(data) for key, data in new.items()}
             return {key: known[key] for key in keys if key in known}
 
     def put(self, entries: Mapping[str, object]) -> None:
@@ -94,9 +98,9 @@ class Store:
             with self._writing() as db:
                 db.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", rows)
 
-    def objects(self, keys: Iterable[str]) -> dict[str, Any]:
+    def objects(self, keys: Collection[str]) -> dict[str, Any]:
         """Only `keep` writes under these keys, and no sandbox sees the store."""
-        return {key: pickle.loads(zlib.decompress(data)) for key, data in self._read(keys).items()}
+        return self._once(keys, lambda data: pickle.loads(zlib.decompress(data)))
 
     def keep(self, objects: Mapping[str, object]) -> None:
         self._add({key: pickle.dumps(value) for key, value in objects.items()})

@@ -11,7 +11,7 @@ import re
 import secrets
 import shutil
 import stat
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -88,14 +88,17 @@ def _take_spare(store: Store, root: Path, version: str, writable: bool) -> dict[
         record = record_of(taken / "work")
         (taken / "Tablet").rename(folder := root / "Tablet")
         had, wanted = store.manifest(record.version), store.manifest(version)
-        with os.scandir(folder) as entries:
+        # By a descriptor, so that no stat walks the whole path.
+        with ExitStack() as stack:
+            stack.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
+            entries = stack.enter_context(os.scandir(descriptor))
             for entry in list(entries):
                 path = f"Tablet/{entry.name}"
                 found = mark(entry.stat(follow_symlinks=False))
                 if record.marks.get(path) == found and had.get(path, "") == wanted.get(path):
                     marks[path] = found
                 elif entry.is_dir(follow_symlinks=False):
-                    shutil.rmtree(entry.path)
+                    shutil.rmtree(folder / entry.name)
                 else:
                     (folder / entry.name).unlink()
     except (OSError, Refusal, RecursionError):
