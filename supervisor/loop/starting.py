@@ -101,7 +101,8 @@ def start_example(
 ) -> Run:
     """Replay the shipped recording of a model's answers, on the targets that it was made for."""
     steps = read_recording(errands.RECORDED / "answers")
-    targets = list(dict.fromkeys(step.subject for step in steps if step.role == "faithfulness"))
+    judged = [step.subject for step in steps if step.role == "faithfulness"]
+    targets = [label for label in dict.fromkeys(judged) if label != "*"]
     paper = errands.RECORDED / "paper"
     return start(
         owner,
