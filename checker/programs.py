@@ -1,19 +1,15 @@
 """Our Lean programs, compiled once for each toolchain and kept in TRELLIS_HOME."""
 
 import hashlib
-import shutil
-import tempfile
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
+from checker.compiling import Recipe
 from checker.rules import PRIMITIVES, STANDARD_AXIOMS
-from checker.sandbox import Command, Mount, Sandbox
+from checker.sandbox import Mount, Sandbox
 from checker.toolchain import Toolchain
-from trellis_web.errors import Refusal
-from trellis_web.home import home
 
 PROGRAM = "/trellis/programs/trellis-lean"
 
@@ -48,19 +44,17 @@ class Programs:
         return (self.folder / "sha256").read_text()
 
 
-@cache
-def _recipe() -> str:
-    texts = [_SCRIPT, *(path.read_bytes() for path in sorted(_SOURCES.glob("*.lean")))]
-    return hashlib.sha256(ascii(texts).encode()).hexdigest()[:16]
+def _add_digest(built: Path) -> None:
+    with (built / "trellis-lean").open("rb") as program:
+        (built / "sha256").write_text(hashlib.file_digest(program, "sha256").hexdigest())
 
 
-def _folder(toolchain: Toolchain) -> Path:
-    return home() / "programs" / f"{toolchain.key}-{_recipe()}"
+_PARTS = ("trellis-lean", "reference.ndjson", "sha256")
+_RECIPE = Recipe("checker", _SOURCES, _SCRIPT, "/work", _PARTS, finish=_add_digest)
 
 
 def programs_built(toolchain: Toolchain) -> bool:
-    parts = ("trellis-lean", "reference.ndjson", "sha256")
-    return all((_folder(toolchain) / part).is_file() for part in parts)
+    return _RECIPE.is_built(toolchain)
 
 
 def build_programs(
@@ -70,33 +64,4 @@ def build_programs(
     stop: threading.Event | None = None,
 ) -> Programs:
     """Does nothing where they are built already. A failure or `stop` is a Refusal."""
-    folder = _folder(toolchain)
-    if programs_built(toolchain):
-        return Programs(folder)
-    from filelock import FileLock
-
-    folder.parent.mkdir(exist_ok=True)
-    try:
-        held = FileLock(f"{folder}.lock").acquire(cancel_check=stop.is_set if stop else None)
-    except TimeoutError as error:
-        raise Refusal("Waiting for the checker's programs was cancelled.") from error
-    with held, tempfile.TemporaryDirectory(dir=folder.parent) as work:
-        if programs_built(toolchain):
-            return Programs(folder)
-        if on_line:
-            on_line(
-                f"Compiling the checker's programs for Lean {toolchain.version}. This is done once."
-            )
-        mounts = [*toolchain.mounts, Mount(_SOURCES, "/source")]
-        env = {**toolchain.env, "LEAN_PATH": "/work"}
-        command = Command(["/bin/sh", "-ec", _SCRIPT], Path(work), mounts, env)
-        outcome = sandbox.run(command, on_line, stop)
-        if outcome.exit_code != 0:
-            why = outcome.limit or outcome.log.strip()[-600:]
-            raise Refusal(f"The checker does not compile with Lean {toolchain.version}: {why}")
-        built = Path(work, "built")
-        with (built / "trellis-lean").open("rb") as program:
-            (built / "sha256").write_text(hashlib.file_digest(program, "sha256").hexdigest())
-        shutil.rmtree(folder, ignore_errors=True)
-        built.rename(folder)
-    return Programs(folder)
+    return Programs(_RECIPE.build(toolchain, sandbox, on_line, stop))

@@ -24,13 +24,13 @@ def scratch_folder() -> Iterator[Path]:
         with suppress(OSError):
             if time.time() - other.stat().st_mtime > _YOUNG_SECONDS:
                 with _locked(other):
-                    _remove(other)
+                    remove_folder(other)
     folder = Path(tempfile.mkdtemp(dir=root))
     with _locked(folder):
         try:
             yield folder
         finally:
-            _remove(folder)
+            remove_folder(folder)
 
 
 @contextmanager
@@ -43,9 +43,11 @@ def _locked(folder: Path) -> Iterator[None]:
         os.close(descriptor)
 
 
-def _remove(folder: Path) -> None:
-    # A build may have locked its folders, or nested them past any path's length. Neither may cost
-    # the verdict, and no link that it left is followed.
+def remove_folder(folder: Path) -> None:
+    """A build or an agent may have locked its folders, or nested them past any path's length.
+
+    Neither raises an error here, and no link is followed.
+    """
     with suppress(OSError, RecursionError):
         for parent, children, _ in os.walk(folder):
             for child in (Path(parent, name) for name in children):

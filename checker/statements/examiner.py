@@ -3,18 +3,13 @@
 It is interpreted, since it must share a process with the library's own notation and tactics.
 """
 
-import hashlib
-import shutil
-import tempfile
 import threading
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 
-from checker.sandbox import Command, Mount, Sandbox
+from checker.compiling import Recipe
+from checker.sandbox import Sandbox
 from checker.toolchain import Toolchain
-from trellis_web.errors import Refusal
-from trellis_web.home import home
 
 _SOURCES = Path(__file__).with_name("lean")
 _SCRIPT = """
@@ -27,12 +22,7 @@ wait $!
 make Flags Running
 cp /source/Main.lean built
 """
-
-
-@cache
-def _recipe() -> str:
-    texts = [_SCRIPT, *(path.read_bytes() for path in sorted(_SOURCES.rglob("*.lean")))]
-    return hashlib.sha256(ascii(texts).encode()).hexdigest()[:16]
+_RECIPE = Recipe("examiner", _SOURCES, _SCRIPT, "/work/built", ("Main.lean",), "examiner-")
 
 
 def build_examiner(
@@ -42,29 +32,4 @@ def build_examiner(
     stop: threading.Event | None = None,
 ) -> Path:
     """Its folder. Does nothing where it is built already. A failure or `stop` is a Refusal."""
-    folder = home() / "programs" / f"examiner-{toolchain.key}-{_recipe()}"
-    if (folder / "Main.lean").is_file():
-        return folder
-    from filelock import FileLock
-
-    folder.parent.mkdir(exist_ok=True)
-    try:
-        held = FileLock(f"{folder}.lock").acquire(cancel_check=stop.is_set if stop else None)
-    except TimeoutError as error:
-        raise Refusal("Waiting for the examiner was cancelled.") from error
-    with held, tempfile.TemporaryDirectory(dir=folder.parent) as work:
-        if (folder / "Main.lean").is_file():
-            return folder
-        if on_line:
-            on_line(f"Compiling the examiner for Lean {toolchain.version}. This is done once.")
-        mounts = [*toolchain.mounts, Mount(_SOURCES, "/source")]
-        env = {**toolchain.env, "LEAN_PATH": "/work/built"}
-        outcome = sandbox.run(
-            Command(["/bin/sh", "-ec", _SCRIPT], Path(work), mounts, env), None, stop
-        )
-        if outcome.exit_code != 0:
-            why = outcome.limit or outcome.log.strip()[:600]
-            raise Refusal(f"The examiner does not compile with Lean {toolchain.version}: {why}")
-        shutil.rmtree(folder, ignore_errors=True)
-        Path(work, "built").rename(folder)
-    return folder
+    return _RECIPE.build(toolchain, sandbox, on_line, stop)

@@ -2,16 +2,14 @@
 
 import asyncio
 from typing import Any
-from urllib.parse import parse_qs
 
 from channels.db import database_sync_to_async
-from channels.generic.websocket import AsyncJsonWebsocketConsumer
 from django.template.loader import render_to_string
 
 from supervisor.models import Run, Status
 from supervisor.views import feed, rights
 from tablet import access
-from trellis_web.accounts.models import User
+from trellis_web.following import Follower
 
 POLL_SECONDS = 0.3
 IDLE_POLL_SECONDS = 1.0
@@ -22,48 +20,27 @@ def stamp_of(run: Run) -> str:
     return f"{run.last_event}-{run.tablet.snapshot_id is not None:d}"
 
 
-class RunConsumer(AsyncJsonWebsocketConsumer):
+class RunConsumer(Follower):
     """It polls, since any process may carry a run on."""
 
-    follower: asyncio.Task[None] | None = None
     is_running = True
 
-    async def connect(self) -> None:
-        query = parse_qs(self.scope["query_string"].decode("latin-1"))
-        self.cursor = feed.Cursor.parse(query.get("after", [""])[0])
-        if await database_sync_to_async(self.visible)() is None:
-            await self.close()
-            return
-        await self.accept()
-        self.follower = asyncio.create_task(self.follow())
-
-    async def disconnect(self, code: int) -> None:
-        if self.follower:
-            self.follower.cancel()
-
-    async def receive(self, *args: Any, **kwargs: Any) -> None:
-        """A page has nothing to say here."""
+    async def admits(self) -> bool:
+        self.cursor = feed.Cursor.parse(self.after)
+        return await database_sync_to_async(self.visible)() is not None
 
     async def follow(self) -> None:
         told = None
-        try:
-            while message := await self.news():
-                if message["pieces"] or message["stamp"] != told:
-                    await self.send_json(message)
-                    told = message["stamp"]
-                await asyncio.sleep(POLL_SECONDS if self.is_running else IDLE_POLL_SECONDS)
-        except Exception:
-            # Or the page would go on looking live. It connects again from its cursor.
-            await self.close()
-            raise
-        await self.close()
+        while message := await self.news():
+            if message["pieces"] or message["stamp"] != told:
+                await self.send_json(message)
+                told = message["stamp"]
+            await asyncio.sleep(POLL_SECONDS if self.is_running else IDLE_POLL_SECONDS)
 
     def visible(self) -> tuple[Run, bool] | None:
-        """The run, and whether this reader steers it. A page may outlast its reader's rights."""
-        known = getattr(self.scope["user"], "pk", None)
-        user = User.objects.filter(id=known or 0, is_active=True).first()
-        is_local = access.is_loopback((self.scope.get("client") or [""])[0])
-        runs = rights.visible_to(user, is_local)
+        """The run, and whether this reader steers it."""
+        user = self.present_user()
+        runs = rights.visible_to(user, access.is_loopback(self.address))
         run = runs.filter(id=self.scope["url_route"]["kwargs"]["id"]).first()
         return (run, rights.steers(user, run)) if run else None
 

@@ -17,6 +17,7 @@ from pathlib import Path
 
 import orjson
 
+from checker.scratch import remove_folder
 from supervisor.workbench import _layout
 from supervisor.workbench._lists import index
 from supervisor.workbench._sheets import sheets_of
@@ -125,13 +126,7 @@ def release(workspace: Path) -> None:
 
 
 def remove(folder: Path) -> None:
-    """An agent may have locked its folders, or nested them past any path's length."""
-    with suppress(OSError, RecursionError):
-        for parent, children, _ in os.walk(folder):
-            for child in (Path(parent, name) for name in children):
-                if not child.is_symlink():
-                    child.chmod(0o700)
-    with suppress(RecursionError):
-        shutil.rmtree(folder, ignore_errors=True)
+    """What cannot be removed is moved out of the way."""
+    remove_folder(folder)
     if folder.exists():
         folder.rename(folder.with_name(f"{folder.name}.{secrets.token_hex(8)}.left"))

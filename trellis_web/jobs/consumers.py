@@ -3,11 +3,10 @@
 import asyncio
 from contextlib import suppress
 from typing import Any
-from urllib.parse import parse_qs
 
 from channels.db import database_sync_to_async
-from channels.generic.websocket import AsyncJsonWebsocketConsumer
 
+from trellis_web.following import Follower
 from trellis_web.jobs import listeners
 from trellis_web.jobs.models import Event, Job
 
@@ -15,40 +14,29 @@ POLL_SECONDS = 0.5
 BATCH = 500
 
 
-class JobConsumer(AsyncJsonWebsocketConsumer):
-    follower: asyncio.Task[None] | None = None
-
-    async def connect(self) -> None:
+class JobConsumer(Follower):
+    async def admits(self) -> bool:
         self.job_id = self.scope["url_route"]["kwargs"]["id"]
-        after = parse_qs(self.scope["query_string"].decode("latin-1")).get("after", ["0"])[0]
+        after = self.after or "0"
         if not (after.isdecimal() and len(after) < 10 and await self.may_follow()):
-            await self.close()
-            return
+            return False
         self.woken = asyncio.Event()
         listeners.listen_on_this_loop()
         self.groups = [listeners.group(self.job_id)]
         await self.channel_layer.group_add(self.groups[0], self.channel_name)
-        await self.accept()
-        self.follower = asyncio.create_task(self.follow(int(after)))
-
-    async def disconnect(self, code: int) -> None:
-        if self.follower:
-            self.follower.cancel()
-
-    async def receive(self, *args: Any, **kwargs: Any) -> None:
-        """A page has nothing to say here."""
+        return True
 
     async def news(self, message: dict[str, Any]) -> None:
         self.woken.set()
 
-    async def follow(self, cursor: int) -> None:
+    async def follow(self) -> None:
+        cursor = int(self.after or 0)
         while True:
             self.woken.clear()
             if events := await self.events_after(cursor):
                 await self.send_json(events)
                 cursor = events[-1]["number"]
                 if "end" in events[-1]:
-                    await self.close()
                     return
             else:
                 with suppress(TimeoutError):
