@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import signal
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -89,8 +88,6 @@ def run(args: argparse.Namespace) -> int:
     else:
         chosen = _choosing.started_or_resumed(args, person)
         console.print(terminal.printable(_reporting.heading(chosen)))
-        # It must unwind us, to hand the jobs back.
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
             terminal.follow(chosen, console, args.wait)
         except KeyboardInterrupt:

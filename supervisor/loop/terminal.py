@@ -1,5 +1,6 @@
 """Following a run in a terminal, and taking its jobs meanwhile."""
 
+import signal
 import time
 from contextlib import nullcontext
 from functools import partial
@@ -29,8 +30,12 @@ def follow(run: Run, console: Console, wait: bool) -> None:
     attended = time.monotonic()
     lines = _Lines(run, console)
     live = console.status("") if console.is_terminal else nullcontext()
+    # An exception from a handler could land anywhere, and be lost or break a transaction.
+    signals: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda received, _: signals.append(received))
     with working(), live as status:
-        while True:
+        while not signals:
             is_settled = _is_settled(run)
             pending = lines.print_news()
             if is_settled and (run.is_over or not wait):
@@ -43,6 +48,9 @@ def follow(run: Run, console: Console, wait: bool) -> None:
                 sharing.attend(run)
                 attended = time.monotonic()
             time.sleep(_POLL_SECONDS)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    raise KeyboardInterrupt
 
 
 def _is_settled(run: Run) -> bool:

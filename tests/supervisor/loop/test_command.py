@@ -18,9 +18,8 @@ from trellis_web.cli import main
 
 @pytest.fixture
 def command(person, folder, capsys, monkeypatch):
-    """`trellis run` in this process, with its jobs done one by one."""
+    """`trellis run` in this process, where it follows nothing."""
     monkeypatch.setattr("supervisor.commands.run.start_django", lambda: None)
-    monkeypatch.setattr("supervisor.commands.run.signal.signal", lambda *_: None)
     monkeypatch.setattr("supervisor.loop.terminal.follow", lambda run, *_: run)
 
     def call(*words):
@@ -82,6 +81,7 @@ def test_the_same_command_resumes_and_another_is_refused(command, paper, agents)
     assert "another manuscript" in refusal(command(paper))
     assert command("--abort")[0] == 0
     assert command("--resume")[0] == 2
+    assert command()[1]["status"] == "aborted"
     assert Run.objects.get().status == "aborted"
 
 
@@ -147,7 +147,9 @@ def test_the_site_carries_on_a_run_that_the_terminal_left(begun, folder, shared_
         assert "On doubling" in site.get(run.get_absolute_url())
 
         # A second terminal follows the site's work, and ends with the run.
+        left = Run.objects.get().attendant
         terminal = spawn("run", "--tablet", folder, "--json")
+        wait_until(lambda: Run.objects.get().attendant != left)
         runs.abort(run, run.owner)
         status, document, _ = finish(terminal)
     assert (status, document["status"], drain(run).status) == (2, "aborted", "aborted")

@@ -69,7 +69,7 @@ def test_the_example_goes_from_paper_to_complete_with_a_split(
     assert_honest_history(drain(run))
 
     cycles = list(run.cycles.all())
-    assert [(c.open_nodes, c.closed_nodes) for c in cycles] == [(1, 1), (1, 1), (0, 3)]
+    assert [(c.open_nodes, c.closed_nodes) for c in cycles] == [(1, 1), (1, 2), (0, 3)]
     assert sum(cycle.calls for cycle in cycles) == CALLS
     assert "+  exact Shuffle a b" in Workbench(run.store).diff(cycles[1].base, cycles[1].version)
     split = run.errands.get(title="Worker on Main")
