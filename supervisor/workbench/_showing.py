@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Mapping, Sequence
+from textwrap import shorten
 
 from checker.result import Verification
 from checker.statements.report import Statements
@@ -17,7 +18,7 @@ from tablet import names
 from tablet.lean.module import LeanModule
 
 _TOGETHER, _LOOKED_AT = 16, 64
-_PRINT, _CLOSURE, _LIBRARY, _FLAGS = 20_000, 16_000, 6_000, 20
+_PRINT, _CLOSURE, _LIBRARY, _ENTRY, _FLAGS = 20_000, 16_000, 6_000, 300, 20
 
 
 def _covering(files: Files) -> list[str]:
@@ -112,9 +113,9 @@ def _described(statements: Statements, node: str) -> str:
     closure = [text for constants in reversed(modules.values()) for text in prints(constants)]
     edge = certified.edge(statements, [*own, *(name for c in modules.values() for name in c)])
     library = [
-        " ".join(f"{c.value or c.signature} -- {c.doc[:160]}".split())[:400].removesuffix(" --")
+        " -- ".join(shorten(text, _ENTRY, placeholder=" …") for text in texts if text)
         for c in map(statements.library.__getitem__, edge)
-        if not c.plumbing
+        if not c.plumbing and (texts := (c.value or c.signature, c.doc))
     ]
     meant = set(certified.reached(statements, [node]))
     flags = [
