@@ -11,6 +11,7 @@ from review import certified
 from review.comments import docstring_html
 from review.evidence import lemmas_about
 from review.flags.text import source_span, text_flags
+from review.glossary import glossary
 from review.hidden import hidden
 from tablet import names
 from tablet.lean.html import highlight
@@ -48,6 +49,9 @@ def side(
     found = {
         "card": reading.card(module) if is_ours else None,
         "statement": reading.node_statement(module),
+        "glossary": {
+            w: said for w, said in glossary(source).items() if w not in _declared(reading)
+        },
         "problems": [problem for problem in reading.outline.problems if problem.file in files],
     }
     printed = certified.shown(statements, constants) if statements else []
@@ -68,6 +72,11 @@ def side(
         "hidden": hidden(reading.edition, statements, module) if is_ours else [],
         "library": _library(statements, constants),
     }
+
+
+def _declared(reading: Reading) -> set[str]:
+    facts = reading.outline.facts.values()
+    return reading.edition.derived("declared", lambda: {w for own in facts for w in own.declares})
 
 
 def _spans_in(name: Name, flags: Sequence[Flag]) -> list[Span | None]:

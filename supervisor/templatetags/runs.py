@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 from django import template
 from django.db.models import Case, Q, When
 from django.http import HttpRequest
-from django.utils.html import escape, format_html
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
 from django.utils.text import capfirst
 
 from supervisor.models import OVER, Errand, Run, Status
@@ -134,9 +134,3 @@ def amount(value: float, meter: "Meter") -> str:
 def gist(summary: str) -> str:
     """A kept edit is the usual case, and its node stands beside it, so only its report is shown."""
     return capfirst(re.sub(r"\Athe worker on [\w ]+, valid: ", "", summary)) or ""
-
-
-@register.filter
-def with_code(message: object) -> SafeString:
-    """Our messages are written for a terminal too, with commands between backticks."""
-    return mark_safe(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(message)))

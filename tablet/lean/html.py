@@ -75,7 +75,7 @@ def _lines(text: str, address: Address, marks: Mapping[_Span, str]) -> list[str]
                     html = f'<span class="{style}">{html}</span>' if style else html
                     lines[-1].append(f"<mark>{html}</mark>" if is_marked else html)
             labels = (escape(label) for span, label in marks.items() if span[1] == end > start)
-            lines[-1] += [f'<sup data-label="{label}"></sup>' for label in labels]
+            lines[-1] += [f'<span data-label="{label}"></span>' for label in labels]
     return ["".join(line) for line in lines]
 
 

@@ -98,3 +98,9 @@ def graph_node(box: Box, card: Card, is_focus: bool) -> SafeString:
         left=13 - box["width"] // 2,
         shape=node_shape(card.kind, box["width"]),
     )
+
+
+@register.filter
+def with_code(message: object) -> SafeString:
+    """Our messages are written for a terminal too, with commands between backticks."""
+    return mark_safe(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(message)))

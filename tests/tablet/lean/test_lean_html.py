@@ -35,3 +35,12 @@ def test_the_text_is_shown_exactly_and_stays_text(pieces):
     page = BeautifulSoup(f"<pre>{highlight(text, {'Foo': '/n/Foo/'}.get)}</pre>", "html.parser")
     assert page.text == text + "\n"
     assert {tag.name for tag in page.pre()} <= {"span", "a"}
+
+
+def test_marks_may_nest_and_cross_lines_and_add_no_text():
+    text = "a < (b -\n  c) / d"
+    html = highlight(text, lambda word: None, marks={(5, 12): "1", (4, 17): '"2'})
+    page = BeautifulSoup(html, "html.parser")
+    assert page.text == f"{text}\n"
+    assert "".join(mark.text for mark in page.select("mark")) == "(b -  c) / d"
+    assert [label["data-label"] for label in page.select("[data-label]")] == ["1", '"2']
