@@ -8,7 +8,6 @@ from dataclasses import fields
 from urllib.parse import urlencode
 
 from django.db import transaction
-from django.dispatch import Signal
 
 from checker import records
 from checker.models import CheckRecord
@@ -37,9 +36,6 @@ from tablet.store import current_edition
 from tablet.targets import Target
 from trellis_web.accounts.models import User
 from trellis_web.errors import Refusal
-
-decided = Signal()
-"""Sent with `tablet` once something that bears on its ratification has been committed."""
 
 _DEEDS = {
     APPROVE: "Approved",
@@ -145,7 +141,6 @@ def as_shown(tablet: Tablet, target: str, pin: str) -> Iterator[tuple[Reading, S
         if not reading or not standing or standing.checklist.whole.pin != pin:
             raise Outdated("The tablet has changed since this page was loaded.")
         yield reading, standing
-        transaction.on_commit(lambda: decided.send(Decision, tablet=tablet), robust=True)
 
 
 def item_standing(standing: Standing, key: str) -> ItemStanding:
