@@ -195,7 +195,7 @@ class Run:
                 self.subject = read_subject(export, self.statements, modules, built, files)
             except (OSError, MemoryError) as error:
                 failure = f"The statements cannot be read from the export: {error!r}"
-                self.statements = replace(self.statements, failure=failure)
+                self.statements = replace(self.statements, failure=failure, examined=True)
         with check.step("replay"):
             sound = self._replay(programs, kernels, export, sound, permitted)
         if strict:

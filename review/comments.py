@@ -4,17 +4,18 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
-from mdit_py_plugins.texmath import texmath_plugin
 
 from trellis_web.errors import Refusal
 
 LONGEST_COMMENT = 20_000
+_BRACKETS = {r"\(": (r"\)", "math_inline"), r"\[": (r"\]", "math_inline_double")}
 
 _MARKDOWN = (
     MarkdownIt("js-default", {"breaks": True})
-    .disable(["image", "heading", "lheading"])
+    .disable(["image", "heading", "lheading", "reference"])
     .use(
         dollarmath_plugin,
         allow_labels=False,
@@ -22,10 +23,20 @@ _MARKDOWN = (
         allow_space=False,
         double_inline=True,
     )
-    .use(texmath_plugin, delimiters="brackets")
 )
 
 _DOCSTRINGS = MarkdownIt("js-default").disable(["image", "heading", "lheading"])
+
+
+def _bracketed(state: StateInline, silent: bool) -> bool:
+    r"""`\(…\)` or `\[…\]`, anywhere in a paragraph."""
+    closing, kind = _BRACKETS.get(state.src[state.pos : state.pos + 2], ("", ""))
+    if not kind or (end := state.src.find(closing, state.pos + 2, state.posMax)) < 0:
+        return False
+    if not silent:
+        state.push(kind, "math", 0).content = state.src[state.pos + 2 : end]
+    state.pos = end + 2
+    return True
 
 
 def _formula(opening: str, closing: str) -> Callable[..., str]:
@@ -35,9 +46,9 @@ def _formula(opening: str, closing: str) -> Callable[..., str]:
     return rule
 
 
-for _name in ("math_inline", "math_single"):
-    _MARKDOWN.add_render_rule(_name, _formula(r"\(", r"\)"))
-for _name in ("math_inline_double", "math_block", "math_block_eqno"):
+_MARKDOWN.inline.ruler.before("escape", "bracketed", _bracketed)
+_MARKDOWN.add_render_rule("math_inline", _formula(r"\(", r"\)"))
+for _name in ("math_inline_double", "math_block"):
     _MARKDOWN.add_render_rule(_name, _formula(r"\[", r"\]"))
 
 

@@ -57,23 +57,22 @@ def judgements(tablet: Tablet) -> list[Judgement]:
 
 def standings(reading: Reading) -> list[Standing]:
     """On the certified closure where a check has seen the present files, else the provisional."""
-    seen = sightings(reading)
-    return _standings(reading, {t: s for t, s in seen.items() if s.is_current(t)})
+    return _standings(reading, only_current=True)
 
 
 def certified_standings(reading: Reading) -> list[Standing]:
     """On what the kernel last saw, even where Lean files have changed since."""
-    return _standings(reading, sightings(reading))
+    return _standings(reading, only_current=False)
 
 
-def _standings(reading: Reading, seen: dict[Target, Sighting]) -> list[Standing]:
-    tablet, edition = reading.tablet, reading.edition
+def _standings(reading: Reading, only_current: bool) -> list[Standing]:
+    tablet, edition, seen = reading.tablet, reading.edition, sightings(reading)
     passages = defaultdict(list)
     for pinned in PinnedPassage.objects.filter(tablet=tablet):
         passages[pinned.target].append(pinned.source)
 
-    def listed(target: Target) -> Checklist:
-        sighting, own = seen.get(target), tuple(passages[target.label])
+    def listed(target: Target, sighting: Sighting | None) -> Checklist:
+        own = tuple(passages[target.label])
         statements = sighting.statements if sighting else None
         return edition.derived(
             ("checklist", target, sighting and sighting.record, own, reading.targets),
@@ -81,10 +80,14 @@ def _standings(reading: Reading, seen: dict[Target, Sighting]) -> list[Standing]
         )
 
     made, reviewers = judgements(tablet), access.reviewer_ids(tablet)
-    return [
-        standing_of(listed(target), made, tablet.approvals_needed, reviewers)
-        for target in reading.targets
-    ]
+    found = []
+    for target in reading.targets:
+        sighting = seen.get(target)
+        shown, other = listed(target, sighting), listed(target, None)
+        if sighting and only_current and not sighting.is_current(target):
+            shown, other = other, shown
+        found.append(standing_of(shown, made, tablet.approvals_needed, reviewers, other.items))
+    return found
 
 
 def _ratified(found: list[Standing]) -> list[Checklist]:

@@ -6,7 +6,7 @@ approval, those of the definitions above it, and the targets'. It covers no proo
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from checker.names import Name
 from checker.statements.report import Statements
@@ -154,8 +154,11 @@ def _axiom(edition: Edition, name: str) -> Item:
 def _certified(
     edition: Edition, as_text: Checklist, statements: Statements, beside: Iterable[Target]
 ) -> Checklist:
+    of_module = cache(partial(parts.of_constants, edition, statements))
+
     def meant(roots: Iterable[Name]) -> tuple[Part, ...]:
-        return parts.of_constants(edition, statements, certified.by_module(statements, roots))
+        modules = certified.by_module(statements, roots).items()
+        return tuple(part for module, own in modules for part in of_module(module, tuple(own)))
 
     target, statement = as_text.target, as_text.items[0]
     of_paper = parts.of_paper(edition, target)

@@ -106,12 +106,12 @@ class Console:
         if outdated is None:
             return {}
         judged, own = decisions.judged_parts(outdated), self._modules(item)
-        if standing.same_text(outdated):
+        changed = changes(judged, item.parts)
+        if standing.same_text(outdated) and all(change.side != "passage" for change in changed):
             known = {part.key for part in judged}
             unseen = [part for part in item.parts if part.key not in known]
             modules = [p.key.removeprefix("lean:") for p in unseen if p.key.startswith("lean:")]
             return {"carried": outdated, "unseen": modules}
-        changed = changes(judged, item.parts)
         why = cause(changed, own)
         # Another module's change is unfolded in its own item, and here only as the cause.
         is_whole = standing is self.standing.whole

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 
@@ -40,17 +40,14 @@ def of_modules(edition: Edition, modules: Iterable[str]) -> tuple[Part, ...]:
 
 
 def of_constants(
-    edition: Edition, statements: Statements, modules: Mapping[str, Sequence[Name]]
+    edition: Edition, statements: Statements, module: str, constants: Sequence[Name]
 ) -> tuple[Part, ...]:
     """The Lean enters by its meaning alone. Its source and its print are kept to show a change."""
-    found = []
-    for module, constants in modules.items():
-        meaning = digest(sorted(statements.constants[name].hash for name in constants))
-        printed = (statements.constants[n].printed for n in certified.shown(statements, constants))
-        lean, *latex = of_modules(edition, [module])
-        found += [Part(lean.key, meaning, lean.text), *latex]
-        found.append(Part(f"kernel:{module}", meaning, "\n\n".join(printed)))
-    return tuple(found)
+    meaning = digest(sorted(statements.constants[name].hash for name in constants))
+    printed = (statements.constants[n].printed for n in certified.shown(statements, constants))
+    lean, *latex = of_modules(edition, [module])
+    kernel = Part(f"kernel:{module}", meaning, "\n\n".join(printed))
+    return Part(lean.key, meaning, lean.text), *latex, kernel
 
 
 def of_paper(edition: Edition, target: Target) -> tuple[Part, ...]:

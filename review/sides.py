@@ -64,11 +64,15 @@ def side(
         }
     flags = [flag for name in printed for flag in statements.flags if flag.declaration == name]
     prints = {name: statements.constants[name].printed for name in printed}
+    spans = [source_span(flag, prints[flag.declaration], source) for flag in flags]
+    unfinished = any(name in statements.unfinished for name in printed)
+    confirmed = {flag.code for flag in flags}
+    guesses = [f for f in text_flags(source) if f.code not in confirmed] if unfinished else []
     return found | {
-        "lean": lean(source, [source_span(f, prints[f.declaration], source) for f in flags]),
-        "flags": flags,
+        "lean": lean(source, [*spans, *(flag.span for flag in guesses)]),
+        "flags": flags + guesses,
         "prints": [lean(text, _spans_in(name, flags)) for name, text in prints.items()],
-        "unfinished": any(name in statements.unfinished for name in printed),
+        "unfinished": unfinished,
         "hidden": hidden(reading.edition, statements, module) if is_ours else [],
         "library": _library(statements, constants),
     }

@@ -49,6 +49,9 @@ def _best(reading: Reading, ids: tuple[uuid.UUID, ...]) -> dict[Target, Sighting
         if not wanting:
             break
         sighting = _read(reading, id)
+        # A check that was not asked to print has shown a reviewer no more than the text does.
+        if not sighting.statements.examined:
+            continue
         for target in (t for t in wanting if examines(sighting.statements, t)):
             if target not in best or worth(sighting, target) > worth(best[target], target):
                 best[target] = sighting

@@ -44,6 +44,8 @@ class ItemStanding:
     """Oldest first."""
     reviewers: Container[int] | None = None
     """Whose word counts. With None, everybody's."""
+    retracted: Container[int] = ()
+    """Those whose ratification is void, since they took back their word on one of its items."""
 
     @cached_property
     def latest(self) -> dict[int, Judgement]:
@@ -53,6 +55,7 @@ class ItemStanding:
             person: judgement
             for person, judgement in last.items()
             if judgement.verdict != WITHDRAW
+            and not (judgement.verdict == RATIFY and person in self.retracted)
             and (self.reviewers is None or person in self.reviewers)
         }
 
@@ -61,10 +64,11 @@ class ItemStanding:
         return [judgement for judgement in self.latest.values() if self.holds(judgement)]
 
     def holds(self, judgement: Judgement) -> bool:
-        """An objection lapses only with the item itself, and not by a check or a pinned passage."""
-        if judgement.verdict in _AGAINST and judgement.pin != self.item.pin:
-            return judgement.tablet_pin == self.item.tablet_pin or self.same_text(judgement)
-        return judgement.pin == self.item.pin
+        """An objection lapses only with the item's text, and not by a check or a pinned passage."""
+        item = self.item
+        if judgement.verdict in _AGAINST and judgement.pin != item.pin:
+            return judgement.tablet_pin == item.tablet_pin or judgement.text_pin == item.text_pin
+        return judgement.pin == item.pin
 
     def same_text(self, judgement: Judgement) -> bool:
         """Whether only the kind of closure sets it apart from the item as it is now."""
@@ -145,12 +149,19 @@ def standing_of(
     judgements: Iterable[Judgement],
     needed: int = 1,
     reviewers: Container[int] | None = None,
+    elsewhere: Iterable[Item] = (),
 ) -> Standing:
+    """`elsewhere` are the items of its other kind of closure. One that is objected to stays."""
     history = defaultdict(list)
     for judgement in judgements:
         history[judgement.item].append(judgement)
-    whole, *items = (
-        ItemStanding(item, tuple(history[item.key]), reviewers)
-        for item in (checklist.whole, *checklist.items)
-    )
+
+    def of(item: Item, retracted: Container[int] = ()) -> ItemStanding:
+        return ItemStanding(item, tuple(history[item.key]), reviewers, retracted)
+
+    listed = {item.key for item in checklist.items}
+    others = (of(item) for item in elsewhere if item.key not in listed)
+    items = [*map(of, checklist.items), *(each for each in others if each.state() == OBJECTED)]
+    last = {(j.author_id, j.item): j.verdict for each in items for j in each.history}
+    whole = of(checklist.whole, {who for (who, _), verdict in last.items() if verdict == WITHDRAW})
     return Standing(checklist, whole, tuple(items), needed)

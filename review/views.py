@@ -7,7 +7,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
-from django_htmx.http import reswap, retarget
+from django_htmx.http import HttpResponseClientRefresh, reswap, retarget
 
 from checker import records
 from review import decisions, panels, passages, sightings, threads
@@ -129,6 +129,9 @@ def decide(request: SignedInRequest, reading: Reading, shown: dict[str, str]) ->
     # The new forms must carry the pin of what the page shows, whatever has been imported since.
     context["pin"] = shown["pin"]
     judged = next((each for each in opened.standing.items if each.item.key == item), None)
+    if judged is None and item != opened.standing.whole.item.key:
+        # It was listed only for the objection that is now withdrawn.
+        return HttpResponseClientRefresh()
     panel = judged and opened.panel(judged)
     return page(request, reading, "review/parts/decided.html", panel=panel, **context)
 

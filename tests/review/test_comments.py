@@ -33,6 +33,23 @@ def test_a_comment_holds_no_markup_of_its_own(text):
     assert {tag.name for tag in soup(text)()} <= {"p", "span", "pre", "code"}
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\\[ a \\] is wrong",
+        "\\[\na\n\\] is wrong",
+        "See\n\\[a\\]\nwhich is wrong",
+        "\\[a\\], not \\[b\\], is wrong",
+        "$$a$$ is wrong\n\nand $$b$$",
+        "$$\na\n$$ is wrong",
+        "$a$\n\n[1]: wrong",
+    ],
+)
+def test_no_word_beside_a_formula_is_dropped(text):
+    page = soup(text)
+    assert (page.select_one(".math").text.strip(), "wrong" in page.text) == ("a", True)
+
+
 def test_a_comment_loads_no_image():
     assert not soup("![x](https://example.invalid/x.png)")("img")
 

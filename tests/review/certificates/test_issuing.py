@@ -51,7 +51,7 @@ def store_check(folder, expect):
         axioms=("oracle", "propext"),
         kernels=(KernelRun("lean", "4.33.0", "accepted", "lean", ""),),
         nodes={"Side": "verified"},
-        statements=Statements({"Side": seen}, {"Side": ("propext",)}),
+        statements=Statements({"Side": seen}, {"Side": ("propext",)}, examined=True),
     )
     records.keep(str(folder), read_source(str(folder)), expect, result.as_json())
 
