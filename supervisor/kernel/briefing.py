@@ -214,7 +214,9 @@ def _final_check(state: State, ticket: Ticket) -> commands.Command:
         **_common(state, ticket),
         pins=state.draft.pins,
         expect=tuple(sorted({pair for target in targets for pair in target.expect})),
-        axioms=tuple(sorted({axiom for target in targets for axiom in target.axioms})),
+        axioms=tuple(
+            sorted((label, one.axioms) for label, one in state.draft.targets.items() if one.axioms)
+        ),
     )
 
 

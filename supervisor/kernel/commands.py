@@ -158,4 +158,4 @@ class FinalCheck(Command):
 
     pins: tuple[tuple[str, str], ...]
     expect: tuple[tuple[str, str], ...]  # (covering node, meaning hash), as ratified
-    axioms: tuple[str, ...] = ()
+    axioms: tuple[tuple[str, tuple[str, ...]], ...] = ()  # (label, the extra ones in its pin)

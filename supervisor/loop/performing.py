@@ -182,7 +182,7 @@ def _check(order: Order, bench: Workbench) -> Outcome:
             manifest = dict(bench.files(version).manifest)
             return Outcome(events.Done(id=id), check=check, manifest=manifest)
         case commands.FinalCheck():
-            result = bench.final_check(version, dict(command.expect), command.axioms)
+            result = bench.final_check(version, dict(command.expect), dict(command.axioms))
             checked = events.Checked(id=id, verdict=result.verdict, message=clip(result.message))
             manifest = dict(bench.files(version).manifest)
             return Outcome(checked, check=result.as_json(), manifest=manifest)

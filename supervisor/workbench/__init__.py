@@ -194,12 +194,18 @@ class Workbench:
         return examine(self.files(version), self._stop, self._log)
 
     def final_check(
-        self, version: str, expect: Mapping[str, str], axioms: Sequence[str] = ()
+        self,
+        version: str,
+        expect: Mapping[str, str],
+        axioms: Mapping[str, Sequence[str]] | None = None,
     ) -> "Verification":
-        """The plain check. `expect` has the ratified hashes, of nodes and of extra axioms."""
+        """The plain check. `expect` has the ratified hashes, of nodes and of extra axioms.
+
+        `axioms` has, by label, the extra ones that each target may rest on.
+        """
         from supervisor.workbench._showing import final_check
 
-        return final_check(self.files(version), expect, axioms, self._stop, self._log)
+        return final_check(self.files(version), expect, axioms or {}, self._stop, self._log)
 
     def _ask_lean(self, question: "Question") -> "Answer":
         from supervisor.workbench._probing import probe

@@ -2,9 +2,11 @@
 
 import threading
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from textwrap import shorten
 
 from checker.result import Verification
+from checker.rules import STANDARD_AXIOMS
 from checker.statements.report import Statements
 from checker.verify import verify_tablet
 from review import certified
@@ -28,7 +30,7 @@ def _covering(files: Files) -> list[str]:
 def final_check(
     files: Files,
     expect: Mapping[str, str],
-    axioms: Sequence[str],
+    axioms: Mapping[str, Sequence[str]],
     stop: threading.Event | None,
     log: Log,
 ) -> Verification:
@@ -36,9 +38,27 @@ def final_check(
         # The checker would take such a node as it is stated.
         message = f"{unpinned[0]} covers a target, but no meaning was ratified for it."
         return Verification(verdict="rejected", reason="statement", message=message)
-    return verify_tablet(
-        files, expect=expect, axioms=axioms, examine=True, report=reporter(log), stop=stop
+    permitted = sorted({axiom for own in axioms.values() for axiom in own})
+    result = verify_tablet(
+        files, expect=expect, axioms=permitted, examine=True, report=reporter(log), stop=stop
     )
+    if result.verdict != "accepted":
+        return result
+    # The check permitted every target's axioms, and each one's reviewers saw only its own.
+    for label, nodes in _layout.read_coverage(files).items():
+        ratified = {*STANDARD_AXIOMS, *axioms.get(label, ())}
+        for node in nodes:
+            under = result.statements.axioms.get(node)
+            if under is None:
+                message = f"The check did not report which axioms {node} rests on."
+            elif others := sorted(set(under) - ratified):
+                message = (
+                    f"{node} rests on the axiom {others[0]}, which was not ratified for {label}."
+                )
+            else:
+                continue
+            return replace(result, verdict="rejected", reason="axiom", message=message, node=node)
+    return result
 
 
 def examine(files: Files, stop: threading.Event | None, log: Log) -> Verification:

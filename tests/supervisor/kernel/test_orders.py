@@ -1,5 +1,7 @@
 """The reviewer's answers, the focus, questions, and the final check."""
 
+from dataclasses import replace
+
 import pytest
 
 from supervisor.kernel import commands as c
@@ -142,6 +144,13 @@ def test_cleanup_has_only_so_many_cycles():
 def test_the_final_check_expects_the_ratified_statements():
     check = Run.cleanup().review("done").command
     assert (check.version, check.expect) == ("v0", (("Main", "Main:c"),))
+
+
+def test_the_final_check_is_told_each_targets_own_axioms():
+    start = tablet({"one": "A", "two": "B"}, A=closed(), B=closed())
+    targets = {**start.targets, "one": replace(start.targets["one"], axioms=("Deep",))}
+    check = Run.cleanup(replace(start, targets=targets)).review("done").command
+    assert check.axioms == (("one", ("Deep",)),)
 
 
 def test_a_rejection_goes_back_to_proving_with_the_reason():
