@@ -175,12 +175,12 @@ def _require_committed(repository: Repository, head: str, saved: dict[str, bytes
         return hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data)).hexdigest()
 
     committed = repository.blobs(head)
-    # Git may have given a file other line ends as it checked it out. One that it does not track,
-    # such as a .bbl, may stay so if no checkpoint will write it.
+    # Git may have given a file other line ends as it checked it out. A .bbl may stay untracked:
+    # BibTeX writes it, and it has only the bibliography.
     differing = {
         path
         for path, data in saved.items()
-        if path in committed or _layout.is_vital(path)
+        if path in committed or not path.endswith(".bbl")
         if committed.get(path) != name(data) and committed.get(path) != name(decode(data).encode())
     }
     differing |= {p for p in committed if _layout.is_editable(p) and p not in saved}
@@ -189,5 +189,5 @@ def _require_committed(repository: Repository, head: str, saved: dict[str, bytes
         listed = ", ".join(sorted(differing)[:5]) + ", …" * (len(differing) > 5)
         raise Refusal(
             f"{repository.folder} has changes that are not committed: {listed}. "
-            "Commit or stash them, and start the run again."
+            "Commit them or move them away, and start the run again."
         )

@@ -131,3 +131,13 @@ def test_a_tablet_without_a_repository_is_committed_as_it_is_first(adopt):
     run = adopt(NODES | {"Tablet.lean": "-- mine"})
     run.bench.checkpoint(run.version, "1", 1, "stating")
     assert git(run.folder, "show", "@~:Tablet.lean") == "-- mine"
+
+
+@pytest.mark.parametrize("path", ["Tablet/Lib/Extra.lean", "paper/more.tex", "paper/main.tex"])
+def test_a_file_that_the_run_would_rest_on_must_be_tracked(bench, tmp_path, path):
+    folder = write(tmp_path / "tablet", PROJECT | NODES | {path: PROJECT.get(path, "")})
+    git(folder, "init")
+    git(folder, "add", ".", f":!{path}")
+    git(folder, "commit", "-m", "Begin")
+    with pytest.raises(Refusal, match=f"not committed: {path}"):
+        bench.adopt(folder)
