@@ -31,12 +31,17 @@ def shortened(text: str, limit: int) -> str:
 
 class Call:
     def __init__(
-        self, agent: Agent, request: Request, on_transcript: OnTranscript, stop: threading.Event
+        self,
+        agent: Agent,
+        request: Request,
+        on_transcript: OnTranscript,
+        stop: threading.Event,
+        secrets: Secrets | None = None,
     ) -> None:
         self.agent = agent
         self.request = request
         self.stop = stop
-        self.secrets = Secrets.of(agent)
+        self.secrets = secrets or Secrets.of(agent)
         self._on_transcript = on_transcript
         self._started = time.monotonic()
         minutes = agent.minutes or (None if agent.backend == "inbox" else _DEFAULT_MINUTES)

@@ -16,6 +16,7 @@ from supervisor.agents.messages import (
     Tools,
     Usage,
 )
+from supervisor.agents.secrets import Secrets
 from supervisor.agents.settings import Agent
 from trellis_web.errors import Refusal
 
@@ -35,14 +36,19 @@ _MESSAGE_CHARACTERS = 1500
 
 
 def call(
-    agent: Agent, request: Request, on_transcript: OnTranscript, stop: threading.Event
+    agent: Agent,
+    request: Request,
+    on_transcript: OnTranscript,
+    stop: threading.Event,
+    secrets: Secrets | None = None,
 ) -> Reply:
     """Blocks until the agent has answered or failed. Its edits are then in the workspace.
 
-    `on_transcript` is called in this thread. No entry, answer, message or file holds the agent's
-    key. After a restart, call again with the same id and a fresh workspace.
+    `on_transcript` is called in this thread. No entry, answer, message or file holds one of
+    `secrets`, which are those of all the run's agents, or by default this one's. After a restart,
+    call again with the same id and a fresh workspace.
     """
-    current = Call(agent, request, on_transcript, stop)
+    current = Call(agent, request, on_transcript, stop, secrets)
     if not agent.record:
         return _reply(current)
     try:
@@ -88,6 +94,6 @@ def _scrub(current: Call) -> None:
     try:
         _edits.apply(workspace, edits)
     except OSError as error:
-        raise Failed(Failure.GARBAGE, "The agent left its key in a locked folder.") from error
+        raise Failed(Failure.GARBAGE, "The agent left a key in a locked folder.") from error
     for name in edits:
         current.say("notice", f"A key was taken out of {name}.")

@@ -4,7 +4,6 @@ Nothing here changes the run: what a command found counts once the parent has st
 """
 
 import fcntl
-import json
 import signal
 import threading
 from collections.abc import Callable, Iterator
@@ -122,17 +121,15 @@ def _call(order: Order, command: commands.Call, bench: Workbench, send: Send) ->
             lane=casting.lane_of(command),
         )
         agent = casting.agent_for(command, order.settings)
-        reply = call(agent, request, lambda e: send((e.kind, secrets.redact(e.text))), _stop)
+        reply = call(agent, request, lambda e: send((e.kind, e.text)), _stop, secrets)
         usage = Usage(tokens=reply.usage.tokens, dollars=reply.usage.dollars)
         if reply.failure is Failure.STOPPED or _stop.is_set():
             return Outcome(None, usage)
         if reply.failure:
-            message = clip(secrets.redact(reply.message))
+            message = clip(reply.message)
             failed = events.Failed(id=command.id, kind=_KINDS[reply.failure], message=message)
             return Outcome(failed, usage)
-        # The call took out its own key. This is for those of the run's other agents.
-        answer = json.loads(secrets.redact(json.dumps(reply.answer)))
-        event = result_of(command, answer, usage)
+        event = result_of(command, reply.answer, usage)
         if isinstance(event, events.Worked) and isinstance(command, commands.CallWorker):
             event = _collect(bench, workspace, command, event, secrets)
         return Outcome(event, usage, answer=asdict(event).get("answer"))

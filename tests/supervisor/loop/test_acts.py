@@ -1,6 +1,8 @@
 """What a person does to a run, and what happens to it when something else goes wrong."""
 
+import json
 import threading
+from contextlib import closing
 from datetime import timedelta
 
 import pytest
@@ -11,6 +13,7 @@ from supervisor.agents import inbox
 from supervisor.kernel.config import Budget
 from supervisor.loop import runs
 from supervisor.models import Entry
+from supervisor.workbench import Workbench
 from tests.server import wait_until
 from tests.supervisor.loop import scripts
 from tests.supervisor.loop.driving import drain, due, git, run_job
@@ -126,16 +129,22 @@ def test_a_persons_edit_is_not_overwritten(begun, person, folder):
     assert drain(run).status == "question"
 
 
-def test_no_key_reaches_the_database_or_the_tablet(begun, tmp_path, folder, monkeypatch):
+def test_no_key_reaches_the_database_the_store_a_recording_or_the_tablet(
+    begun, tmp_path, folder, monkeypatch
+):
     key = "sk-test-0123456789abcdef"
     monkeypatch.setenv("SPARE_KEY", key)
-    leak = scripts.work("", {"Tablet/Preamble.lean": f"-- {key}\n"}, report=key)
-    run = begun(steps=[leak, scripts.work("", outcome="stuck", report=key), *scripts.ASKING])
+    leak = scripts.work("", {"Tablet/Preamble.lean": f"-- {key}\n"}, "stuck", report=key)
+    run = begun(steps=[leak, *scripts.ASKING], record=tmp_path / "record")
     spare = '[agents.spare]\nbackend = "codex"\nkey_env = "SPARE_KEY"\n'
     with (tmp_path / "agents.toml").open("a") as file:
         file.write(f'default = "main"\n{spare}')
     assert drain(run).status == "question"
     assert Entry.objects.filter(text__contains="[key removed]").exists()
-    assert "Tablet/Preamble.lean holds a key" in run.errands.filter(role="worker").last().prompt
+    candidate = json.loads(run.events.filter(kind="Worked").first().data)["candidate"]
+    with closing(Workbench(run.store)) as bench:
+        assert bench.files(candidate)["Tablet/Preamble.lean"] == "-- [key removed]\n"
+    recorded = "".join(path.read_text() for path in (tmp_path / "record").iterdir())
+    assert "[key removed]" in recorded and key not in recorded
     assert not any(key in line for line in connection.connection.iterdump())
     assert key not in git(folder, "log", "-p")
