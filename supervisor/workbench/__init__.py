@@ -78,7 +78,7 @@ class Workbench:
         return create(self._store, folder, manuscript, targets, lake)
 
     def adopt(self, folder: Path, targets: Sequence[str] = ()) -> str:
-        """Takes a tablet as it is, with its own targets unless given others. No Lean runs."""
+        """Takes a tablet as it is, whose own targets `targets` may add to. No Lean runs."""
         from supervisor.workbench._beginning import adopt
 
         return adopt(self._store, folder, targets)

@@ -163,6 +163,11 @@ def _own_file(sheets: Sheets, files: Mapping[str, str], targets: Sequence[str]) 
     for label in targets:
         if label not in known and edition.result_for(Target(label, ())) is None:
             raise Refusal(f"{label!r} is neither a target of the tablet nor a result of its paper.")
+    if targets and (left := [label for label in known if label not in targets]):
+        raise Refusal(
+            f"The tablet also has the target {left[0]}, which a run would drop with its nodes. "
+            "Name all of its targets, or none."
+        )
     coverage = {label: known.get(label, ()) for label in targets or known}
     if not coverage:
         raise Refusal("The tablet has no target. Name one in trellis.toml.")

@@ -141,3 +141,11 @@ def test_a_file_that_the_run_would_rest_on_must_be_tracked(bench, tmp_path, path
     git(folder, "commit", "-m", "Begin")
     with pytest.raises(Refusal, match=f"not committed: {path}"):
         bench.adopt(folder)
+
+
+def test_adopting_may_add_a_target_and_never_drops_one(bench, tmp_path):
+    folder = write(tmp_path / "tablet", PROJECT | NODES)
+    with pytest.raises(Refusal, match="also has the target thm:main"):
+        bench.adopt(folder, ["Theorem 2"])
+    version = bench.adopt(folder, ["thm:main", "Theorem 2"])
+    assert bench.coverage(version) == {"thm:main": ("Main",), "Theorem 2": ()}
