@@ -127,6 +127,11 @@ def adopt(store: Store, folder: Path, targets: Sequence[str]) -> str:
         version = store.add_version(held | store.add_texts({_layout.TOML: own}))
 
         repository = Repository(folder, lock)
+        if repository.is_tracked_from_above():
+            raise Refusal(
+                f"{folder} is part of a larger git repository, and a run commits only to one of "
+                "the tablet's own. Start from a copy of the folder."
+            )
         repository.init()
         repository.require_idle()
         if head := repository.head():

@@ -41,7 +41,9 @@ class Repository:
     ) -> str:
         """With `ask`, a failure is the answer "no", and gives nothing."""
         settings = [word for setting in _SETTINGS for word in ("-c", setting)]
-        place = [] if words[0] == "init" else ["--git-dir=.git", "--work-tree=."]
+        place = {"init": [], "ls-files": ["-c", "safe.directory=*"]}.get(
+            words[0], ["--git-dir=.git", "--work-tree=."]
+        )
         environment = {"PATH": os.environ.get("PATH", os.defpath), **_ENVIRONMENT}
         try:
             done = subprocess.run(
@@ -68,6 +70,10 @@ class Repository:
             self._git("init", "-q", "--template=", "--initial-branch=main", aside.name)
             (aside / ".git").rename(self.folder / ".git")
         shutil.rmtree(self.folder / ".trellis-git", ignore_errors=True)
+
+    def is_tracked_from_above(self) -> bool:
+        """Whether the folder has no repository, and one around it tracks some of its files."""
+        return not os.path.lexists(self.folder / ".git") and bool(self._git("ls-files", ask=True))
 
     def head(self) -> str:
         return self._git("rev-parse", "-q", "--verify", "HEAD^{commit}", ask=True)

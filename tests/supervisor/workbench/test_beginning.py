@@ -149,3 +149,22 @@ def test_adopting_may_add_a_target_and_never_drops_one(bench, tmp_path):
         bench.adopt(folder, ["Theorem 2"])
     version = bench.adopt(folder, ["thm:main", "Theorem 2"])
     assert bench.coverage(version) == {"thm:main": ("Main",), "Theorem 2": ()}
+
+
+def test_a_tablet_that_a_larger_repository_tracks_is_refused(bench, manuscript, tmp_path):
+    folder = write(tmp_path / "large" / "tablet", PROJECT | NODES)
+    git(folder.parent, "init")
+    git(folder.parent, "add", ".")
+    with pytest.raises(Refusal, match="part of a larger git repository"):
+        bench.adopt(folder)
+    assert not (folder / ".git").exists()
+    bench.create(folder.with_name("demo"), manuscript, ["thm:main"])
+    assert (folder.with_name("demo") / ".git").is_dir()
+
+
+def test_an_untracked_copy_inside_a_repository_is_adopted(bench, tmp_path):
+    folder = write(tmp_path / "large" / "copy", PROJECT | NODES)
+    git(write(folder.parent, {"notes": ""}), "init")
+    git(folder.parent, "add", "notes")
+    bench.adopt(folder)
+    assert "Tablet/Main.lean" in git(folder, "ls-files")
