@@ -80,17 +80,19 @@ def consult(run: Run, *, strictly: bool = False) -> None:
         # Decisions are made under this lock.
         tablet = Tablet.objects.select_for_update().get(id=run.tablet_id)
         Run.objects.filter(id=run.id).update(reviewed=latest_decision(run))
-        for event in list(_news(state, _standings(tablet), strictly)):
+        for event in list(_news(run, state, _standings(tablet), strictly)):
             journal.tell(run, event)
 
 
 def has_news(run: Run) -> bool:
     """It takes no lock. A standing also changes with the reviewers, or how many are needed."""
     tablet = Tablet.objects.get(id=run.tablet_id)
-    return any(_news(journal.state_of(run), _standings(tablet), strictly=False))
+    return any(_news(run, journal.state_of(run), _standings(tablet), strictly=False))
 
 
-def _news(state: State, standings: dict[str, Standing], strictly: bool) -> Iterator[events.Event]:
+def _news(
+    run: Run, state: State, standings: dict[str, Standing], strictly: bool
+) -> Iterator[events.Event]:
     ratified = views.ratified(state)
     approvals = []
     for label, target in state.survey.targets.items():
@@ -99,7 +101,8 @@ def _news(state: State, standings: dict[str, Standing], strictly: bool) -> Itera
         complaints = standing.complaints if standing else ()
         comments = tuple(judgement.comment for judgement in complaints if judgement.comment)
         by = ", ".join(dict.fromkeys(judgement.author_name for judgement in complaints))
-        if standing and standing.state == SENT_BACK:
+        # A recording cannot restate, and would spend its proving answers on trying.
+        if standing and standing.state == SENT_BACK and not run.is_example:
             decision = ",".join(str(judgement.id) for judgement in complaints)
             sent_back = events.SentBack(label, pin, comments, by, decision)
             if state.objections.get(label) != sent_back:

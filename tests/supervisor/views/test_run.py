@@ -72,6 +72,15 @@ def test_ratification_leads_to_the_console_and_proving_marks_the_active_node(sta
     assert "Worker on Main" in words(page.select_one("#headline"))
 
 
+def test_the_example_says_that_it_cannot_restate(stage, site):
+    state_it(stage)
+    stage.review("advance")
+    assert "cannot restate" not in words(soup(site, stage.url).select_one("#ratifying"))
+    stage.run.is_example = True
+    stage.run.save(update_fields=["is_example"])
+    assert "cannot restate" in words(soup(site, stage.url).select_one("#ratifying"))
+
+
 def test_a_cycle_has_its_own_diff_and_a_call_its_prompt(stage, site):
     call = stage.errand
     stage.run.errands.filter(id=call.id).update(prompt="You are <the> worker.")
