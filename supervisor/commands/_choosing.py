@@ -12,7 +12,6 @@ from supervisor.loop import casting, journal, runs, starting
 from supervisor.models import Run, Status
 from supervisor.workbench import Workbench
 from supervisor.workbench.manuscripts import read_manuscript
-from tablet.sources.collection import is_node_file
 from trellis_web.accounts.models import User
 from trellis_web.errors import Refusal
 
@@ -32,10 +31,9 @@ def started_or_resumed(args: argparse.Namespace, person: User) -> Run:
     run = starting.runs_in(folder).first()
     if run is None or (has_paper and starting.is_empty(folder)):
         return _start(folder, args, person)
-    if run.is_over and not has_paper:
-        has_nodes = any(is_node_file(f"Tablet/{p.name}") for p in folder.glob("Tablet/*"))
-        if has_nodes and starting.has_open_nodes(folder):
-            return _start(folder, args, person)
+    is_free = run.is_over and not has_paper
+    if is_free and starting.has_nodes(folder) and starting.has_open_nodes(folder):
+        return _start(folder, args, person)
     return _resume(run, args, person)
 
 

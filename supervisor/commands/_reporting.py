@@ -6,6 +6,7 @@ from typing import Any
 
 from supervisor.kernel import views
 from supervisor.loop.journal import state_of
+from supervisor.loop.starting import has_nodes, has_open_nodes
 from supervisor.models import Run, Status
 
 _RECORDING = (
@@ -33,6 +34,14 @@ def next_step(run: Run) -> str:
     match run.status:
         case Status.COMPLETE:
             return f"To read it: trellis serve {folder}"
+        case Status.ABORTED if not has_nodes(run.folder):
+            paper = "--example" if run.is_example else "PAPER"
+            return (
+                "The tablet has no node yet. To begin again, delete its folder, and then: "
+                f"trellis run {paper} --tablet {folder}"
+            )
+        case Status.ABORTED if not has_open_nodes(run.folder):
+            return f"The tablet has no open node. To check it: trellis verify {folder}"
         case Status.ABORTED:
             return f"The tablet keeps its last commit. To start a run from it: {_again(run)}"
         case Status.RATIFICATION:

@@ -23,6 +23,7 @@ from tablet import adding
 from tablet.latex.html import plain_text
 from tablet.models import Origin, Tablet
 from tablet.outline import read_outline
+from tablet.sources.collection import is_node_file
 from tablet.sources.directory import read_folder
 from trellis_web.accounts.models import User
 from trellis_web.errors import Refusal
@@ -140,6 +141,10 @@ def is_empty(folder: Path) -> bool:
         return not any(folder.iterdir())
     except OSError:
         return not folder.exists()
+
+
+def has_nodes(folder: Path) -> bool:
+    return any(is_node_file(f"Tablet/{path.name}") for path in folder.glob("Tablet/*"))
 
 
 def has_open_nodes(folder: Path) -> bool:

@@ -13,6 +13,7 @@ from tablet.models import Tablet
 from tests.server import Server, wait_until
 from tests.supervisor.loop import scripts
 from tests.supervisor.loop.driving import drain, finish, git, spawn, trellis_run
+from tests.tablets import write
 from trellis_web.cli import main
 
 
@@ -83,6 +84,17 @@ def test_the_same_command_resumes_and_another_is_refused(command, paper, agents)
     assert command("--resume")[0] == 2
     assert command()[1]["status"] == "aborted"
     assert Run.objects.get().status == "aborted"
+
+
+def test_the_advice_after_an_abort_fits_what_the_tablet_has(command, paper, folder, agents):
+    command(paper, *agents)
+    assert "delete its folder, and then: trellis run PAPER" in command("--abort")[1]["next"]
+    write(folder, scripts.TWICE | scripts.main(scripts.CLOSING))
+    assert command()[1]["next"].endswith(f"trellis verify {folder}")
+    write(folder, scripts.main())
+    assert command("--status")[1]["next"].endswith(f"trellis run --tablet {folder}")
+    shutil.rmtree(folder)
+    assert command(paper, *agents)[1]["status"] == "running"
 
 
 def test_a_start_that_was_killed_is_taken_up(command, paper, folder, agents, monkeypatch):
