@@ -59,7 +59,8 @@ def next_step(run: Run) -> str:
 
 
 def words(run: Run) -> str:
-    usage = state_of(run).usage
+    state = state_of(run)
+    usage = state.usage
     cycles = f"{run.cycle} cycle{'s' * (run.cycle != 1)}"
     standing = {
         Status.RUNNING: f"is in {run.phase}, at cycle {run.cycle}",
@@ -71,7 +72,7 @@ def words(run: Run) -> str:
     }[Status(run.status)]
     lines = (
         f"Run {run.id} {standing}.",
-        run.reason if run.status != Status.RATIFICATION else "",
+        run.reason if run.status != Status.RATIFICATION else views.unchanged(state),
         f"It has used {usage.calls:,} calls, {usage.tokens:,} tokens and ${usage.dollars:.2f}.",
         next_step(run),
     )

@@ -46,8 +46,20 @@ def waiting(state: State) -> Waiting | None:
         return Waiting("question", state.question.text)
     if state.stage is Stage.RATIFICATION:
         labels = ", ".join(label for label, approved in ratified(state).items() if not approved)
-        return Waiting("ratification", f"Waiting for a person to ratify {labels}.")
+        message = f"Waiting for a person to ratify {labels}. {unchanged(state)}"
+        return Waiting("ratification", message.strip())
     return None
+
+
+def unchanged(state: State) -> str:
+    """Which targets have come back as they were sent back. The run heeds a decision only once."""
+    sentences = [
+        f"{sent.by or 'A person'} sent {label} back, and the agents have left it as it was."
+        for label, pin in state.draft.pins
+        if (sent := state.objections.get(label)) and sent.pin == pin
+    ]
+    advice = "Ratify it, or send it back again with a new comment."
+    return " ".join([*sentences, advice]) if sentences else ""
 
 
 def ratified(state: State) -> dict[str, bool]:

@@ -89,6 +89,7 @@ def _targets(scene: Scene) -> dict[str, Any]:
     ]
     return {
         "targets": rows,
+        "unchanged": views.unchanged(state),
         "more_targets": len(labels) - len(rows),
         "unratified": [label for label in labels if not ratified[label]],
         "deviations": [

@@ -81,6 +81,17 @@ def test_the_example_says_that_it_cannot_restate(stage, site):
     assert "cannot restate" in words(soup(site, stage.url).select_one("#ratifying"))
 
 
+def test_a_target_that_comes_back_unchanged_names_who_sent_it_back(stage, site):
+    state_it(stage)
+    stage.review("advance")
+    pin = stage.state.survey.targets[scripts.TARGET].pin
+    runs.tell(stage.run, events.SentBack(scripts.TARGET, pin, ("Too weak.",), "Ada"))
+    stage.review("advance")
+    said = "Ada sent thm:sum back, and the agents have left it as it was."
+    assert said in stage.run.reason
+    assert said in words(soup(site, stage.url).select_one("#ratifying"))
+
+
 def test_a_cycle_has_its_own_diff_and_a_call_its_prompt(stage, site):
     call = stage.errand
     stage.run.errands.filter(id=call.id).update(prompt="You are <the> worker.")
