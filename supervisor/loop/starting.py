@@ -71,6 +71,7 @@ def start(
         folder = Path(folder.place) if isinstance(folder, Tablet) else folder
         folder = Path(placed(folder)) if folder else _new_folder(run.title)
         earlier = _earlier_run(folder, is_new=bool(manuscript))
+        _require_own_targets(folder)
         # A start that was killed finds its store again, and so may take up the folder it began.
         asked = owner.date_joined, runs_in(folder).count(), folder, targets, manuscript
         run.key = uuid.uuid5(_KEYS, ascii(asked))
@@ -162,6 +163,15 @@ def _earlier_run(folder: Path, is_new: bool) -> Run | None:
     if not is_new and not has_open_nodes(folder):
         raise Refusal(f"{folder} has no open node. `trellis verify` checks such a tablet.")
     return earlier
+
+
+def _require_own_targets(folder: Path) -> None:
+    """The review console would show the chosen ones, so the run's could never be ratified."""
+    if any(Tablet.objects.filter(place=str(folder)).values_list("chosen_coverage", flat=True)):
+        raise Refusal(
+            f"The targets of {folder} were chosen in the site, and a run takes them from the "
+            "tablet's files. Name them in trellis.toml, and clear them in the tablet's settings."
+        )
 
 
 def _new_folder(title: str) -> Path:

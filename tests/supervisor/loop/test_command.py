@@ -97,6 +97,15 @@ def test_the_advice_after_an_abort_fits_what_the_tablet_has(command, paper, fold
     assert command(paper, *agents)[1]["status"] == "running"
 
 
+def test_targets_chosen_in_the_site_are_refused_at_the_start(command, paper, folder, agents):
+    command(paper, *agents)
+    command("--abort")
+    write(folder, scripts.TWICE | scripts.main())
+    Tablet.objects.update(chosen_coverage=[[scripts.TARGET, "Main"]])
+    assert "were chosen in the site" in refusal(command(*agents))
+    assert Run.objects.count() == 1
+
+
 def test_a_start_that_was_killed_is_taken_up(command, paper, folder, agents, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(journal, "tell", lambda *_: 1 / 0)
