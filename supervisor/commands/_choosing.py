@@ -1,6 +1,8 @@
 """Which run a `trellis run` means: a new one, or the one that its folder already has."""
 
 import argparse
+import sys
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -9,11 +11,15 @@ from supervisor.agents.readiness import require_ready
 from supervisor.agents.settings import load_settings
 from supervisor.kernel.config import Budget
 from supervisor.loop import casting, journal, runs, starting
+from supervisor.loop.terminal import printable
 from supervisor.models import Run, Status
 from supervisor.workbench import Workbench
 from supervisor.workbench.manuscripts import read_manuscript
+from tablet.problems import Problem
 from trellis_web.accounts.models import User
 from trellis_web.errors import Refusal
+
+_PROBLEMS = 10
 
 
 def existing(args: argparse.Namespace) -> Run:
@@ -44,10 +50,13 @@ def _start(folder: Path, args: argparse.Namespace, person: User) -> Run:
         raise Refusal(f"There is no tablet in {folder}. Name a paper to start from, or --example.")
     settings = load_settings(args.agents)
     require_ready(settings)
+    manuscript = read_manuscript(args.paper) if args.paper else None
+    if manuscript:
+        _warn(manuscript.paper.problems)
     return runs.start(
         person,
         folder,
-        paper=args.paper,
+        paper=manuscript,
         targets=args.target,
         budget=_budget(args, casting.budget_of(settings)),
         agents=args.agents,
@@ -56,6 +65,15 @@ def _start(folder: Path, args: argparse.Namespace, person: User) -> Run:
         judges=args.judges or 1,
         on_loopback=True,
     )
+
+
+def _warn(problems: Sequence[Problem]) -> None:
+    lines = [str(problem).removeprefix("paper/") for problem in problems[:_PROBLEMS]]
+    if len(problems) > _PROBLEMS:
+        lines.append(f"And {len(problems) - _PROBLEMS} more.")
+    if lines:
+        text = "\n  ".join(["The manuscript has problems, so the agents may miss parts:", *lines])
+        print(printable(text), file=sys.stderr)
 
 
 def _resume(run: Run, args: argparse.Namespace, person: User) -> Run:

@@ -106,6 +106,13 @@ def test_targets_chosen_in_the_site_are_refused_at_the_start(command, paper, fol
     assert Run.objects.count() == 1
 
 
+def test_a_manuscripts_problems_are_printed(command, paper, folder, agents, capsys):
+    paper.write_text(scripts.PAPER.replace(r"\end{document}", r"\input{gone}\end{document}"))
+    assert main(["run", *map(str, (paper, "--tablet", folder, *agents))]) == 0
+    heading, problem = capsys.readouterr().err.splitlines()
+    assert "has problems" in heading and "doubling.tex:16: " in problem and "gone" in problem
+
+
 def test_a_start_that_was_killed_is_taken_up(command, paper, folder, agents, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(journal, "tell", lambda *_: 1 / 0)
