@@ -63,7 +63,7 @@ def _of_other_file(path: str, scope: Scope) -> str:
 def _of_new_node(node: str, scope: Scope, is_below: bool, roots: list[str]) -> str:
     if not scope.may_add:
         return "No node may be added in cleanup."
-    if is_below or scope.may_cover:
+    if is_below or scope.kind in (ScopeKind.GLOBAL, ScopeKind.TARGETED):
         return ""
     return (
         f"A new node must lie below {' or '.join(roots[:20])}: import {node} there, or delete it."

@@ -26,8 +26,10 @@ OUTPUT = 12_000
 _LISTED = 30
 _WRITING = """\
 ./tablet check [LABEL=Node,Node …]
-    The rules, the scope and the checker, as they will judge your edit. Give the coverage that you
-    mean to answer with, for each target whose coverage changes.
+    The rules, the scope and the checker, on your edit. Give the coverage that you mean to answer
+    with, for each target whose coverage changes. These are checked only after you answer: that
+    the edit makes progress, leaves open only what your task allows, repeats no statement above
+    it, and keeps what was ratified, and what the judges say of it.
 ./tablet build [Node …]
     Lean's errors in those nodes and all that they import. By default, those that you changed.
 """

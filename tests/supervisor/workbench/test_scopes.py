@@ -35,7 +35,7 @@ EDITS = {
         theorem("New") | changed(LEAN, "\n", "\nimport Tablet.New\n"),
         "global targeted local restructure coarse",
     ),
-    "new node apart": (theorem("New"), "global targeted coarse"),
+    "new node apart": (theorem("New"), "global targeted"),
     "deletion": (without("Spare"), "global targeted restructure cleanup"),
     "deviation": (
         {"deviations/Slip.tex": r"In \noderef{Step} we differ."},
