@@ -29,7 +29,7 @@ class Started(Event):
 
 @dataclass(frozen=True, slots=True)
 class Paused(Event):
-    """Commands in flight finish and count. No new one is sent."""
+    """No new command is sent. The loop stops those in flight, and starts them again on Resumed."""
 
     by: str = ""
 
