@@ -45,7 +45,7 @@ class Call:
         self._on_transcript = on_transcript
         self._started = time.monotonic()
         minutes = agent.minutes or (None if agent.backend == "inbox" else _DEFAULT_MINUTES)
-        self.limit = min(request.seconds or float("inf"), 60 * (minutes or float("inf")))
+        self.limit = 60 * (minutes or float("inf"))
         self._usage = Usage()
         self._entries = self._characters = 0
         self._cut = False

@@ -30,8 +30,6 @@ class Request:
     # The node, target or deviation, if there is one. Recordings and `tactics` go by it.
     subject: str = ""
     lane: int = 0
-    # The agent's own limit holds too.
-    seconds: float | None = None
 
 
 @dataclass(frozen=True)

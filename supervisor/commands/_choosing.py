@@ -13,7 +13,7 @@ from supervisor.kernel.config import Budget
 from supervisor.loop import casting, journal, runs, starting
 from supervisor.loop.terminal import printable
 from supervisor.models import Run, Status
-from supervisor.workbench import Workbench
+from supervisor.workbench import Workbench, is_empty
 from supervisor.workbench.manuscripts import read_manuscript
 from tablet.problems import Problem
 from trellis_web.accounts.models import User
@@ -35,7 +35,7 @@ def started_or_resumed(args: argparse.Namespace, person: User) -> Run:
     if args.resume or args.answer is not None:
         return _resume(existing(args), args, person)
     run = starting.runs_in(folder).first()
-    if run is None or (has_paper and starting.is_empty(folder)):
+    if run is None or (has_paper and is_empty(folder)):
         return _start(folder, args, person)
     is_free = run.is_over and not has_paper
     if is_free and starting.has_nodes(folder) and starting.has_open_nodes(folder):
@@ -46,7 +46,7 @@ def started_or_resumed(args: argparse.Namespace, person: User) -> Run:
 def _start(folder: Path, args: argparse.Namespace, person: User) -> Run:
     if args.example:
         return runs.start_example(person, folder, on_loopback=True, budget=_budget(args, Budget()))
-    if not args.paper and starting.is_empty(folder):
+    if not args.paper and is_empty(folder):
         raise Refusal(f"There is no tablet in {folder}. Name a paper to start from, or --example.")
     settings = load_settings(args.agents)
     require_ready(settings)

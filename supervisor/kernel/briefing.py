@@ -133,7 +133,6 @@ def _overview(state: State, allowed: set[str]) -> commands.Overview:
         blockers=tuple(map(_brief, blockers[: legal.MOST_TO_MEND])),
         coarse=_first(state.coarse),
         unused=_first(set(draft.nodes).difference(walk(draft.covering, draft.imports_of))),
-        focus=state.focus,
         task=state.task,
         attempt=state.attempt,
         idle=state.spent.stall,

@@ -67,7 +67,6 @@ class Overview:
     blockers: tuple[Verdict, ...] = ()
     coarse: tuple[str, ...] = ()
     unused: tuple[str, ...] = ()  # nodes that no target reaches
-    focus: str = ""
     task: Task | None = None  # the last one
     attempt: Attempt | None = None  # the last one
     idle: int = 0  # attempts since the last progress

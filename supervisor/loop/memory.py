@@ -1,7 +1,6 @@
 """States that were worked out before, so that few events need replaying. Only events are truth:
 all here may be lost, and a state counts only while its last event is still the run's."""
 
-import hashlib
 import pickle
 import secrets
 import threading
@@ -9,11 +8,10 @@ from collections import OrderedDict
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache
-from pathlib import Path
 from uuid import UUID
 
 from supervisor import kernel
+from supervisor._code import code_of
 from supervisor.models import Run
 
 _RUNS_KEPT = 32
@@ -33,11 +31,9 @@ _known: OrderedDict[UUID, Known] = OrderedDict()
 _lock = threading.Lock()
 
 
-@cache
 def _file_name() -> str:
     """It names the kernel's code, so that an upgrade replays the run from its start."""
-    code = (path.read_bytes() for path in sorted(Path(kernel.__file__).parent.glob("*.py")))
-    return f"state-{hashlib.sha256(b''.join(code)).hexdigest()[:16]}"
+    return f"state-{code_of('supervisor/kernel/*.py')}"
 
 
 def recall(run: Run) -> Known | None:

@@ -17,7 +17,7 @@ from supervisor.kernel import events
 from supervisor.kernel.config import Budget
 from supervisor.loop import casting, errands, journal, ratification
 from supervisor.models import OVER, Run
-from supervisor.workbench import Workbench
+from supervisor.workbench import Workbench, is_empty
 from supervisor.workbench.manuscripts import Manuscript, read_manuscript
 from tablet import adding
 from tablet.latex.html import plain_text
@@ -135,13 +135,6 @@ def theorems_of(manuscript: Manuscript) -> list[str]:
         return theorems
     keys = ", ".join(offer.key for offer in offers[:30])
     raise Refusal(f"The paper has no theorem, so name a target with --target. It has {keys}.")
-
-
-def is_empty(folder: Path) -> bool:
-    try:
-        return not any(folder.iterdir())
-    except OSError:
-        return not folder.exists()
 
 
 def has_nodes(folder: Path) -> bool:

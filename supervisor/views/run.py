@@ -6,13 +6,14 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 
 from supervisor.kernel import in_flight, views
+from supervisor.kernel.gates import NODE_GATES
 from supervisor.kernel.terms import Phase, Status
 from supervisor.models import Status as RunStatus
 from supervisor.views import feed, forms, opening, rights
 from supervisor.views.chart import chart_of
 from supervisor.views.following import stamp_of
 from supervisor.views.picture import picture_of
-from supervisor.views.scene import NODE_GATES, Scene, stamp
+from supervisor.views.scene import Scene, stamp
 from tablet import access, names
 from tablet.nodes import CLOSED, LOCALLY_CLOSED, OPEN, VERIFIED
 

@@ -14,6 +14,7 @@ from django.utils.safestring import SafeString, mark_safe
 
 from checker.models import CheckRecord
 from supervisor.kernel import State, views
+from supervisor.kernel.gates import NODE_GATES
 from supervisor.kernel.survey import Gate
 from supervisor.kernel.terms import Verdict
 from supervisor.loop.runs import settings_of, state_of
@@ -27,8 +28,6 @@ from tablet.nodes import VERIFIED
 from tablet.reading import Card, Statement
 from tablet.targets import Target
 from trellis_web.errors import Refusal
-
-NODE_GATES = (Gate.SUBSTANTIVENESS, Gate.CORRESPONDENCE, Gate.SOUNDNESS)
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from supervisor.workbench._layout import is_empty
 from supervisor.workbench._store import Files, Store, changed_paths
 from supervisor.workbench.edits import Candidate, CannotDecide, Coverage, Fault, describe
 
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from supervisor.workbench.manuscripts import Manuscript
     from tablet.edition import Edition
 
-__all__ = ["Candidate", "CannotDecide", "Coverage", "Fault", "Inspection", "Workbench"]
+__all__ = ["Candidate", "CannotDecide", "Coverage", "Fault", "Inspection", "Workbench", "is_empty"]
 
 Log = Callable[[str], None]
 
@@ -97,13 +98,6 @@ class Workbench:
         from supervisor.workbench._layout import read_coverage
 
         return read_coverage(self.files(version))
-
-    def prefixes(self, version: str) -> list[str]:
-        """The libraries that a node may import, such as `Std` and `Mathlib`."""
-        from supervisor.workbench._rules import allowed_prefixes
-        from supervisor.workbench._sheets import sheets_of
-
-        return allowed_prefixes(sheets_of(self.files(version)))
 
     def changed(self, old: str, new: str) -> list[str]:
         return changed_paths(self._store.manifest(old), self._store.manifest(new))

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -51,7 +50,7 @@ def create(
     folder = folder.expanduser().resolve()
     with _checkpoints.locked(store) as lock:
         if store.get(_checkpoints.FOLDER) is None:
-            if folder.exists() and {*os.listdir(folder)} - {".git", ".DS_Store"}:  # noqa: PTH208
+            if not _layout.is_empty(folder):
                 raise Refusal(f"{folder} is not empty. A new tablet needs a new or empty folder.")
             folder.mkdir(parents=True, exist_ok=True)
             _checkpoints.begin(store, folder, {}, "")

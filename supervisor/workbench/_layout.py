@@ -4,6 +4,7 @@ import json
 import re
 import tomllib
 from collections.abc import Mapping
+from pathlib import Path
 
 from supervisor.workbench.edits import Coverage
 
@@ -49,6 +50,14 @@ def is_held(path: str) -> bool:
         or path.startswith("paper/")
         or path.endswith(".lean")
     )
+
+
+def is_empty(folder: Path) -> bool:
+    """Whether a new tablet may be made here. The folder need not exist."""
+    try:
+        return all(path.name in (".git", ".DS_Store") for path in folder.iterdir())
+    except OSError:
+        return not folder.exists()
 
 
 def read_coverage(files: Mapping[str, str]) -> dict[str, tuple[str, ...]]:

@@ -1,13 +1,11 @@
 """What a version's text says, without Lean. Each file is read once, then known by its digest."""
 
-import hashlib
 import re
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache, cached_property
-from pathlib import Path
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import tablet
+from supervisor._code import code_of
 from supervisor.workbench import _layout
 from supervisor.workbench._store import Files, digest
 from tablet import names
@@ -42,14 +40,6 @@ class TexSheet(NamedTuple):
 
 
 NO_TEX = TexSheet("", "", False, [], [], "", "")
-
-
-@cache
-def code_of(*patterns: str) -> str:
-    """Names some of our code, so that an upgrade never trusts what older code stored."""
-    root = Path(tablet.__file__).parent.parent
-    paths = [path for pattern in patterns for path in sorted(root.glob(pattern))]
-    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:12]
 
 
 def reader() -> str:

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from supervisor._code import code_of
 from supervisor.kernel.survey import Node, Survey, Target
-from supervisor.workbench._sheets import NO_TEX, Sheets, code_of, reader
+from supervisor.workbench._sheets import NO_TEX, Sheets, reader
 from supervisor.workbench._store import digest
 from supervisor.workbench.findings import Finding, Findings
 from tablet import names

@@ -30,7 +30,9 @@ def request_in(workspace, **changes):
     return replace(request, **changes)
 
 
-def ask(agent, workspace, stop=None, **changes):
+def ask(agent, workspace, stop=None, seconds=None, **changes):
+    if seconds:
+        agent = replace(agent, minutes=min(seconds / 60, agent.minutes or float("inf")))
     entries = []
     reply = call(agent, request_in(workspace, **changes), entries.append, stop or threading.Event())
     return reply, entries

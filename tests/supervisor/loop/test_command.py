@@ -130,6 +130,18 @@ def test_a_deleted_folder_begins_a_new_run(command, paper, folder, agents):
     assert (folder / "Tablet").is_dir()
 
 
+@pytest.mark.parametrize("kept", [".DS_Store", ".git"])
+def test_an_emptied_folder_begins_a_new_run(command, paper, folder, agents, kept):
+    command(paper, *agents)
+    (folder / ".DS_Store").touch()
+    old = folder.rename(folder.with_name("old"))
+    folder.mkdir()
+    (old / kept).rename(folder / kept)
+    assert command(paper, *agents)[0] == 0
+    assert [run.status for run in Run.objects.all()] == ["running", "aborted"]
+    assert (folder / "trellis.toml").is_file()
+
+
 @pytest.mark.slow
 def test_it_follows_a_run_until_a_person_is_needed(begun, folder, tmp_path):
     question = scripts.review("need-input", message="Is [bold]zero\x1b[2J natural?")
