@@ -183,7 +183,7 @@ def test_the_reviewer_is_offered_just_the_legal_answers(files):
     assert "held below `Divides`" in answer
     assert f"of `soundness:{NODE}`" in answer
     assert "no vote is split" in answer
-    assert "no earlier version" in answer
+    assert "`rewind`: `none`, since none is on offer." in answer
 
 
 def test_a_prompt_says_whether_there_is_mathlib(files):
