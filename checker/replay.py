@@ -104,7 +104,10 @@ def replay(
             if kernel:
                 _run(check, kernel, Mount(folder, _INPUT), count)
             else:
-                check.timeline.count(check.levels[0], blocks, lean(check, programs, export, blocks))
+                seconds = lean(check, programs, export, blocks)
+                # Whoever checks several levels at once shares the constants out among them.
+                if len(check.levels) == 1:
+                    check.timeline.count(check.levels[0], blocks, seconds)
         except Fault as fault:
             return fault
         return None
