@@ -20,6 +20,15 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--thorough", action="store_true", help="also run the tests marked thorough")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("thorough") and not item.config.getoption("--thorough"):
+        pytest.skip("CI has no time for it: run scripts/test --thorough")
+
+
 @pytest.fixture
 def example(tmp_path):
     """A copy of the example, free to edit."""

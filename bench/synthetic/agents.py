@@ -77,7 +77,7 @@ def _bench(store: Path) -> Workbench:
 def perform(order: performing.Order, send: performing.Send) -> performing.Outcome:
     """A command as a run's child carries it out, with only the agent and Lean replaced."""
 
-    def call(agent: object, request: Request, on_transcript: OnTranscript, stop: object) -> Reply:
+    def call(agent: object, request: Request, on_transcript: OnTranscript, *_: object) -> Reply:
         assert isinstance(order.command, commands.Call)
         for _ in range(_ENTRIES):
             on_transcript(Entry("text", _WORDS))

@@ -51,6 +51,7 @@ def outcome(result):
 
 
 @pytest.mark.django_db(transaction=True)
+@pytest.mark.thorough
 def test_the_example_verifies_from_the_command_line(capsys):
     before = set(EXAMPLE.rglob("*"))
     assert main(["verify", str(EXAMPLE), "--json"]) == 0
@@ -71,6 +72,7 @@ def test_a_claim_tells_a_nodes_own_hole_from_one_below_it():
     assert claims["Step"].type_hash == claims["Main"].type_hash != claims["Double"].type_hash
 
 
+@pytest.mark.thorough
 def test_a_sorry_planted_in_the_example_is_traced_to_its_node():
     files = dict(read_source(str(EXAMPLE)).files)
     statement = files["Tablet/DividesFactorial.lean"].partition("-- BODY")[0]

@@ -85,6 +85,7 @@ def test_a_print_shows_what_the_text_can_hide(any_sandbox):
     assert ".mul" in product.value.partition(":=")[2]
 
 
+@pytest.mark.thorough
 def test_a_check_examines_with_a_packages_notation_and_keeps_its_verdict(any_sandbox, tmp_path):
     package = {
         "lakefile.toml": 'name = "small"\ndefaultTargets = ["Small"]\n[[lean_lib]]\nname = "Small"',
@@ -114,6 +115,7 @@ def test_a_failure_to_examine_costs_no_verdict(any_sandbox, monkeypatch):
     assert "Main" in result.statements.unfinished
 
 
+@pytest.mark.thorough
 def test_a_declaration_that_runs_out_of_time_is_named_and_spares_the_rest(any_sandbox):
     terms = ", ".join(f"Nat.sub (Nat.mul a a) (Nat.mod a {i})" for i in range(200, 400))
     source = f"def Long (a : Nat) := [{terms}]\ndef Short (_n : Nat) := True"

@@ -45,6 +45,7 @@ def judge(toolchain, any_sandbox, monkeypatch, capsys):
 
 @pytest.mark.lean
 @pytest.mark.slow
+@pytest.mark.thorough
 def test_the_examples_challenge_is_met_by_the_example_and_not_by_a_weaker_one(
     example, exported, judge
 ):

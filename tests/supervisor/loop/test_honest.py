@@ -55,6 +55,7 @@ def assert_honest_history(run):
         assert (run.folder / path).read_text() == text
 
 
+@pytest.mark.thorough
 def test_the_example_goes_from_paper_to_complete_with_a_split(
     person, folder, tmp_path, monkeypatch
 ):

@@ -73,6 +73,7 @@ theorem Forged : False := by
 """
 
 
+@pytest.mark.thorough
 def test_an_old_tablets_faults_make_nodes_open_and_stop_no_other_edit(adopt, real):
     old = theorem("Forged") | {"Tablet/Forged.lean": SKIPPED}
     old |= theorem("Broken", proof="exact nothing") | theorem("Above", imports=["Broken"])
