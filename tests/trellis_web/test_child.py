@@ -50,6 +50,13 @@ def test_the_stop_flag_ends_it():
     assert not psutil.pid_exists(pids[0])
 
 
+def test_a_second_signal_does_not_cut_its_tidying_short():
+    news = []
+    with pytest.raises(Refusal):
+        run_in_child(children.tidy_up_slowly, news.append, stop=threading.Event(), seconds=60)
+    assert news == ["tidied"]
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux can tie a process to its parent.")
 def test_it_dies_with_a_killed_parent():
     program = (

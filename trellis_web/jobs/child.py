@@ -163,6 +163,12 @@ def _end(child: subprocess.Popen[bytes]) -> None:
     child.kill()
 
 
+def _unwind(*_: object) -> None:
+    """Lets the work remove its temporary files, which a second signal must not cut short."""
+    signal.signal(signal.SIGTERM, lambda *_: None)
+    sys.exit(1)
+
+
 def _main(parent: int, modules: list[str]) -> None:
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
@@ -186,8 +192,7 @@ def _main(parent: int, modules: list[str]) -> None:
         import_module(module)
     while orders.peek(1):
         work = pickle.load(orders)
-        # Unwinding lets the work remove its temporary files.
-        signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+        signal.signal(signal.SIGTERM, _unwind)
         try:
             result = pickle.loads(work)(lambda message: answer("message", message))
         except Refusal as refusal:
