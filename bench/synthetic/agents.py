@@ -64,7 +64,7 @@ def _edit(nodes: Path, name: str, number: int) -> None:
     )
 
 
-def _printed(question: Question, *_: object) -> Statements:
+def _printed(question: Question, *rest: object) -> Statements:
     found = from_text(replace(question, covering=question.asked)).statements.values()
     return Statements({name: seen for each in found for name, seen in each.constants.items()})
 
@@ -77,7 +77,7 @@ def _bench(store: Path) -> Workbench:
 def perform(order: performing.Order, send: performing.Send) -> performing.Outcome:
     """A command as a run's child carries it out, with only the agent and Lean replaced."""
 
-    def call(agent: object, request: Request, on_transcript: OnTranscript, *_: object) -> Reply:
+    def call(agent: object, request: Request, on_transcript: OnTranscript, *rest: object) -> Reply:
         assert isinstance(order.command, commands.Call)
         for _ in range(_ENTRIES):
             on_transcript(Entry("text", _WORDS))

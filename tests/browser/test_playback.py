@@ -188,6 +188,7 @@ def test_a_check_plays_live_while_it_runs(site, visit, monkeypatch):
 
 
 @pytest.mark.lean
+@pytest.mark.thorough
 def test_measuring_a_chain_runs_it_both_ways(tmp_path, visit, serve):
     files = theorem("Low", "1 = 1", "rfl") | theorem("Top", "1 = 1", "exact Low", ["Low"])
     folder = write(tmp_path / "small", files | {"lean-toolchain": "leanprover/lean4:v4.33.0\n"})

@@ -51,6 +51,7 @@ def test_the_example_verifies_and_a_planted_sorry_is_traced_to_its_node(serve, e
         expect(page.locator(".facts strong").nth(1)).to_have_text("3 of 4 targets")
 
 
+@pytest.mark.thorough
 def test_a_commands_error_shows_at_its_line_and_the_mend_is_checked_fast(serve, tmp_path, visit):
     folder = small(tmp_path, theorem("T", "1 = 2", "skip\n  exact nonsense"))
     server = serve(folder)

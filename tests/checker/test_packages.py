@@ -132,6 +132,7 @@ def test_a_pinned_package_is_built_once_and_mounted_read_only(tmp_path, toolchai
     assert "Read-only file system" in altered.log
 
 
+@pytest.mark.thorough
 def test_packages_of_packages_and_other_libraries_can_be_imported(tmp_path, toolchain, any_sandbox):
     inner = {f"lean/{name}": text for name, text in SMALL.items()}
     small = publish(tmp_path / "small", inner, inherited=True, subDir="lean")

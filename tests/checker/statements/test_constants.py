@@ -23,6 +23,7 @@ FILES = (
 @pytest.mark.lean
 @pytest.mark.slow
 @pytest.mark.usefixtures("toolchain", "any_sandbox")
+@pytest.mark.thorough
 def test_a_rejected_tablet_has_its_constants_and_so_has_each_level_of_a_chain():
     holes = node("Open", "theorem Open : Half 1 = 0 := sorry", "Half")
     holes |= node("Used", "theorem Used : 9 < 10 := known\nunsafe axiom absent : False", "Axioms")

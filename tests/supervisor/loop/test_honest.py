@@ -116,6 +116,7 @@ def test_a_run_killed_again_and_again_has_the_same_history(paper, folder, tmp_pa
     assert Errand.objects.filter(job__lapses__gt=0).count() >= 3
 
 
+@pytest.mark.thorough
 def test_a_run_starts_from_a_tablet_and_notices_a_withdrawal_at_the_last_moment(start, folder):
     toml = f'[[targets]]\nlabel = "{TARGET}"\nnodes = ["Main"]\n'
     project = {
