@@ -14,7 +14,7 @@ from checker.names import Name
 from checker.terms import Block, Constant, Export
 
 _VERSION = "trellis meaning 1"
-_AUXILIARY = re.compile(r"_.*|(match|proof)(_[0-9]+)+", re.S)
+AUXILIARY = re.compile(r"_.*|(match|proof)(_[0-9]+)+", re.S)
 _ERASED = digest("proof")
 _NO_ZEROS: frozenset[Name] = frozenset()
 
@@ -60,7 +60,7 @@ class Meanings:
         # A definition is its value. Two types or opaque constants can be alike and yet not equal,
         # so those keep their names even when private.
         nameless = self._export.constants[name].kind == "definition" and any(
-            _AUXILIARY.fullmatch(str(part)) for part in names.split(name)
+            AUXILIARY.fullmatch(str(part)) for part in names.split(name)
         )
         return digest(self._blocks[block], "" if nameless else name)
 

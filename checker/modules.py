@@ -66,12 +66,9 @@ class Modules:
         self.packages = packages = packages or fetch_packages(
             source, check.toolchain, check.sandbox, check.log, check.stop
         )
-
-        def fetched(root: str) -> bool:
-            return any(root.startswith(f"{mount.target}/") for mount in packages.mounts)
-
+        fetched = packages.mounted_path
         # A package that lies inside the tablet is built as a part of it.
-        inner = [root.split("/.lake/")[0] for root in packages.lean_path if not fetched(root)]
+        inner = [root.split("/.lake/")[0] for root in packages.lean_path if root not in fetched]
         self._files: dict[Name, tuple[str, str]] = {}
         for root in ("", *(f"{folder.removeprefix('/work/')}/" for folder in inner)):
             for file in sources:
@@ -82,7 +79,7 @@ class Modules:
         # The first entry that has a module's root is the only one that Lean tries. So no package
         # can stand in for the toolchain's library, or for a node.
         (self._output / "Tablet").mkdir()
-        path = [f"{check.toolchain.root}/lib/lean", _OUTPUT, *filter(fetched, packages.lean_path)]
+        path = [f"{check.toolchain.root}/lib/lean", _OUTPUT, *fetched]
         mounts = [Mount(source, _SOURCE), Mount(self._output, _OUTPUT), *packages.mounts]
         self.built = Built(mounts, {"LEAN_PATH": ":".join(path)})
 

@@ -40,6 +40,12 @@ class Packages:
     lean_path: tuple[str, ...] = ()
     key: str = ""
 
+    @property
+    def mounted_path(self) -> list[str]:
+        """The part of `lean_path` that lies in `mounts`, and not in the project."""
+        inside = tuple(f"{mount.target}/" for mount in self.mounts)
+        return [root for root in self.lean_path if root.startswith(inside)]
+
 
 def fetch_packages(
     project: Path,

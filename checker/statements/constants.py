@@ -1,25 +1,22 @@
 """The part of `Statements` that is read from the export alone, with no Lean."""
 
-import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from checker import names
 from checker.closure import meaning_mentions
-from checker.meaning import Meanings
+from checker.meaning import AUXILIARY, Meanings
 from checker.names import Name
 from checker.result import Undecided
 from checker.statements.report import Seen, Statements
 from checker.terms import Export, walk
-
-_MADE = re.compile(r"_.*|(match|proof)(_[0-9]+)+", re.S)
 
 
 def is_auxiliary(name: Name, kind: str) -> bool:
     """A person wrote a private declaration, though its name too starts with `_`."""
     parts = names.split(name)
     written = parts[parts[:1] == ["_private"] :]
-    return kind in ("definition", "theorem") and any(_MADE.fullmatch(str(p)) for p in written)
+    return kind in ("definition", "theorem") and any(AUXILIARY.fullmatch(str(p)) for p in written)
 
 
 def read_statements(

@@ -70,12 +70,7 @@ def _ask(
 ) -> None:
     program = build_examiner(check.toolchain, check.sandbox, check.log, check.stop)
     packages, seen = subject.packages, answers.given.constants
-    fetched = [
-        root
-        for root in packages.lean_path
-        if any(root.startswith(f"{mount.target}/") for mount in packages.mounts)
-    ]
-    path = [f"{check.toolchain.root}/lib/lean", _EXAMINER, *fetched]
+    path = [f"{check.toolchain.root}/lib/lean", _EXAMINER, *packages.mounted_path]
     kinds = {i: seen[name].kind for i, name in subject.constants.items() if name in seen}
     job = subject.job | {
         "words": [kinds.get(i, "") for i in range(len(subject.job["names"]))],
