@@ -101,6 +101,7 @@ class Errand(models.Model):
     outcome = models.TextField(blank=True, help_text="A line on how it ended.")
     started = models.DateTimeField(null=True)
     ended = models.DateTimeField(null=True)
+    playback = models.CharField(max_length=64, blank=True, help_text="Its check's timeline.")
 
     # For the call of an agent.
     role = models.CharField(max_length=20, blank=True)

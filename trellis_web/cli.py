@@ -17,11 +17,13 @@ COMMANDS = {
     "serve": ("trellis_web.commands.serve", "start the site and its worker"),
     "inspect": ("tablet.commands.inspect", "list a tablet's nodes, targets, closures and problems"),
     "paper": ("tablet.commands.paper", "list a manuscript's results, and what changed"),
+    "publish": ("trellis_web.commands.publish", "write a tablet as a static site"),
     "compare": ("checker.commands.compare", "judge a solution against a challenge"),
     "verify": ("checker.commands.verify", "run the trusted check of a tablet's targets"),
     "flags": ("review.commands.flags", "list what a reader could misread in each statement"),
     "certificate": ("review.commands.certificate", "verify a ratification offline"),
     "run": ("supervisor.commands.run", "start or resume a run, from a manuscript to a tablet"),
+    "revise": ("supervisor.commands.revise", "bring a tablet up to a new manuscript"),
     "inbox": ("supervisor.commands.inbox", "serve a run's requests to an outside agent"),
     "model": ("checker.commands.model", "print the timing model of a chain of checks"),
     "chain": ("checker.commands.chain", "check the levels of a chain, and record the timeline"),
@@ -31,6 +33,8 @@ COMMANDS = {
     "doctor": ("checker.commands.doctor", "say what a check lacks, and how to get it"),
     "account": ("trellis_web.commands.account", "make an account, and print its sign-in link"),
     "worker": ("trellis_web.commands.worker", "run a Celery worker"),
+    "backup": ("trellis_web.commands.backup", "write all that the site stores to one file"),
+    "restore": ("trellis_web.commands.restore", "fill an empty site from a backup"),
     "manage": ("trellis_web.commands.manage", "run one of Django's own commands"),
 }
 

@@ -34,6 +34,8 @@ INSTALLED_APPS = [
     "django_htmx",
     "trellis_web.accounts",
     "trellis_web.jobs",
+    "trellis_web.storage",
+    "trellis_web.gallery",
     "tablet",
     "checker",
     "review",
@@ -100,6 +102,7 @@ SESSION_COOKIE_NAME = "trellis_session"
 CSRF_COOKIE_NAME = "trellis_csrf"
 
 TIME_ZONE = "UTC"
+LOCALE_PATHS = [Path(__file__).parent / "locale"]
 
 STATIC_URL = "/static/"
 STATIC_ROOT = HOME / "static"
@@ -117,7 +120,7 @@ CELERY_BROKER_URL = "memory://localhost/"
 CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.05}
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_POOL = "threads"
-CELERY_WORKER_CONCURRENCY = 8
+CELERY_WORKER_CONCURRENCY = 128
 CELERY_WORKER_PREFETCH_MULTIPLIER = 0
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 

@@ -18,8 +18,10 @@ urlpatterns = [
     path("account/", include("trellis_web.accounts.urls")),
     path("jobs/", include("trellis_web.jobs.urls")),
     path("", include("tablet.urls")),
+    path("", include("tablet.history.urls")),
     path("", include("checker.urls")),
     path("", include("review.urls")),
     path("", include("supervisor.urls")),
     path("", include("review.certificates.urls")),
+    path("", include("trellis_web.gallery.urls")),
 ]

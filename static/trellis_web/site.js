@@ -5,6 +5,7 @@ import "../tablet/math.js";
 import "../tablet/preview.js";
 import "../tablet/live-search.js";
 import "../tablet/graph-view.js";
+import "../tablet/history/loader.js";
 import "../checker/playback/loader.js";
 import "../review/kept-text.js";
 import "../review/live-review.js";

@@ -3,7 +3,7 @@
 An edit is only a candidate version until `adopt`, so refusing one has nothing to undo.
 """
 
-from supervisor.kernel import dispatch, edits, focus, gates
+from supervisor.kernel import dispatch, edits, focus, gates, revision
 from supervisor.kernel.answers import clip
 from supervisor.kernel.copying import replace
 from supervisor.kernel.draft import Draft
@@ -14,7 +14,8 @@ from supervisor.kernel.terms import Attempt, Opinion, Phase, Scope, ScopeKind, S
 
 
 def start(state: State, event: Started) -> State:
-    return State(config=event.config, cycle=1, draft=Draft(version=event.version))
+    draft = Draft(version=event.version)
+    return State(config=event.config, cycle=1, draft=draft, heritage=event.heritage)
 
 
 def unusable(state: State, event: Inspected) -> bool:
@@ -39,7 +40,7 @@ def take_survey(state: State, event: Inspected) -> State:
             if draft.nodes[name].kind != "definition":
                 state = gates.rule(state, Gate.SUBSTANTIVENESS, name, waiver)
                 state = gates.rule(state, Gate.CORRESPONDENCE, name, waiver)
-    return replace(state, last=draft)
+    return revision.inherit(replace(state, last=draft))
 
 
 def first_task(state: State, event: Inspected) -> State:

@@ -43,6 +43,7 @@ def _call(state: State, ticket: Ticket) -> dict[str, Any]:
         "plan": state.plan,
         "notes": _newest(state.notes),
         "refusal": ticket.refusal,
+        "heritage": state.heritage,
     }
 
 

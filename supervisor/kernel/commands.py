@@ -6,6 +6,7 @@ A command holds all that the kernel knows and its prompt needs. Every list in it
 from dataclasses import dataclass
 from typing import Literal
 
+from supervisor.kernel.heritage import Heritage
 from supervisor.kernel.survey import Gate
 from supervisor.kernel.terms import Attempt, Note, Phase, Scope, ScopeKind, Task, Verdict
 
@@ -27,6 +28,7 @@ class Call(Command):
     plan: str = ""  # the auditor's
     notes: tuple[Note, ...] = ()  # the newest of people's words, oldest first
     refusal: str = ""  # why the last answer to this question was refused
+    heritage: Heritage | None = None  # if the run revises a tablet
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -52,6 +52,7 @@ class Config:
     # How many judges vote at a gate, where it is more than one. Lanes count from 0.
     lanes: tuple[tuple[Gate, int], ...] = ()
     judges_at_once: int = 1
+    workers: int = 1  # with more, open nodes are attempted at once
     tactics: bool = True  # whether `tactics` tries a node before a paid worker does
     # Whether theorems that were closed before the run began pass their gates unasked.
     waive_closed: bool = False

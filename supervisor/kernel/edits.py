@@ -7,7 +7,7 @@ surveys show, such as a meaning that a new import has changed.
 from collections.abc import Iterator
 from itertools import islice
 
-from supervisor.kernel import gates
+from supervisor.kernel import gates, revision
 from supervisor.kernel.answers import clip
 from supervisor.kernel.draft import Draft
 from supervisor.kernel.events import Inspected
@@ -33,6 +33,7 @@ def _faults(state: State, event: Inspected) -> Iterator[str]:
     may_move = state.phase is Phase.STATING or task.scope.kind is ScopeKind.COARSE_RESTRUCTURE
     yield from target_faults(old, new, may_move=may_move)
     yield from _outside_scope(old, event.change, task.scope)
+    yield from revision.faults(state, old, new, event.change)
     if state.phase is Phase.PROVING:
         yield from (f"No node covers {label} any more." for label, pin in new.pins if not pin)
         yield from _unfit_nodes(old, new, event.change, task)

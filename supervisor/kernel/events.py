@@ -6,6 +6,7 @@ from typing import Literal
 
 from supervisor.kernel.answers import AuditorAnswer, JudgeAnswer, ReviewerAnswer, WorkerAnswer
 from supervisor.kernel.config import Budget, Config, Usage
+from supervisor.kernel.heritage import Heritage
 from supervisor.kernel.survey import Change
 
 FailureKind = Literal["garbage", "transport", "rate-limit", "quota", "time-out", "not-set-up"]
@@ -22,6 +23,7 @@ class Started(Event):
 
     config: Config
     version: str
+    heritage: Heritage | None = None
 
 
 # From people

@@ -14,6 +14,7 @@ from supervisor.kernel.config import Config, Usage
 from supervisor.kernel.copying import replace
 from supervisor.kernel.draft import Draft
 from supervisor.kernel.events import SentBack
+from supervisor.kernel.heritage import Heritage
 from supervisor.kernel.survey import Gate, Survey
 from supervisor.kernel.terms import Attempt, Note, Opinion, Phase, Task
 
@@ -125,6 +126,7 @@ class State:
     stage: Stage = Stage.NEW
     cycle: int = 0
     pause: Pause | None = None
+    heritage: Heritage | None = None
 
     # The tablet, and the earlier versions that a rewind can reach.
     draft: Draft = field(default_factory=Draft)

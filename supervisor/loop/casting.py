@@ -36,12 +36,15 @@ def budget_of(settings: Settings) -> Budget:
     return Budget(calls=given.calls, tokens=given.tokens, dollars=given.dollars, seconds=seconds)
 
 
-def config_of(settings: Settings, budget: Budget | None, judges: int, is_adopted: bool) -> Config:
+def config_of(
+    settings: Settings, budget: Budget | None, judges: int, is_adopted: bool, workers: int = 1
+) -> Config:
     lanes = {Gate(gate): len(settings.lanes(gate)) for gate in GATES}
     return Config(
         budget=budget or budget_of(settings),
         lanes=tuple((gate, count) for gate, count in lanes.items() if count > 1),
         judges_at_once=judges,
+        workers=workers,
         tactics=settings.roles.tactics,
         waive_closed=is_adopted,
     )

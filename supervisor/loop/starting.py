@@ -48,6 +48,7 @@ def start(
     record: Path | None = None,
     lake: Path | None = None,
     judges: int = 1,
+    workers: int = 1,
     on_loopback: bool = False,
     is_example: bool = False,
 ) -> Run:
@@ -59,7 +60,7 @@ def start(
     copied, so an upload may be deleted afterwards. A Refusal leaves nothing written.
     """
     run = Run(owner=owner, agents=placed(agents), record=placed(record), is_example=is_example)
-    config = casting.config_of(errands.settings_of(run), budget, judges, is_adopted=paper is None)
+    config = casting.config_of(errands.settings_of(run), budget, judges, paper is None, workers)
     manuscript = read_manuscript(paper) if isinstance(paper, Path) else paper
     if manuscript:
         targets = targets or theorems_of(manuscript)
