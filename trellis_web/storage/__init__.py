@@ -1,0 +1,1 @@
+"""What several machines share, since they share no disk."""
