@@ -1,15 +1,32 @@
-"""Settings for one process on SQLite, with everything kept in `TRELLIS_HOME`."""
+"""With no variable set: one process on SQLite, with everything kept in `TRELLIS_HOME`.
+
+docs/deploying.md lists the variables.
+"""
 
 import secrets
 from pathlib import Path
+from typing import Any
 
-import environ
+from django.http.request import split_domain_port
 from filelock import FileLock
 
+from trellis_web import environment
+from trellis_web.environment import read
 from trellis_web.home import SHIPPED, home
 
-env = environ.Env()
 HOME = home()
+
+_postgres = read(
+    "DATABASE_URL", environment.database, {}, "like postgres://USER:PASSWORD@HOST:5432/NAME"
+)
+REDIS_URL = read("REDIS_URL", environment.redis, "", "like redis://:PASSWORD@HOST:6379/0")
+SITE_URL = read("TRELLIS_URL", environment.origin, "", "like https://HOST, with no path")
+
+SHARED = bool(_postgres)
+"""Other hosts may use this database, and they see none of this one's files."""
+
+PERSONAL = not SHARED and not SITE_URL
+"""The site serves whoever sits at this machine. Otherwise loopback is just where the proxy is."""
 
 
 def _stored_secret(path: Path) -> str:
@@ -20,9 +37,13 @@ def _stored_secret(path: Path) -> str:
         return path.read_text()
 
 
-SECRET_KEY = _stored_secret(HOME / "secret-key")
-DEBUG = env.bool("TRELLIS_DEBUG", default=False)
+SECRET_KEY = read("TRELLIS_SECRET_KEY", str, "") or _stored_secret(HOME / "secret-key")
+DEBUG = read("TRELLIS_DEBUG", environment.flag, False)
+
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+if SITE_URL:
+    ALLOWED_HOSTS.append(split_domain_port(SITE_URL.partition("://")[2])[0])
+    CSRF_TRUSTED_ORIGINS = [SITE_URL]
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -73,21 +94,20 @@ TEMPLATES = [
     }
 ]
 
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": HOME / "trellis.sqlite3",
-        "CONN_MAX_AGE": None,
-        "OPTIONS": {
-            "init_command": "PRAGMA journal_mode=WAL",
-            # A transaction that reads first and then writes cannot wait for the lock, only fail.
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 30,
-        },
-        # An in-memory database has other locks than the real one, and tests use threads.
-        "TEST": {"NAME": HOME / "test.sqlite3"},
-    }
+_sqlite = {
+    "ENGINE": "django.db.backends.sqlite3",
+    "NAME": HOME / "trellis.sqlite3",
+    "CONN_MAX_AGE": None,
+    "OPTIONS": {
+        "init_command": "PRAGMA journal_mode=WAL",
+        # A transaction that reads first and then writes cannot wait for the lock, only fail.
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+    },
+    # An in-memory database has other locks than the real one, and tests use threads.
+    "TEST": {"NAME": HOME / "test.sqlite3"},
 }
+DATABASES = {"default": _postgres or _sqlite}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 AUTH_USER_MODEL = "accounts.User"
@@ -108,13 +128,21 @@ STATIC_URL = "/static/"
 STATIC_ROOT = HOME / "static"
 STATICFILES_DIRS = [SHIPPED / "static"]
 MEDIA_ROOT = HOME / "files"
+_storage = (
+    "trellis_web.storage.backend.DatabaseStorage"
+    if SHARED
+    else "django.core.files.storage.FileSystemStorage"
+)
 STORAGES = {
-    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "default": {
+        "BACKEND": read("TRELLIS_STORAGE", str, _storage),
+        "OPTIONS": read("TRELLIS_STORAGE_OPTIONS", environment.mapping, {}, "a JSON object"),
+    },
     "staticfiles": {"BACKEND": "whitenoise.storage.CompressedStaticFilesStorage"},
 }
 WHITENOISE_USE_FINDERS = DEBUG
 
-CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
+CHANNEL_LAYERS: dict[str, Any] = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
 
 CELERY_BROKER_URL = "memory://localhost/"
 CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.05}
@@ -124,7 +152,17 @@ CELERY_WORKER_CONCURRENCY = 128
 CELERY_WORKER_PREFETCH_MULTIPLIER = 0
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 
-JOB_LEASE_SECONDS = env.float("TRELLIS_LEASE_SECONDS", default=15.0)
+if REDIS_URL:
+    # The other layer of channels-redis times out while it is idle.
+    CHANNEL_LAYERS["default"] = {
+        "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
+        "CONFIG": {"hosts": [REDIS_URL], "prefix": "trellis"},
+    }
+    CELERY_BROKER_URL = REDIS_URL
+    CELERY_BROKER_TRANSPORT_OPTIONS = {}
+    CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+
+JOB_LEASE_SECONDS = read("TRELLIS_LEASE_SECONDS", float, 15.0, "a number")
 
 LOGGING = {
     "version": 1,
