@@ -31,7 +31,7 @@ class Cover:
 @_closed
 @dataclass(frozen=True, slots=True)
 class WorkerAnswer:
-    outcome: Literal["valid", "stuck", "needs-restructure"]
+    outcome: Literal["valid", "stuck", "needs-restructure", "false"]
     report: Annotated[str, _says("What you did, or what stopped you. The reviewer reads this.")]
     coverage: Annotated[
         tuple[Cover, ...], _says("The targets whose covering nodes you set or changed, if any.")
@@ -57,9 +57,9 @@ class Ruling:
 @dataclass(frozen=True, slots=True)
 class ReviewerAnswer:
     reason: Annotated[str, _says("Why you decide so, in a sentence or two.")]
-    action: Literal["continue", "advance", "need-input", "done"]
+    action: Literal["continue", "advance", "need-input", "done", "withdraw"]
     message: Annotated[
-        str, _says("For continue, the worker's instructions. For need-input, the question.")
+        str, _says("For need-input, the question. Otherwise, the worker's instructions.")
     ]
     node: Annotated[str, _says("The node to work on next. It may be empty outside proving.")]
     scope: Literal["global", "targeted", "local", "restructure", "coarse-restructure", "cleanup"]

@@ -8,7 +8,17 @@ from typing import Literal
 
 from supervisor.kernel.heritage import Heritage
 from supervisor.kernel.survey import Gate
-from supervisor.kernel.terms import Attempt, Note, Phase, Scope, ScopeKind, Task, Verdict
+from supervisor.kernel.terms import (
+    Approach,
+    Attempt,
+    Concern,
+    Note,
+    Phase,
+    Scope,
+    ScopeKind,
+    Task,
+    Verdict,
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -16,7 +26,7 @@ class Command:
     id: int  # counts from 1 within a run. Asking again makes a new command.
     cycle: int
     phase: Phase
-    version: str  # the tablet as it stands, whose survey is `state.survey`
+    version: str  # the tablet as it stood when the command was sent
     wait_seconds: int = 0  # how long to wait first, after a failure in transport
 
 
@@ -41,6 +51,10 @@ class CallWorker(Call):
     blockers: tuple[Verdict, ...] = ()  # those to mend
     failure: Attempt | None = None  # the last attempt, if it was at this node and was not kept
     sketches_allowed: bool = False
+    # These are set for one of many workers, whose base is `version`.
+    seat: int | None = None  # from 0
+    approach: Approach | None = None  # advice: what binds is the task
+    seconds: int | None = None  # its budget, after which it ends in a time-out
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -73,6 +87,8 @@ class Overview:
     attempt: Attempt | None = None  # the last one
     idle: int = 0  # attempts since the last progress
     history: tuple[str, ...] = ()  # a line for each recent attempt, rewind or reset
+    concerns: tuple[Concern, ...] = ()
+    attempted: tuple[str, ...] = ()  # the nodes that workers are on meanwhile
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -86,6 +102,7 @@ class Legal:
     rewinds: tuple[str, ...] = ()  # of "checkpoint" and "clean"
     rulings: tuple[str, ...] = ()  # ids of the blockers that are split
     revotes: tuple[str, ...] = ()  # ids of the blockers that may have a fresh vote
+    splits: tuple[str, ...] = ()  # the nodes whose split `withdraw` may name
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -122,9 +139,34 @@ class Inspect(Command):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Admit(Command):
+    """Lay the edit from `base` to `candidate` over `version`, and go on as for Inspect.
+
+    The node's own files replace those in `version`, even if it has been split since `base`. Nodes
+    that this leaves with no importer, and that cover no target, are dropped in turn. Ends in
+    Admitted. The tablet stands still meanwhile, so `state.survey` is that of `version`.
+    """
+
+    base: str
+    candidate: str
+    scope: Scope  # local, and its node is the obligation
+    attempt: int  # the id of the CallWorker
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CheckChain(Command):
+    """Check levels that one admission has closed together. Ends in Checked."""
+
+    nodes: tuple[str, ...]  # each after those of them that it imports
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Reset(Command):
     """Give a node its files of the version `ratified`, remove the nodes that no target then
-    reaches, build and survey. Ends in Inspected, with the new version."""
+    reaches, build and survey. Ends in Inspected, with the new version.
+
+    To withdraw a split, `ratified` is the last version before it.
+    """
 
     node: str
     ratified: str

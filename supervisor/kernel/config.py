@@ -42,6 +42,8 @@ class Bounds:
     cleanups: int = 20  # cycles of cleanup, before the reviewer must finish
     rejections: int = 3  # by the final check, before a pause
     cycles: int = 2000  # before a pause, however well the run goes
+    stale: int = 3  # results for one node that no longer fit, before the reviewer hears of it
+    attempt_seconds: int = 3600  # for each attempt of many workers, which is then stuck
     backoff: int = 5  # seconds before a failed call is made again, tripled each time
 
 

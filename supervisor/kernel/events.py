@@ -38,10 +38,11 @@ class Paused(Event):
 
 @dataclass(frozen=True, slots=True)
 class Resumed(Event):
-    """Go on. A budget replaces the run's, whether or not the run was paused."""
+    """Go on. A budget or a number of workers replaces the run's, paused or not."""
 
     budget: Budget | None = None
     by: str = ""
+    workers: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +100,14 @@ class Withdrawn(Event):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Stopped(Event):
+    """What a call had cost when the kernel cancelled it. Harmless for any other id, or twice."""
+
+    id: int
+    usage: Usage
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Result(Event):
     """The end of the command with this id. Only the first for an id counts."""
 
@@ -130,6 +139,14 @@ class Inspected(Result):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Admitted(Inspected):
+    """Ends Admit: stale, or with faults, or else with the new version and its change."""
+
+    stale: str = ""  # why the edit no longer fits, through no fault of its worker
+    shared: tuple[str, ...] = ()  # nodes that it adds, and that the tablet has gained just so
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Judged(Result):
     answer: JudgeAnswer
 
@@ -151,5 +168,7 @@ class Done(Result):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Checked(Result):
+    """Ends FinalCheck and CheckChain."""
+
     verdict: Literal["accepted", "rejected", "undecided"]
     message: str = ""

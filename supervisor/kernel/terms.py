@@ -6,6 +6,9 @@ from typing import Literal
 
 from supervisor.kernel.survey import Gate
 
+Approach = Literal["outright", "split", "ordered"]
+"""What is asked of one of many workers. `ordered` is a task that the reviewer wrote."""
+
 
 class Phase(StrEnum):
     STATING = "stating"
@@ -75,13 +78,36 @@ class Task:
 class Attempt:
     """How a worker's attempt ended. Its diff is that from `base` to `candidate`."""
 
-    outcome: Literal["valid", "invalid", "stuck", "needs-restructure"]
+    outcome: Literal["valid", "invalid", "stuck", "needs-restructure", "false", "stale"]
     node: str = ""
     report: str = ""  # the worker's own words
-    faults: tuple[str, ...] = ()  # why it was invalid
+    faults: tuple[str, ...] = ()  # why it was invalid or stale
     base: str = ""
     candidate: str = ""  # empty if nothing came back
     by_tactics: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Concern:
+    """An open node that many workers have given up, until the reviewer acts."""
+
+    node: str
+    attempt: Attempt  # the last at it, whose outcome says why
+    parents: tuple[str, ...] = ()  # the nearest nodes whose admitted splits rest on it
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ending:
+    """How the attempt of one of many workers ended. A `failed` call is made again."""
+
+    id: int  # of its CallWorker
+    seat: int
+    node: str
+    approach: Approach
+    outcome: Literal[
+        "admitted", "stale", "invalid", "stuck", "needs-restructure", "false", "cancelled", "failed"
+    ]
+    why: str = ""
 
 
 class Status(StrEnum):

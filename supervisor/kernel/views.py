@@ -123,6 +123,10 @@ def describe(command: commands.Command) -> str:
             return f"{what} {command.subject}{lane}"
         case commands.Reset():
             return f"Resetting {command.node}"
+        case commands.Admit():
+            return f"Admitting the result for {command.scope.node}"
+        case commands.CheckChain(nodes=nodes):
+            return f"Checking the chain from {nodes[0]} to {nodes[-1]}"
         case commands.Checkpoint():
             return f"Checkpoint {command.number}"
     return _TITLES[type(command)]
