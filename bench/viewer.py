@@ -4,26 +4,20 @@ For each size it starts a real `trellis serve` on a fresh home, and drives Chrom
 """
 
 import argparse
-import os
 import random
-import re
 import shutil
-import sqlite3
 import statistics
-import subprocess
-import sys
 import tempfile
 import threading
 import time
-import urllib.request
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
 from playwright.sync_api import Page, sync_playwright
 
 from bench.make_tablet import make_tablet
+from bench.sites import Site, percentiles, serving, wait
 
 _MEGABYTE = 1024 * 1024
 
@@ -47,15 +41,14 @@ _LOADED = """() => [...performance.getEntriesByType("navigation"),
   .reduce((sum, entry) => sum + entry.transferSize, 0)"""
 
 
-class Site:
-    def __init__(self, home: Path, process: subprocess.Popen[str]) -> None:
-        assert process.stdout
-        self.home = home
-        self.url = re.findall(r"http://[\d.:]+", process.stdout.readline())[0]
+class _Scale:
+    """The most memory that a server has held, alone and with its children."""
+
+    def __init__(self, pid: int) -> None:
         self.peak = self.own_peak = 0
         # Finding them scans every process, which would disturb the clicks.
         self.weighs_children = True
-        threading.Thread(target=self._weigh, args=[process.pid], daemon=True).start()
+        threading.Thread(target=self._weigh, args=[pid], daemon=True).start()
 
     def _weigh(self, pid: int) -> None:
         server = psutil.Process(pid)
@@ -69,59 +62,12 @@ class Site:
                 self.peak = max(self.peak, own + sum(c.memory_info().rss for c in children))
             time.sleep(0.1)
 
-    def get(self, path: str) -> str:
-        with urllib.request.urlopen(self.url + path) as response:
-            return str(response.read().decode())
-
-    def ask(self, sql: str) -> object:
-        with closing(sqlite3.connect(self.home / "trellis.sqlite3", timeout=30)) as database:
-            return database.execute(sql).fetchone()[0]
-
-    def seconds_since_import_began(self) -> float:
-        sql = "SELECT max(julianday(created)) FROM jobs_job WHERE kind = 'import'"
-        return time.time() - (float(str(self.ask(sql))) - 2440587.5) * 86400
-
-    def wait_for_jobs(self) -> None:
-        _wait(lambda: not self.ask("SELECT count(*) FROM jobs_job WHERE ended IS NULL"))
-
-
-def _wait(condition: Callable[[], object]) -> None:
-    deadline = time.monotonic() + 1000
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-@contextmanager
-def _serving(tablet: Path) -> Iterator[Site]:
-    command = [
-        sys.executable,
-        "-m",
-        "trellis_web",
-        "serve",
-        str(tablet),
-        "--no-browser",
-        "--port=0",
-    ]
-    with tempfile.TemporaryDirectory() as home:
-        environment = os.environ | {"TRELLIS_HOME": home, "PYTHONDONTWRITEBYTECODE": ""}
-        with subprocess.Popen(
-            command, env=environment, stdout=subprocess.PIPE, text=True
-        ) as server:
-            try:
-                yield Site(Path(home), server)
-            finally:
-                server.terminate()
-
 
 def _until_readable(site: Site, node: str, snapshots: int, text: str) -> float:
-    _wait(lambda: site.ask("SELECT count(*) FROM tablet_snapshot") == snapshots)
+    wait(lambda: site.ask("SELECT count(*) FROM tablet_snapshot") == snapshots)
     assert text in site.get(f"/t/big/n/{node}/")
-    return site.seconds_since_import_began()
-
-
-def _percentiles(values: list[float]) -> str:
-    return f"{statistics.median(values):.0f} / {statistics.quantiles(values, n=20)[-1]:.0f} ms"
+    began = site.ask("SELECT max(julianday(created)) FROM jobs_job WHERE kind = 'import'")
+    return time.time() - (float(began) - 2440587.5) * 86400
 
 
 def _in_browser(page: Page, site: Site, nodes: list[str]) -> dict[str, str]:
@@ -134,7 +80,7 @@ def _in_browser(page: Page, site: Site, nodes: list[str]) -> dict[str, str]:
         page.wait_for_timeout(400)
     return {
         "first load, compressed, without fonts": f"{loaded / 1024:.0f} KB",
-        "click until the maths shows, median / 95th percentile": _percentiles(clicks),
+        "click until the maths shows, median / 95th percentile": percentiles(clicks),
         "formulas that failed": str(failed),
     }
 
@@ -145,13 +91,14 @@ def _timed(site: Site, paths: list[str]) -> str:
         start = time.perf_counter()
         site.get(path)
         times.append((time.perf_counter() - start) * 1000)
-    return _percentiles(times)
+    return percentiles(times)
 
 
 def measure(tablet: Path, clicks: int) -> dict[str, str]:
     names = sorted(path.stem for path in tablet.glob("Tablet/*.lean") if path.stem != "Preamble")
     nodes = random.Random(0).sample(names, min(clicks + 1, len(names)))
-    with _serving(tablet) as site:
+    with serving(tablet) as site:
+        scale = _Scale(site.process.pid)
         first = _until_readable(site, nodes[0], 1, 'class="lean')
         start = time.monotonic()
         site.wait_for_jobs()
@@ -163,7 +110,7 @@ def measure(tablet: Path, clicks: int) -> dict[str, str]:
             side.write_text(side.read_text().replace("-- [TABLET", f"-- Edit{edit}\n-- [TABLET"))
             again.append(_until_readable(site, node, edit, f"Edit{edit}"))
             site.wait_for_jobs()
-        site.weighs_children = False
+        scale.weighs_children = False
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
             in_browser = _in_browser(browser.new_page(), site, nodes)
@@ -176,8 +123,8 @@ def measure(tablet: Path, clicks: int) -> dict[str, str]:
             "search as you type, median / 95th percentile": _timed(site, searches),
             "a node's graph, median / 95th percentile": _timed(site, graphs),
             "the whole graph's layout, in the background": layout,
-            "peak memory, the server alone": f"{site.own_peak / _MEGABYTE:.0f} MB",
-            "peak memory, with the import's process": f"{site.peak / _MEGABYTE:.0f} MB",
+            "peak memory, the server alone": f"{scale.own_peak / _MEGABYTE:.0f} MB",
+            "peak memory, with the import's process": f"{scale.peak / _MEGABYTE:.0f} MB",
         }
 
 
