@@ -12,16 +12,18 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from supervisor.workbench._layout import is_empty
 from supervisor.workbench._store import Files, Store, changed_paths
 from supervisor.workbench.edits import Candidate, CannotDecide, Coverage, Fault, describe
 
 if TYPE_CHECKING:
+    from checker.chain import Chain
     from checker.result import Verification
     from supervisor.kernel.survey import Survey
     from supervisor.kernel.terms import Scope
+    from supervisor.workbench._admitting import Admission
     from supervisor.workbench.findings import Answer, Probe, Question
     from supervisor.workbench.manuscripts import Manuscript
     from tablet.edition import Edition
@@ -135,6 +137,16 @@ class Workbench:
         old, new = self.files(base), self.files(candidate)
         return Inspection(*inspect(old, new, scope, sketches_allowed, self._probe))
 
+    def admit(self, version: str, base: str, candidate: str, scope: "Scope") -> "Admission":
+        """Lays the edit from `base` to `candidate` over `version`, and inspects the result.
+
+        It removes the nodes that only the replaced proof of `scope.node` needed. Raises
+        `CannotDecide`.
+        """
+        from supervisor.workbench._admitting import admit
+
+        return admit(self._store, version, base, candidate, scope, self._probe)
+
     def survey(self, version: str) -> "Survey":
         """Of any version, whatever its faults. A node that the checker refuses is open."""
         from supervisor.workbench._inspecting import survey
@@ -186,6 +198,14 @@ class Workbench:
         from supervisor.workbench._showing import examine
 
         return examine(self.files(version), self._stop, self._log)
+
+    def check_chain(
+        self, version: str, levels: Sequence[str], watch: Callable[[dict[str, Any]], None]
+    ) -> "Chain":
+        """Gives each of these nodes, lowest first, its own verdict. `watch` hears the timeline."""
+        from supervisor.workbench._showing import check_levels
+
+        return check_levels(self.files(version), levels, watch, self._stop, self._log)
 
     def final_check(
         self,

@@ -44,6 +44,13 @@ def inspect(
     old, new = sheets_of(base), sheets_of(candidate)
     if faults := text_faults(old, new, scope, sketches):
         return tuple(faults), None
+    return check(old, new, scope, probe)
+
+
+def check(
+    old: Sheets, new: Sheets, scope: Scope, probe: Probe
+) -> tuple[tuple[Fault, ...], Survey | None]:
+    """The checker's part, for an edit whose text is in order."""
     before, after = _settled(Findings(old), probe), Findings(new)
     faults = [*after.complete(probe), *_checker_faults(before, after, scope)]
     if not faults and after.missing():

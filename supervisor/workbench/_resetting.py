@@ -10,7 +10,7 @@ from tablet.lean.text import mentions
 from trellis_web.errors import Refusal
 
 
-def _sides(node: str) -> tuple[str, str]:
+def sides(node: str) -> tuple[str, str]:
     return names.lean_file(node), names.tex_file(node)
 
 
@@ -22,20 +22,26 @@ def reset(store: Store, version: str, node: str, ratified: str) -> str:
     restored = [node]
     for name in restored:
         restored += [o for o in then.imports[name] if o not in now.imports and o not in restored]
-    changes = {path: then.files.get(path) for name in restored for path in _sides(name)}
+    changes = {path: then.files.get(path) for name in restored for path in sides(name)}
     new = sheets_of(store.files(store.edited(version, changes)))
     changes |= _with_lost_imports(now, new, set(restored))
 
     new = sheets_of(store.files(store.edited(version, changes)))
     covering = [name for nodes in new.coverage.values() for name in nodes]
     unused = new.nodes.keys() - new.below([*covering, names.PREAMBLE])
-    changes |= {path: None for name in unused for path in _sides(name)}
-    for name, note in new.deviations.items():
+    return store.edited(version, changes | removal(new, unused))
+
+
+def removal(sheets: Sheets, unused: set[str]) -> dict[str, str | None]:
+    """The changes that take these nodes away. A deviation goes with the last node that it cites."""
+    changes: dict[str, str | None] = {path: None for name in unused for path in sides(name)}
+    for name, note in sheets.deviations.items():
         cited, file = {other for other, _ in note.cites}, f"deviations/{name}.tex"
         if gone := "|".join(sorted(cited & unused)):
-            kept = re.sub(rf"\\noderef(?=\s*\{{\s*(?:{gone})\s*\}})", r"\\texttt", new.files[file])
+            citation = rf"\\noderef(?=\s*\{{\s*(?:{gone})\s*\}})"
+            kept = re.sub(citation, r"\\texttt", sheets.files[file])
             changes[file] = kept if cited - unused else None
-    return store.edited(version, changes)
+    return changes
 
 
 def _with_lost_imports(now: Sheets, new: Sheets, restored: set[str]) -> dict[str, str]:

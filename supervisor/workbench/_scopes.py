@@ -32,7 +32,7 @@ def scope_faults(
             message = "" if scope.may_delete(node) else f"{node} may not be deleted in this scope."
         elif not scope.may_prove(node):
             message = f"{node} is outside this scope, which has {', '.join(roots[:20])}. {_WIDER}"
-        elif not scope.may_restate(node) and _statement(old, path) != _statement(new, path):
+        elif not scope.may_restate(node) and stated(old, path) != stated(new, path):
             what = "definition" if old.kind(node) == "definition" else "statement"
             message = (
                 f"The {what} of {node} may not change in this scope: only its imports and its "
@@ -70,7 +70,7 @@ def _of_new_node(node: str, scope: Scope, is_below: bool, roots: list[str]) -> s
     )
 
 
-def _statement(sheets: Sheets, path: str) -> object:
+def stated(sheets: Sheets, path: str) -> object:
     """One side's statement, without its comments and spacing. What the rest of the Lean file does
     to its meaning is for the kernel to tell."""
     node = names.module_of_file(path)

@@ -1,10 +1,12 @@
-"""The checker's own checks of a version: for a judge, for ratification, and at the end."""
+"""The checker's own checks of a version: for a judge, a ratification, a chain, and the end."""
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from textwrap import shorten
+from typing import Any
 
+from checker.chain import Chain, check_tablet_chain
 from checker.result import Verification
 from checker.rules import STANDARD_AXIOMS
 from checker.statements.report import Statements
@@ -19,6 +21,7 @@ from supervisor.workbench.findings import Findings, Question
 from tablet import names
 from tablet.lean.module import LeanModule
 
+_OF_A_CHAIN = SWITCHES | {"scheduling", "speculative", "one-check"}
 _TOGETHER, _LOOKED_AT = 16, 64
 _PRINT, _CLOSURE, _LIBRARY, _ENTRY, _FLAGS = 20_000, 16_000, 6_000, 300, 20
 
@@ -69,6 +72,32 @@ def examine(files: Files, stop: threading.Event | None, log: Log) -> Verificatio
     if result.verdict == "undecided" or (stop and stop.is_set()):
         raise CannotDecide(f"The checker could not decide: {result.message}")
     return result
+
+
+def check_levels(
+    files: Files,
+    levels: Sequence[str],
+    watch: Callable[[dict[str, Any]], None],
+    stop: threading.Event | None,
+    log: Log,
+) -> Chain:
+    """A claimed axiom is permitted, as in an edit. The final check holds it to its ratification."""
+
+    def report(event: dict[str, Any]) -> None:
+        if "timeline" in event:
+            watch(event["timeline"])
+        elif log and "log" in event:
+            log(event["log"])
+
+    sheets = sheets_of(files)
+    axioms = sorted({axiom for listed in sheets.axioms.values() for axiom in listed})
+    chain = check_tablet_chain(
+        files, levels, switches=_OF_A_CHAIN, axioms=axioms, report=report, stop=stop
+    )
+    watch(chain.timeline)
+    if stop and stop.is_set():
+        raise CannotDecide("The check was stopped.")
+    return chain
 
 
 def show(files: Files, node: str, stop: threading.Event | None, log: Log, ahead: bool) -> str:

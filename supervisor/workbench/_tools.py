@@ -14,6 +14,7 @@ from supervisor.workbench._searching import search
 from supervisor.workbench._sheets import Sheets, sheets_of
 from supervisor.workbench._showing import show
 from supervisor.workbench._store import Files, Store, changed_paths
+from supervisor.workbench._turns import turn
 from supervisor.workbench._workspaces import record_of
 from supervisor.workbench.edits import describe
 from supervisor.workbench.findings import Probe
@@ -74,8 +75,10 @@ class Tools:
             return 0, usage
         if words[0] not in tools:
             return 2, f"{words[0]!r:.60} is not one of the tools that you have.\n\n{usage}"
+        rest = [word.encode(errors="replace").decode() for word in words[1:]]
         try:
-            status, text = tools[words[0]]([w.encode(errors="replace").decode() for w in words[1:]])
+            with turn(self._stop):
+                status, text = tools[words[0]](rest)
         except Refusal as refusal:
             status, text = 2, str(refusal)
         except CheckFault as fault:
