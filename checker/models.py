@@ -39,3 +39,17 @@ class Measurement(models.Model):
 
     class Meta:
         ordering = ["-created"]
+
+
+class ChainRecord(models.Model):
+    """Levels that closed together in a run, checked as a chain. It marks no node as verified."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    tablet = models.ForeignKey(Tablet, models.CASCADE, related_name="+")
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    levels = models.JSONField(help_text="The nodes, lowest first.")
+    timeline = models.JSONField(null=True, help_text="As last reported.")
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-created"]

@@ -29,6 +29,8 @@ class Step:
     # It also serves every later call.
     repeat: bool = False
     failure: Failure | None = None
+    # It serves only an attempt with this approach, and without one it serves any.
+    approach: str = ""
 
     @property
     def edits(self) -> Edits:
@@ -68,6 +70,7 @@ def write_step(path: Path, step: Step) -> None:
     data = {
         "role": step.role,
         "subject": step.subject,
+        "approach": step.approach,
         "lane": step.lane,
         "repeat": step.repeat,
         "failure": step.failure and step.failure.value,

@@ -30,6 +30,8 @@ class Request:
     # The node, target or deviation, if there is one. Recordings and `tactics` go by it.
     subject: str = ""
     lane: int = 0
+    # For one of many workers: outright, split or ordered.
+    approach: str = ""
 
 
 @dataclass(frozen=True)

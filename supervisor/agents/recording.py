@@ -1,7 +1,7 @@
 """A folder of answers and edits, one file for each, which a run can write and another replay.
 
-A step is found by its role, subject and lane, and its place among the steps that share those. No
-prompt or id enters, so a recording outlives changes to the prompts.
+A step is found by its role, subject, lane and approach, and its place among the steps that share
+those. No prompt or id enters, so a recording outlives changes to the prompts.
 """
 
 import json
@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from supervisor.agents import _edits
 from supervisor.agents._call import Call
 from supervisor.agents._files import plain_name, run_folder, write_whole
 from supervisor.agents._steps import Step, parts_of, read_step, write_step
-from supervisor.agents.messages import Failed, Failure, Reply
+from supervisor.agents.messages import Failed, Failure, Reply, Request
 from supervisor.agents.settings import GATES, Agent, Budget, Roles, Settings
 from trellis_web.errors import Refusal
 from trellis_web.home import home
@@ -29,6 +30,7 @@ __all__ = ["Step", "read_recording", "replaying", "write_recording"]
 _KEPT = (None, Failure.GARBAGE, Failure.TIMEOUT)
 # Whatever else an agent writes is its scratch work, which no run collects.
 _COLLECTED = ("Tablet/", "deviations/", "paper/")
+_RACE_SECONDS = 120
 
 
 def replaying(folder: Path) -> Settings:
@@ -105,20 +107,26 @@ def _take(steps: list[Step], ledger: dict[str, Any], key: str, request: str) -> 
     return None
 
 
+def _next_step(request: Request, steps: list[Step]) -> Step | None:
+    with _ledger(request.run, "replayed") as ledger:
+        for subject, approach in product((request.subject, "*"), (request.approach, "")):
+            key = (request.role, subject, request.lane)
+            own = [s for s in steps if (s.role, s.subject, s.lane, s.approach) == (*key, approach)]
+            if step := _take(own, ledger, json.dumps(key) + approach, request.id):
+                return step
+    return None
+
+
 def serve(call: Call) -> Any:
     request = call.request
-    steps = read_recording(Path(call.agent.folder))
-    with _ledger(request.run, "replayed") as ledger:
-        for subject in (request.subject, "*"):
-            key = (request.role, subject, request.lane)
-            own = [step for step in steps if (step.role, step.subject, step.lane) == key]
-            if step := _take(own, ledger, json.dumps(key), request.id):
-                break
-        else:
-            about = f" on {request.subject}" if request.subject else ""
-            raise Refusal(
-                f"The recording has no further answer for the role {request.role}{about}."
-            )
+    if (step := _next_step(request, read_recording(Path(call.agent.folder)))) is None:
+        if request.approach:
+            # An attempt that was cancelled left no step, and will be cancelled again.
+            call.say("notice", "The recording has no answer for this attempt, so it waits.")
+            call.stop.wait(min(call.limit, _RACE_SECONDS))
+            call.check()
+        about = f" on {request.subject}" if request.subject else ""
+        raise Refusal(f"The recording has no further answer for the role {request.role}{about}.")
     call.say("notice", "This answer is replayed from a recording.")
     if request.writable:
         _edits.apply(request.workspace, step.edits)
@@ -171,6 +179,7 @@ def recorder(call: Call) -> Callable[[Reply], None]:
             dict.fromkeys(links, "elsewhere"),
             request.lane,
             failure=reply.failure,
+            approach=request.approach,
         )
         with _ledger(request.run, "recorded") as ledger:
             names = ledger[str(folder)]

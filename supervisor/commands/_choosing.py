@@ -45,6 +45,7 @@ def started_or_resumed(args: argparse.Namespace, person: User) -> Run:
 
 def _start(folder: Path, args: argparse.Namespace, person: User) -> Run:
     if args.example:
+        _require_one_worker(args)
         return runs.start_example(person, folder, on_loopback=True, budget=_budget(args, Budget()))
     if not args.paper and is_empty(folder):
         raise Refusal(f"There is no tablet in {folder}. Name a paper to start from, or --example.")
@@ -53,6 +54,7 @@ def _start(folder: Path, args: argparse.Namespace, person: User) -> Run:
     manuscript = read_manuscript(args.paper) if args.paper else None
     if manuscript:
         _warn(manuscript.paper.problems)
+    workers = args.workers or 1
     return runs.start(
         person,
         folder,
@@ -62,9 +64,15 @@ def _start(folder: Path, args: argparse.Namespace, person: User) -> Run:
         agents=args.agents,
         record=args.record,
         lake=args.lake,
-        judges=args.judges or 1,
+        judges=args.judges or min(workers, casting.MOST_JUDGES),
+        workers=workers,
         on_loopback=True,
     )
+
+
+def _require_one_worker(args: argparse.Namespace) -> None:
+    if (args.workers or 1) > 1:
+        raise Refusal("The example was recorded with one worker, so it takes no --workers.")
 
 
 def _warn(problems: Sequence[Problem]) -> None:
@@ -78,6 +86,8 @@ def _warn(problems: Sequence[Problem]) -> None:
 
 def _resume(run: Run, args: argparse.Namespace, person: User) -> Run:
     _require_same(run, args)
+    if run.is_example:
+        _require_one_worker(args)
     if run.is_over and args.answer is None:
         return run
     if args.agents:
@@ -90,8 +100,9 @@ def _resume(run: Run, args: argparse.Namespace, person: User) -> Run:
         if args.answer is not None:
             runs.answer(run, person, args.answer)
         budget = _budget(args, state.config.budget)
-        if run.status == Status.PAUSED or budget != state.config.budget:
-            runs.resume(run, person, budget)
+        workers = None if args.workers == state.config.workers else args.workers
+        if run.status == Status.PAUSED or budget != state.config.budget or workers:
+            runs.resume(run, person, budget, workers)
     return run
 
 

@@ -94,6 +94,7 @@ def document(run: Run) -> dict[str, Any]:
         "page": run.get_absolute_url(),
         "tablet": str(run.folder),
         "recording": run.is_example,
+        "workers": state.config.workers,
         "usage": asdict(state.usage),
         "budget": asdict(state.config.budget),
     }

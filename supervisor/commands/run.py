@@ -8,6 +8,7 @@ from pathlib import Path
 
 from rich.console import Console
 
+from supervisor.loop.casting import MOST_JUDGES, MOST_WORKERS, require_workers
 from trellis_web.errors import Refusal
 from trellis_web.startup import start_django
 
@@ -34,7 +35,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--agents", type=Path, metavar="FILE", help="default: agents.toml in TRELLIS_HOME")
     add("--lake", type=Path, metavar="PROJECT", help="take this Lake project's Lean and packages")
-    add("--judges", type=int, choices=range(1, 7), metavar="N", help="how many may judge at once")
+    add(
+        "--workers",
+        type=int,
+        metavar="N",
+        help=f"how many may prove at once, from 1 to {MOST_WORKERS} (default: 1)",
+    )
+    add(
+        "--judges",
+        type=int,
+        choices=range(1, MOST_JUDGES + 1),
+        metavar="N",
+        help=f"how many may judge at once (default: as many as workers, up to {MOST_JUDGES})",
+    )
     add("--record", type=Path, metavar="FOLDER", help="write every answer there, to replay later")
     add("--wait", action="store_true", help="stay while the run waits for a person")
     add("--json", action="store_true", help="print one JSON document at the end")
@@ -50,7 +63,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     acts = parser.add_argument_group("acting on a run, from any terminal")
     add = acts.add_mutually_exclusive_group().add_argument
     add("--status", action="store_true", help="only say how it stands")
-    add("--pause", action="store_true", help="stop the agent, and pause")
+    add("--pause", action="store_true", help="stop the agents, and pause")
     add("--resume", action="store_true", help="go on, and never start a new run")
     add("--abort", action="store_true", help="end it for good")
     add("--answer", metavar="TEXT", help="answer the reviewer's question, and go on")
@@ -69,6 +82,8 @@ def _amount(kind: Callable[[str], float]) -> Callable[[str], float]:
 def run(args: argparse.Namespace) -> int:
     if args.example and (args.paper or args.target or args.agents or args.record or args.lake):
         raise Refusal("--example has its own paper, targets and answers. Give only --tablet.")
+    if args.workers is not None:
+        require_workers(args.workers)
     start_django()
     from supervisor.commands import _choosing, _reporting
     from supervisor.loop import runs, terminal

@@ -1,9 +1,17 @@
 """Which agent serves a call, and what the settings mean for the kernel."""
 
+from dataclasses import replace
+from math import ceil
+
 from supervisor.agents.settings import GATES, Agent, Settings
 from supervisor.kernel import commands
-from supervisor.kernel.config import Budget, Config
+from supervisor.kernel.config import Bounds, Budget, Config
 from supervisor.kernel.survey import Gate
+from trellis_web.errors import Refusal
+
+# Each takes a process, and one of the 128 threads of a Celery worker.
+MOST_WORKERS = 64
+MOST_JUDGES = 6
 
 
 def role_of(call: commands.Call) -> str:
@@ -25,9 +33,32 @@ def lane_of(call: commands.Call) -> int:
     return call.lane if isinstance(call, commands.CallJudge) else 0
 
 
+def approach_of(call: commands.Call) -> str:
+    return call.approach or "" if isinstance(call, commands.CallWorker) else ""
+
+
 def agent_for(call: commands.Call, settings: Settings) -> Agent:
-    strong = isinstance(call, commands.CallWorker) and call.model == "strong"
-    return settings.agent_for(role_of(call), lane_of(call), strong=strong)
+    """Its `minutes` are no more than the budget of the call."""
+    if not isinstance(call, commands.CallWorker):
+        return settings.agent_for(role_of(call), lane_of(call))
+    agent = settings.agent_for(role_of(call), strong=call.model == "strong")
+    if call.seconds is None:
+        return agent
+    return replace(agent, minutes=min(call.seconds / 60, agent.minutes or float("inf")))
+
+
+def require_workers(count: int) -> None:
+    if not 1 <= count <= MOST_WORKERS:
+        raise Refusal(f"A run can have from 1 to {MOST_WORKERS} workers, and not {count}.")
+
+
+def _bounds_of(settings: Settings) -> Bounds:
+    """An attempt may take as long as the settings allow either of the workers."""
+    usual = Bounds()
+    workers = (settings.lanes(role)[0] for role in ("worker", "strong_worker"))
+    limits = (name in settings.agents and settings.agents[name].minutes for name in workers)
+    seconds = max(ceil(60 * minutes) if minutes else usual.attempt_seconds for minutes in limits)
+    return replace(usual, attempt_seconds=seconds)
 
 
 def budget_of(settings: Settings) -> Budget:
@@ -39,9 +70,11 @@ def budget_of(settings: Settings) -> Budget:
 def config_of(
     settings: Settings, budget: Budget | None, judges: int, is_adopted: bool, workers: int = 1
 ) -> Config:
+    require_workers(workers)
     lanes = {Gate(gate): len(settings.lanes(gate)) for gate in GATES}
     return Config(
         budget=budget or budget_of(settings),
+        bounds=_bounds_of(settings),
         lanes=tuple((gate, count) for gate, count in lanes.items() if count > 1),
         judges_at_once=judges,
         workers=workers,

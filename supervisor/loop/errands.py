@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from django.db.models import F, Max, Sum
 from django.utils import timezone
@@ -15,7 +16,7 @@ from supervisor.kernel import State, commands, events
 from supervisor.kernel.answers import clip
 from supervisor.kernel.config import Usage
 from supervisor.kernel.messages import command_from_json
-from supervisor.loop import casting, dispatch, journal, ratification
+from supervisor.loop import casting, chains, dispatch, journal, ratification
 from supervisor.loop.performing import Order, Outcome, perform
 from supervisor.models import Errand, Run
 from tablet.adding import read_again
@@ -62,20 +63,31 @@ def carry_out(claim: Claim) -> None:
     row = Errand.objects.filter(id=errand.id)
     if spent.tokens or spent.dollars:
         row.update(tokens=F("tokens") + spent.tokens, cost=F("cost") + spent.dollars)
-    if outcome.event is None:
-        claim.hand_back()
-        return
     tokens, dollars = row.values_list("tokens", "cost").get()
     usage = Usage(tokens=tokens, dollars=dollars, seconds=round(time.monotonic() - began, 3))
+    if outcome.event is None:
+        claim.hand_back()
+        _count_if_cancelled(errand, usage)
+        return
     event = replace(outcome.event, usage=usage)
     if isinstance(event, events.Inspected) and outcome.survey is not None:
         event = replace(event, change=state.survey.change_to(outcome.survey))
-    with journal.writing(run) as state, claim.finishing():
-        if outcome.answer is not None:
-            row.update(answer=outcome.answer)
-        if isinstance(command, commands.Checkpoint) and outcome.commit:
-            _keep_cycle(run, state, command, outcome)
-        _end(errand, command, event, outcome)
+    try:
+        with journal.writing(run) as state, claim.finishing():
+            if outcome.answer is not None:
+                row.update(answer=outcome.answer)
+            if isinstance(command, commands.Checkpoint) and outcome.commit:
+                _keep_cycle(run, state, command, outcome)
+            _end(errand, command, event, outcome)
+    except Lost:
+        _count_if_cancelled(errand, usage)
+        raise
+
+
+def _count_if_cancelled(errand: Errand, usage: Usage) -> None:
+    """A call that is only interrupted starts again, and its cost comes with its result."""
+    if errand.role and Errand.objects.filter(id=errand.id, is_pending=False).exists():
+        journal.tell(errand.run, events.Stopped(id=int(errand.command_id), usage=usage))
 
 
 def failure(id: int, reason: str) -> events.Failed:
@@ -105,8 +117,12 @@ def _perform(claim: Claim, errand: Errand, command: commands.Command) -> Outcome
     number = first = errand.entries.aggregate(last=Max("number"))["last"] or 0
     most = first + (_ENTRIES if errand.role else _LOG_LINES)
 
-    def keep(message: tuple[str, str]) -> None:
+    def keep(message: tuple[str, Any]) -> None:
         nonlocal number
+        if message[0] == "timeline" and isinstance(command, commands.CheckChain):
+            with suppress(Lost), claim.writing():
+                chains.keep(errand, command, message[1])
+            return
         kind, text = message
         text = clip(text, _LINE_CHARACTERS if kind == "log" else len(text))
         if kind != "prompt" and number >= most:
@@ -129,7 +145,9 @@ def _perform(claim: Claim, errand: Errand, command: commands.Command) -> Outcome
         row.update(started=timezone.now(), agent=agent)
     if errand.started:
         keep(("notice", "This was interrupted, and starts again."))
-    return run_in_kept_child(partial(perform, order), keep, stop=claim.lost, seconds=_SECONDS)
+    # A child that has loaded the checker, and knows the tablet, is kept for the checks.
+    work, kind = partial(perform, order), "call" if errand.role else "check"
+    return run_in_kept_child(work, keep, stop=claim.lost, seconds=_SECONDS, kind=kind)
 
 
 def _keep_cycle(run: Run, state: State, command: commands.Checkpoint, outcome: Outcome) -> None:
@@ -166,6 +184,8 @@ def _worded(event: events.Result, outcome: Outcome) -> str:
             return f"failed: {event.message}"
         case events.Worked():
             return event.answer.outcome
+        case events.Admitted() if event.stale:
+            return f"stale: {event.stale}"
         case events.Inspected():
             return f"invalid: {event.faults[0]}" if event.faults else "passed"
         case events.Judged():

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -26,8 +27,8 @@ from supervisor.prompts import prompt_for
 from supervisor.workbench import Workbench
 from tablet.sources.collection import is_node_file
 
-Send = Callable[[tuple[str, str]], None]
-"""A kind of entry, or `prompt`, and its text."""
+Send = Callable[[tuple[str, Any]], None]
+"""A kind of entry or `prompt`, with its text. Or else `timeline`, with that of a chain."""
 
 _KINDS: dict[Failure, events.FailureKind] = {
     Failure.GARBAGE: "garbage",
@@ -62,7 +63,7 @@ class Outcome:
 
 
 # The child does one command at a time, and its workbenches outlast them.
-_stop = threading.Event()
+_stop, _stop_lean = threading.Event(), threading.Event()
 _listeners: list[Send] = []
 
 
@@ -73,19 +74,25 @@ def _log(line: str) -> None:
 
 @lru_cache(4)
 def _bench(store: Path) -> Workbench:
-    return Workbench(store, _stop, _log)
+    return Workbench(store, _stop_lean, _log)
+
+
+def _halt(*_: object) -> None:
+    _stop.set()
+    _stop_lean.set()
 
 
 def perform(order: Order, send: Send) -> Outcome:
     _stop.clear()
+    _stop_lean.clear()
     _listeners[:] = [send]
     # The flag reaches the sandboxes in other threads, which an exception would only wait for.
-    signal.signal(signal.SIGTERM, lambda *_: _stop.set())
+    signal.signal(signal.SIGTERM, _halt)
     with _alone(order):
         bench = _bench(order.store)
         if isinstance(order.command, commands.Call):
             return _call(order, order.command, bench, send)
-        return _check(order, bench)
+        return _check(order, bench, send)
 
 
 @contextmanager
@@ -96,8 +103,22 @@ def _alone(order: Order) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def _tools_for(minutes: float | None) -> Iterator[None]:
+    """A build that an agent waits for ends with that agent's time, and never outlives its call."""
+    timer = threading.Timer(min(60 * (minutes or inf), threading.TIMEOUT_MAX), _stop_lean.set)
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+        _stop_lean.set()
+
+
 def _call(order: Order, command: commands.Call, bench: Workbench, send: Send) -> Outcome:
-    secrets = Secrets.of(order.settings)
+    secrets, agent = Secrets.of(order.settings), casting.agent_for(command, order.settings)
+    if isinstance(command, commands.CallWorker) and command.seconds and agent.minutes:
+        command = replace(command, seconds=round(60 * agent.minutes))
     prompt = secrets.redact(prompt_for(command, bench))
     send(("prompt", prompt))
     # From here on Lean's output is in the transcript already, as what the agent's tools printed.
@@ -119,9 +140,10 @@ def _call(order: Order, command: commands.Call, bench: Workbench, send: Send) ->
             tools=bench.tools(workspace, scope, sketches),
             subject=casting.subject_of(command),
             lane=casting.lane_of(command),
+            approach=casting.approach_of(command),
         )
-        agent = casting.agent_for(command, order.settings)
-        reply = call(agent, request, lambda e: send((e.kind, e.text)), _stop, secrets)
+        with _tools_for(agent.minutes):
+            reply = call(agent, request, lambda e: send((e.kind, e.text)), _stop, secrets)
         usage = Usage(tokens=reply.usage.tokens, dollars=reply.usage.dollars)
         if reply.failure is Failure.STOPPED or _stop.is_set():
             return Outcome(None, usage)
@@ -154,7 +176,7 @@ def _collect(
     return replace(event, candidate=candidate)
 
 
-def _check(order: Order, bench: Workbench) -> Outcome:
+def _check(order: Order, bench: Workbench, send: Send) -> Outcome:
     command = order.command
     id, version = command.id, command.version
     match command:
@@ -166,6 +188,10 @@ def _check(order: Order, bench: Workbench) -> Outcome:
                 id=id, version=candidate, faults=tuple(map(clip, found.reasons))
             )
             return Outcome(event, survey=found.survey)
+        case commands.Admit():
+            return _admit(command, bench)
+        case commands.CheckChain():
+            return _check_chain(command, bench, send)
         case commands.Reset():
             new = bench.reset(version, command.node, command.ratified)
             return Outcome(events.Inspected(id=id, version=new), survey=bench.survey(new))
@@ -184,3 +210,27 @@ def _check(order: Order, bench: Workbench) -> Outcome:
             manifest = dict(bench.files(version).manifest)
             return Outcome(checked, check=result.as_json(), manifest=manifest)
     raise TypeError(f"Nothing carries out {type(command).__name__}.")
+
+
+def _admit(command: commands.Admit, bench: Workbench) -> Outcome:
+    found = bench.admit(command.version, command.base, command.candidate, command.scope)
+    event = events.Admitted(
+        id=command.id,
+        version=found.version or command.version,
+        faults=tuple(map(clip, found.faults)),
+        stale=clip(found.stale),
+        shared=found.shared,
+    )
+    return Outcome(event, survey=found.survey)
+
+
+def _check_chain(command: commands.CheckChain, bench: Workbench, send: Send) -> Outcome:
+    chain = bench.check_chain(command.version, command.nodes, lambda t: send(("timeline", t)))
+    results = list(zip(command.nodes, chain.levels, strict=True))
+    for verdict in ("rejected", "undecided"):
+        for node, result in results:
+            if result.verdict == verdict:
+                message = clip(f"At {node}: {result.message}")
+                return Outcome(events.Checked(id=command.id, verdict=verdict, message=message))
+    message = f"All {len(results)} levels are proved as stated."
+    return Outcome(events.Checked(id=command.id, verdict="accepted", message=message))

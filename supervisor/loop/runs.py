@@ -6,6 +6,7 @@ The caller has made sure that this person may. An act that does not fit gets a R
 from supervisor.kernel import State, events
 from supervisor.kernel.answers import TEXT_LIMIT, clip
 from supervisor.kernel.config import Budget
+from supervisor.loop.casting import require_workers
 from supervisor.loop.errands import settings_of
 from supervisor.loop.journal import state_of, tell, writing
 from supervisor.loop.starting import start, start_example
@@ -18,15 +19,17 @@ __all__ += ["settings_of", "start", "start_example", "state_of", "tell"]
 
 
 def pause(run: Run, user: User) -> State:
-    """It stops the agent in flight, whose call starts again when the run is resumed."""
+    """It stops the agents in flight, whose calls start again when the run is resumed."""
     with writing(run):
         return _act(run, events.Paused(str(user)), user)
 
 
-def resume(run: Run, user: User, budget: Budget | None = None) -> State:
-    """A budget replaces the run's, whether or not the run is paused."""
+def resume(run: Run, user: User, budget: Budget | None = None, workers: int | None = None) -> State:
+    """A budget or a number of workers replaces the run's, whether or not the run is paused."""
+    if workers is not None:
+        require_workers(workers)
     with writing(run):
-        return _act(run, events.Resumed(budget, str(user)), user)
+        return _act(run, events.Resumed(budget, str(user), workers), user)
 
 
 def abort(run: Run, user: User) -> State:

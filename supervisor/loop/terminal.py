@@ -19,7 +19,8 @@ from trellis_web.jobs.worker import working
 
 _POLL_SECONDS = 0.2
 _LINE_CHARACTERS = 200
-_TROUBLE = ("fail", "invalid", "stuck", "rejected", "undecided")
+_TROUBLE = ("fail", "false", "invalid", "needs-restructure", "stuck", "rejected", "undecided")
+_NO_FAULT = ("stale", "Stopped")
 
 
 def follow(run: Run, console: Console, wait: bool) -> None:
@@ -43,7 +44,7 @@ def follow(run: Run, console: Console, wait: bool) -> None:
             if is_settled:
                 lines.print_once(f"Waiting. {run.reason}")
             if status:
-                status.update(_status(run, pending))
+                status.update(_status(run, pending, console.height))
             if time.monotonic() - attended > sharing.ATTENDANCE.total_seconds() / 3:
                 sharing.attend(run)
                 attended = time.monotonic()
@@ -84,8 +85,7 @@ class _Lines:
             self.last, self.said = max(self.last, errand.id), ""
             start = (f"cycle {errand.cycle:<3} ", "dim")
             if not errand.is_pending:
-                style = "yellow" if errand.outcome.startswith(_TROUBLE) else "green"
-                outcome = (one_line(errand.outcome), style)
+                outcome = (one_line(errand.outcome), _style(errand.outcome))
                 self.console.print(Text.assemble(start, f"{one_line(errand.title)}: ", outcome))
             elif not self.console.is_terminal and errand.id not in self.begun and _is_long(errand):
                 self.begun.add(errand.id)
@@ -100,6 +100,12 @@ class _Lines:
             self.said = text
 
 
+def _style(outcome: str) -> str:
+    if outcome.startswith(_NO_FAULT):
+        return "dim"
+    return "yellow" if outcome.startswith(_TROUBLE) else "green"
+
+
 def _is_long(errand: Errand) -> bool:
     return errand.started is not None and (timezone.now() - errand.started).total_seconds() > 3
 
@@ -108,7 +114,8 @@ def _doing(errand: Errand) -> str:
     return one_line(f"{errand.title} ({errand.agent})" if errand.agent else errand.title)
 
 
-def _status(run: Run, pending: list[Errand]) -> Text:
+def _status(run: Run, pending: list[Errand], height: int) -> Text:
+    """It keeps to half of the screen, so that the lines above it can still be read."""
     state = journal.state_of(run)
     usage, counts = state.usage, views.counts(state)
     text = Text.assemble(
@@ -116,12 +123,18 @@ def _status(run: Run, pending: list[Errand]) -> Text:
         f" · cycle {run.cycle} · {counts.open} open, {counts.closed} closed",
         f" · {usage.calls} calls, {usage.tokens:,} tokens, ${usage.dollars:.2f}",
     )
-    for errand in pending:
+    text.no_wrap, text.overflow = True, "ellipsis"
+    rows = max(height // 2, 3)
+    shown = pending if len(pending) <= rows else pending[: rows - 1]
+    gap = "\n" if 2 * len(pending) <= rows else "  "
+    for errand in shown:
         text.append(f"\n{_doing(errand)}")
         if errand.started and errand.job.state == State.RUNNING:
             text.append(f"  {(timezone.now() - errand.started).total_seconds():.0f} s", "dim")
             if latest := errand.entries.values_list("text", flat=True).last():
-                text.append(f"\n{one_line(latest)}", "dim")
+                text.append(gap + one_line(latest), "dim")
+    if more := len(pending) - len(shown):
+        text.append(f"\n… and {more} more")
     return text
 
 

@@ -18,7 +18,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from importlib import import_module
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from trellis_web.errors import Refusal
 
@@ -31,8 +31,18 @@ _GRACE_SECONDS = 3
 _ready: dict[str, subprocess.Popen[bytes]] = {}
 _readying = threading.Lock()
 
-_MOST_KEPT = 4
-_kept: list[tuple[subprocess.Popen[bytes], dict[str, str]]] = []
+_ALWAYS_KEPT = 4
+_SPARE_SECONDS = 60
+
+
+class _Idle(NamedTuple):
+    child: subprocess.Popen[bytes]
+    environment: dict[str, str]
+    kind: str
+    since: float
+
+
+_kept: list[_Idle] = []
 
 
 def _start(*modules: str) -> subprocess.Popen[bytes]:
@@ -87,29 +97,45 @@ def run_in_kept_child(
     *,
     stop: threading.Event,
     seconds: float,
+    kind: str = "",
 ) -> T:
-    """The same, in a child that stays for the next such work, with all that it has loaded."""
+    """The same, in a child that stays for the next work of this kind, with all it has loaded."""
     environment = dict(os.environ)
-    child = _idle_child(environment) or _start_lasting()
+    child = _idle_child(environment, kind) or _start_lasting()
     is_kept = False
     try:
         result = _converse(child, work, on_message, stop, seconds)
-        with _readying:
-            if is_kept := not stop.is_set() and len(_kept) < _MOST_KEPT:
-                _kept.append((child, environment))
+        if is_kept := not stop.is_set():
+            _keep(_Idle(child, environment, kind, time.monotonic()))
         return result
     finally:
         if not is_kept:
             _discard(child)
 
 
-def _idle_child(environment: dict[str, str]) -> subprocess.Popen[bytes] | None:
+def _keep(idle: _Idle) -> None:
+    """Many works that end together are soon followed by as many, so all wait for a while."""
     with _readying:
-        while _kept:
-            child, its_own = _kept.pop()
-            if its_own == environment and child.poll() is None:
-                return child
-            _discard(child)
+        _kept.append(idle)
+        if len(_kept) > _ALWAYS_KEPT:
+            timer = threading.Timer(_SPARE_SECONDS, _retire)
+            timer.daemon = True
+            timer.start()
+
+
+def _retire() -> None:
+    with _readying:
+        while len(_kept) > _ALWAYS_KEPT and _kept[0].since <= time.monotonic() - _SPARE_SECONDS:
+            _discard(_kept.pop(0).child)
+
+
+def _idle_child(environment: dict[str, str], kind: str) -> subprocess.Popen[bytes] | None:
+    with _readying:
+        for idle in [idle for idle in reversed(_kept) if idle.kind == kind]:
+            _kept.remove(idle)
+            if idle.environment == environment and idle.child.poll() is None:
+                return idle.child
+            _discard(idle.child)
     return None
 
 
