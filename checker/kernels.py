@@ -5,7 +5,7 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from functools import cached_property
@@ -15,6 +15,7 @@ from typing import Any
 from checker.toolchain import Toolchain
 from trellis_web.errors import Refusal
 from trellis_web.home import home
+from trellis_web.storage.commons import commons
 
 LEAN = "lean"
 COMMANDS = {
@@ -23,6 +24,8 @@ COMMANDS = {
     "con-leche": ("con-leche",),
     "con-ron": ("con-ron",),
 }
+_REVOKED = "revoked-kernels.json"
+_OF_THE_SITE = "The site's list of revoked kernels"
 
 
 @dataclass(frozen=True)
@@ -92,16 +95,24 @@ class Revocation:
 
 
 def _file() -> Path:
-    return home() / "revoked-kernels.json"
+    return home() / _REVOKED
+
+
+def _read(source: Callable[[], str | bytes], what: object) -> list[Revocation]:
+    try:
+        return [Revocation(**entry) for entry in json.loads(source())]
+    except FileNotFoundError:
+        return []
+    except (OSError, ValueError, TypeError, Refusal) as error:
+        raise Refusal(f"{what} cannot be read, so no kernel can be trusted: {error}") from error
 
 
 def revocations() -> list[Revocation]:
-    try:
-        return [Revocation(**entry) for entry in json.loads(_file().read_bytes())]
-    except FileNotFoundError:
-        return []
-    except (OSError, ValueError, TypeError) as error:
-        raise Refusal(f"{_file()} cannot be read, so no kernel can be trusted: {error}") from error
+    """This machine's, and on several machines the site's. Neither is ever cached."""
+    found = _read(_file().read_bytes, _file())
+    if site := commons():
+        found += _read(lambda: site.note(_REVOKED) or "[]", _OF_THE_SITE)
+    return list(dict.fromkeys(found))
 
 
 def revoked(kernels: Iterable[Mapping[str, Any]]) -> list[Revocation]:
@@ -124,13 +135,23 @@ def restore(kernel: str, version: str | None = None) -> bool:
 def _replace(kernel: str, version: str | None, new: list[Revocation]) -> bool:
     from filelock import FileLock
 
-    with FileLock(_file().with_suffix(".lock")):
-        before = revocations()
+    def changed(before: list[Revocation]) -> str:
         kept = [r for r in before if (r.kernel, r.version) != (kernel, version)]
-        draft = _file().with_suffix(".new")
+        return json.dumps([asdict(r) for r in kept + new], indent=2)
+
+    with FileLock(_file().with_suffix(".lock")):
+        existed = any((r.kernel, r.version) == (kernel, version) for r in revocations())
+        if site := commons():
+            site.change_note(
+                _REVOKED, lambda old: changed(_read(lambda: old or "[]", _OF_THE_SITE))
+            )
+            if new:
+                # A copy here would outlive a `restore` on another machine.
+                return existed
+        text, draft = changed(_read(_file().read_bytes, _file())), _file().with_suffix(".new")
         with draft.open("w") as file:
-            json.dump([asdict(r) for r in kept + new], file, indent=2)
+            file.write(text)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(_file())
-    return len(kept) < len(before)
+    return existed

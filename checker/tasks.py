@@ -7,8 +7,8 @@ from typing import Any
 from checker import working
 from checker.models import CheckRecord
 from checker.playback import measuring, runs
+from checker.sources import texts_of
 from tablet.models import Snapshot
-from tablet.store import StoredFiles
 from trellis_web.errors import Refusal
 from trellis_web.jobs.child import run_in_child
 from trellis_web.jobs.claims import Claim
@@ -26,7 +26,7 @@ def verify(claim: Claim) -> None:
     record = CheckRecord.objects.filter(id=arguments["record"]).first()
     if record is None:
         raise Refusal("The tablet has been removed.")
-    files = dict(StoredFiles(Snapshot.objects.get(id=arguments["snapshot"])))
+    files = texts_of(Snapshot.objects.get(id=arguments["snapshot"]))
     lines = count(1)
 
     def report(event: dict[str, Any]) -> None:

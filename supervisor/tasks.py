@@ -7,10 +7,16 @@ from supervisor.models import CALL, CHECK, OVER, Run
 from trellis_web.jobs.claims import Claim
 from trellis_web.jobs.kinds import chores, conditions, handles
 from trellis_web.jobs.models import Job
+from trellis_web.storage.commons import commons
+
+COMMIT = "run-commit"
+"""The kind of job for a command that needs the tablet's folder, and so the web host."""
+KINDS = (CALL, CHECK, COMMIT)
 
 
 @handles(CALL, queue="agents")
 @handles(CHECK, queue="checks")
+@handles(COMMIT)
 def carry_out(claim: Claim) -> None:
     from supervisor.loop import errands
 
@@ -18,7 +24,7 @@ def carry_out(claim: Claim) -> None:
 
 
 def _is_our_turn(job: Job) -> bool:
-    if job.kind not in (CALL, CHECK):
+    if job.kind not in KINDS:
         return True
     from supervisor.loop import sharing
 
@@ -32,5 +38,12 @@ def _tend() -> None:
         tending.tend()
 
 
+def _keep_up() -> None:
+    if commons():
+        from supervisor.loop import machines
+
+        machines.keep_up()
+
+
 conditions.append(_is_our_turn)
-chores.append(_tend)
+chores.extend([_tend, _keep_up])

@@ -1,5 +1,6 @@
 """The jobs that import a tablet and lay out its whole graph."""
 
+import shutil
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -15,10 +16,12 @@ from tablet.sources.archive import read_archive
 from tablet.sources.directory import read_folder
 from tablet.sources.git import read_git
 from trellis_web.errors import Refusal
+from trellis_web.home import home
 from trellis_web.jobs.child import keep_child_ready, run_in_child
 from trellis_web.jobs.claims import Claim
 from trellis_web.jobs.kinds import handles
 from trellis_web.jobs.queue import enqueue
+from trellis_web.storage.commons import commons
 
 
 def _tablet_of(claim: Claim) -> Tablet:
@@ -28,10 +31,20 @@ def _tablet_of(claim: Claim) -> Tablet:
     return tablet
 
 
-def _fetcher(tablet: Tablet, arguments: dict[str, Any]) -> Callable[[], Sources]:
+def _local_copy(claim: Claim) -> Path:
+    """A storage need have no paths. It is named for the job, so that a kill leaves no second."""
+    return home() / f"upload-{claim.job.id}"
+
+
+def _fetcher(tablet: Tablet, claim: Claim) -> Callable[[], Sources]:
     if tablet.origin == Origin.ARCHIVE:
-        path = Path(default_storage.path(arguments["upload"]))
-        return partial(read_archive, path, arguments["name"])
+        upload, name = claim.job.arguments["upload"], claim.job.arguments["name"]
+        try:
+            with default_storage.open(upload) as source, _local_copy(claim).open("wb") as copy:
+                shutil.copyfileobj(source, copy)
+        except OSError as error:
+            raise Refusal(f"The upload of {name} cannot be read: {error.strerror}.") from error
+        return partial(read_archive, _local_copy(claim), name)
     if tablet.origin == Origin.GIT:
         return partial(read_git, tablet.place)
     return partial(read_folder, Path(tablet.place))
@@ -43,6 +56,7 @@ def import_tablet(claim: Claim) -> None:
     try:
         _import(claim)
     finally:
+        _local_copy(claim).unlink(missing_ok=True)
         # A job that was handed back will need its archive again.
         claim.job.refresh_from_db()
         if upload and (claim.job.is_over or not claim.lost.is_set()):
@@ -57,12 +71,14 @@ def _import(claim: Claim) -> None:
         if "blobs" in message:
             with claim.writing():
                 store.store_blobs(tablet, message["blobs"])
+            if site := commons():
+                site.sources.put({key: text.encode() for key, text in message["blobs"].items()})
         else:
             claim.report(**message)
 
     claim.report(step="Cloning" if tablet.origin == Origin.GIT else "Collecting the files")
     before = (old.snapshot.manifest, old.outline) if old else ({}, None)
-    work = partial(read_changes, _fetcher(tablet, claim.job.arguments), *before)
+    work = partial(read_changes, _fetcher(tablet, claim), *before)
     imported = run_in_child(work, on_message, stop=claim.lost, seconds=limits.IMPORT_SECONDS)
     with claim.finishing():
         store.store_snapshot(tablet, imported)

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 from dataclasses import asdict
 from typing import Any
 
@@ -22,6 +23,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if (args.action == "list") != (args.kernel is None):
         raise Refusal("Name a kernel to revoke or restore, and none to list them.")
+    if os.environ.get("DATABASE_URL"):
+        # The site's revocations are in its database.
+        from trellis_web.startup import start_django
+
+        start_django()
     notes = []
     if args.action == "revoke":
         kernels.revoke(args.kernel, args.version, args.reason)

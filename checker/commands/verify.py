@@ -1,6 +1,7 @@
 """`trellis verify TABLET`"""
 
 import argparse
+import os
 
 from checker.commands import _checking
 from checker.switches import chosen_switches
@@ -48,6 +49,9 @@ def run(args: argparse.Namespace) -> int:
         if expect.setdefault(node, found.lower()) != found.lower():
             raise Refusal(f"--expect gives two hashes for {node!r}.")
     sources = read_source(args.tablet)
+    if is_shared := bool(os.environ.get("DATABASE_URL")):
+        # The site's revocations and caches hold for this check too.
+        start_django()
     result = verify_tablet(
         sources.files,
         targets=args.target,
@@ -59,7 +63,8 @@ def run(args: argparse.Namespace) -> int:
         report=_checking.report,
         examine=not args.no_examine,
     )
-    start_django()
+    if not is_shared:
+        start_django()
     from checker import records
 
     records.keep(args.tablet, sources, expect, result.as_json())

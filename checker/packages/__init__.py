@@ -33,12 +33,14 @@ class Packages:
     """With `mounts`, Lake builds a copy of the project in /work without a network.
 
     `lean_path` holds the roots of the packages' .olean files, as a sandbox sees them. Those of path
-    packages lie in the copy, and are built with it. `key` names the pins and the toolchain.
+    packages lie in the copy, and are built with it. `key` names the pins and this machine's
+    toolchain, and `pins` only the former.
     """
 
     mounts: tuple[Mount, ...] = ()
     lean_path: tuple[str, ...] = ()
     key: str = ""
+    pins: str = ""
 
     @property
     def mounted_path(self) -> list[str]:
@@ -70,7 +72,8 @@ def fetch_packages(
         roots = _fill(entry, manifest, project, toolchain, Steps(sandbox, on_line, stop))
     # Lake asks git whether each package is at its pin, and tries to fetch it if git is missing.
     mounts = (Mount(entry / "packages", f"/work/{manifest.packages_dir}"), *_host.program("git"))
-    return Packages(mounts, (*roots, *own), key)
+    pins = hashlib.sha256(ascii((_LAYOUT, astuple(manifest))).encode()).hexdigest()
+    return Packages(mounts, (*roots, *own), key, pins)
 
 
 def _roots(entry: Path) -> tuple[str, ...] | None:

@@ -10,9 +10,9 @@ from checker.chain import tablet_chain
 from checker.models import Measurement
 from checker.playback import working
 from checker.playback.runs import stamped
+from checker.sources import texts_of
 from tablet.models import Snapshot
 from tablet.reading import Reading
-from tablet.store import StoredFiles
 from trellis_web.accounts.models import User
 from trellis_web.errors import Refusal
 from trellis_web.jobs.child import run_in_child
@@ -53,7 +53,7 @@ def measure(claim: Claim, seconds: float) -> None:
     stored = Measurement.objects.filter(id=arguments["measurement"])
     if (measurement := stored.first()) is None:
         raise Refusal("The tablet has been removed.")
-    files = dict(StoredFiles(Snapshot.objects.get(id=arguments["snapshot"])))
+    files = texts_of(Snapshot.objects.get(id=arguments["snapshot"]))
     timelines: dict[str, Any] = {}
 
     def keep(changed: dict[str, Any]) -> None:

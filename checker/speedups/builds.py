@@ -87,7 +87,7 @@ class ReusedModules(Modules):
         self._texts, self._own_options, self._trusted = files, options, trusted
         self._store = session.outputs if "build-reuse" in switches else None
         self._kernel_once = "kernel-once" in switches
-        self._scope = digest(_LAYOUT, check.toolchain.key, self.packages.key)
+        self._scope = digest(_LAYOUT, session.name_of(check.toolchain), self.packages.pins)
 
     def build(
         self, graph: Mapping[Name, list[Name]], workers: int = WORKERS

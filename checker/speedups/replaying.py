@@ -106,7 +106,8 @@ class FastReplay:
         ledger = None
         if "ledger" in self._switches:
             add_keys(export, self._keys, check.poll)
-            scope = digest(checker_version(), programs.digest, check.toolchain.key)
+            toolchain = self._session.name_of(check.toolchain)
+            scope = digest(checker_version(), programs.digest, toolchain)
             ledger = Ledger(self._session.ledger, scope, self._keys)
         held = ledger.held(own, bounded) if ledger else {}
 

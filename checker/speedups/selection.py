@@ -176,8 +176,8 @@ def _beneath(
             break
     key = digest("beneath", checker_version(), seen.digest())
     store = store if size in _WORTH_KEEPING else None
-    if store and (kept := store.get(key)):
-        # The store is the operator's own, and only the lines below write under this key.
+    if store and (kept := store.get_own([key]).get(key)):
+        # A pickle is code, so it never leaves this machine. Only the lines below write this key.
         state: tuple[Reader, Keys] = pickle.loads(kept)
         state[0].export.path = path
         file.seek(size + 1)
@@ -187,5 +187,5 @@ def _beneath(
     state[0].read(file, check.poll, until=b"\n")
     if store:
         add_keys(state[0].export, state[1], check.poll)
-        store.put({key: pickle.dumps(state, pickle.HIGHEST_PROTOCOL)})
+        store.put_own({key: pickle.dumps(state, pickle.HIGHEST_PROTOCOL)})
     return state

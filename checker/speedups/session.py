@@ -1,5 +1,6 @@
 """What the levels of one check share: the switches, the caches and the timeline."""
 
+import hashlib
 import os
 import threading
 from collections.abc import Collection, Iterator, Sequence
@@ -15,8 +16,10 @@ from checker.sandbox import Limits
 from checker.scratch import scratch_folder
 from checker.speedups.store import Store
 from checker.timeline import Timeline
+from checker.toolchain import Toolchain
 from trellis_web.errors import Refusal
 from trellis_web.home import home
+from trellis_web.storage.commons import commons
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 1
 
@@ -47,6 +50,17 @@ class Session:
     stop: threading.Event
     outputs: Store
     ledger: Store
+    is_shared: bool = False
+
+    def name_of(self, toolchain: Toolchain) -> str:
+        """Its own key holds the times of its files, which differ from one machine to the next."""
+        if not self.is_shared:
+            return toolchain.key
+        key = digest("toolchain", toolchain.key)
+        if not (known := self.outputs.get_own([key]).get(key)):
+            known = _content_of(toolchain)
+            self.outputs.put_own({key: known})
+        return known.hex()
 
     def check(self, levels: Sequence[int]) -> Check:
         return Check(self.timeline.report, self.stop, self.limits, self.timeline, levels)
@@ -54,6 +68,14 @@ class Session:
     def give_up(self, switch: str) -> None:
         """For the levels still to come, which would only fail in the same way."""
         self.switches -= {switch}
+
+
+def _content_of(toolchain: Toolchain) -> bytes:
+    root, hashes = toolchain.root, []
+    for path in sorted([*root.glob("bin/lean*"), *root.glob("lib/lean/*.so")]):
+        with path.open("rb") as file:
+            hashes.append((path.name, hashlib.file_digest(file, "sha256").hexdigest()))
+    return digest(toolchain.version, hashes)
 
 
 def _cache_bytes() -> int:
@@ -66,6 +88,12 @@ def _cache_bytes() -> int:
     raise Refusal(f"TRELLIS_CACHE_GB is {text!r}. It must be a number of gigabytes.")
 
 
+def sources_store() -> Store | None:
+    """The texts of tablets by their hashes. One machine has them in its database, and no store."""
+    site, path = commons(), home() / "caches" / "sources.sqlite3"
+    return Store(path, _cache_bytes() // 10, site.sources) if site else None
+
+
 @contextmanager
 def open_session(
     timeline: Timeline,
@@ -74,11 +102,13 @@ def open_session(
     limits: Limits | None,
     stop: threading.Event | None,
 ) -> Iterator[Session]:
-    size = _cache_bytes()
+    size, site = _cache_bytes(), None if cold else commons()
     with ExitStack() as stack:
         folder = stack.enter_context(scratch_folder()) if cold else home() / "caches"
-        outputs = stack.enter_context(closing(Store(folder / "outputs.sqlite3", size * 9 // 10)))
-        ledger = stack.enter_context(closing(Store(folder / "ledger.sqlite3", size // 10)))
-        yield Session(
-            timeline, frozenset(switches), limits, stop or threading.Event(), outputs, ledger
-        )
+        room = size * (8 if site else 9) // 10
+        outputs = Store(folder / "outputs.sqlite3", room, site.builds if site else None)
+        ledger = Store(folder / "ledger.sqlite3", size // 10, site.ledger if site else None)
+        for store in (outputs, ledger):
+            stack.enter_context(closing(store))
+        stop = stop or threading.Event()
+        yield Session(timeline, frozenset(switches), limits, stop, outputs, ledger, bool(site))

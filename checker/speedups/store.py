@@ -2,15 +2,19 @@
 
 Each value is sealed with a hash of itself and its key, so damage cannot turn it into another. A
 write is one transaction, so a check that is killed leaves all of it or none.
+
+On several machines, the site's shelf stands behind the file.
 """
 
 import sqlite3
 import threading
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
+
+from trellis_web.storage.commons import Shelf
 
 # The times have a table of their own, since SQLite rewrites a whole row to change a column.
 _SCHEMA = """
@@ -32,8 +36,8 @@ def _seal(key: bytes, value: bytes) -> bytes:
 class Store:
     """Keys are SHA-256 digests. Safe across threads and processes."""
 
-    def __init__(self, path: Path, limit: int) -> None:
-        self._path, self._limit = path, limit
+    def __init__(self, path: Path, limit: int, shelf: Shelf | None = None) -> None:
+        self._path, self._limit, self._shelf = path, limit, shelf
         self._connection: sqlite3.Connection | None = None
         self._lock = threading.Lock()
         self._used: set[bytes] = set()
@@ -69,7 +73,22 @@ class Store:
     def get(self, key: bytes) -> bytes | None:
         return self.get_all([key]).get(key)
 
-    def get_all(self, keys: Iterable[bytes]) -> dict[bytes, bytes]:
+    def get_all(self, keys: Collection[bytes]) -> dict[bytes, bytes]:
+        found = self.get_own(keys)
+        if self._shelf and (missing := [key.hex() for key in keys if key not in found]):
+            fetched = self._shelf.get_all(missing)
+            if new := {bytes.fromhex(key): fetched[key] for key in missing if key in fetched}:
+                self.put_own(new)
+                found |= new
+        return found
+
+    def put(self, entries: Mapping[bytes, bytes]) -> None:
+        self.put_own(entries)
+        if self._shelf:
+            self._shelf.put({key.hex(): value for key, value in entries.items()})
+
+    def get_own(self, keys: Iterable[bytes]) -> dict[bytes, bytes]:
+        """From this machine's file alone."""
         found = {}
         with self._trying(), self._open() as database:
             database.execute("BEGIN")
@@ -81,7 +100,7 @@ class Store:
             self._used.update(found)
         return found
 
-    def put(self, entries: Mapping[bytes, bytes]) -> None:
+    def put_own(self, entries: Mapping[bytes, bytes]) -> None:
         """Those that were used longest ago make room."""
         largest = min(self._limit, _LARGEST)
         rows = [(k, _seal(k, value), value) for k, value in entries.items() if len(value) < largest]
@@ -106,5 +125,5 @@ class Store:
 
     def close(self) -> None:
         if self._used:
-            self.put({})
+            self.put_own({})
         self._disconnect()

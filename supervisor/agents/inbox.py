@@ -28,7 +28,8 @@ from supervisor.agents.messages import Failed, Failure, Request
 from supervisor.agents.settings import GATES
 from trellis_web.errors import Refusal
 
-__all__ = ["Letter", "Notice", "announce", "answer", "find", "halted", "waiting", "withdraw"]
+__all__ = ["Letter", "Notice", "State", "announce", "answer", "find", "halted", "unfinished"]
+__all__ += ["waiting", "withdraw"]
 
 State = Literal["working", "waiting", "over"]
 
@@ -49,6 +50,7 @@ class Letter:
     schema: Mapping[str, Any]
     writable: bool
     posted: float
+    approach: str = ""
 
     @property
     def workspace(self) -> Path:
@@ -149,6 +151,20 @@ def announce(run: str, state: State, message: str = "") -> None:
         write_whole(folder / "notice.json", json.dumps(asdict(notice)).encode())
 
 
+def unfinished() -> dict[str, tuple[State, str] | None]:
+    """The runs that are not known here to be over, each with what was last announced of it."""
+    found: dict[str, tuple[State, str] | None] = {}
+    for folder in runs_folder().glob("*/"):
+        try:
+            notice = Notice(**json.loads((folder / "notice.json").read_bytes()))
+        except FileNotFoundError:
+            found[folder.name] = None
+        else:
+            if notice.state != "over":
+                found[folder.name] = notice.state, notice.message
+    return found
+
+
 def halted(run: str | None, since: float) -> Notice | None:
     """The reason to expect no request, for someone who has waited since that time.
 
@@ -219,9 +235,8 @@ def _wait(call: Call, slot: _Slot, name: str) -> None:
             box = stack.enter_context(_mailbox.opened(slot.work))
             if not slot.letter.exists():
                 about = (request.role, request.subject, request.title, request.prompt)
-                letter = Letter(
-                    name, request.run, *about, request.schema, request.writable, time.time()
-                )
+                asked = (request.schema, request.writable, time.time(), request.approach)
+                letter = Letter(name, request.run, *about, *asked)
                 write_whole(slot.letter, json.dumps(asdict(letter)).encode())
         while slot.letter.exists() and not slot.answer.exists() and not call.is_over:
             if not _mailbox.serve_one(box, tools):

@@ -9,6 +9,7 @@ from supervisor.agents.recording import read_recording
 from supervisor.agents.secrets import key_of, key_variable
 from supervisor.agents.settings import PROGRAMS, ROLES, Agent, Settings, none_set_up
 from trellis_web.errors import Refusal
+from trellis_web.storage.commons import commons
 
 __all__ = ["Readiness", "readiness", "require_ready"]
 
@@ -29,9 +30,14 @@ def readiness(agent: Agent) -> Readiness:
 
 
 def require_ready(settings: Settings) -> None:
-    """Refuses, with all that there is to do, unless each agent that serves a role is ready."""
+    """Refuses, with all that there is to do, unless each agent that serves a role is ready.
+
+    On several machines only a worker can tell, since the keys and programs are its own.
+    """
     if not settings.agents:
         raise Refusal(none_set_up())
+    if commons():
+        return
     roles = ["strong_worker", *(role for role in ROLES if role != "tactics")]
     names = dict.fromkeys(name for role in roles for name in settings.lanes(role))
     found = {name: readiness(settings.agents[name]) for name in names}

@@ -23,6 +23,7 @@ from supervisor.agents.messages import Failed, Failure, Reply, Request
 from supervisor.agents.settings import GATES, Agent, Budget, Roles, Settings
 from trellis_web.errors import Refusal
 from trellis_web.home import home
+from trellis_web.storage.commons import commons
 
 __all__ = ["Step", "read_recording", "replaying", "write_recording"]
 
@@ -108,12 +109,27 @@ def _take(steps: list[Step], ledger: dict[str, Any], key: str, request: str) -> 
 
 
 def _next_step(request: Request, steps: list[Step]) -> Step | None:
-    with _ledger(request.run, "replayed") as ledger:
-        for subject, approach in product((request.subject, "*"), (request.approach, "")):
-            key = (request.role, subject, request.lane)
-            own = [s for s in steps if (s.role, s.subject, s.lane, s.approach) == (*key, approach)]
-            if step := _take(own, ledger, json.dumps(key) + approach, request.id):
-                return step
+    """On several machines the ledger is the site's, since any of them may take the next call."""
+    if (site := commons()) is None:
+        with _ledger(request.run, "replayed") as ledger:
+            return _step_for(request, steps, ledger)
+    step = None
+
+    def take(stored: str) -> str:
+        nonlocal step
+        step = _step_for(request, steps, ledger := json.loads(stored or "{}"))
+        return json.dumps(ledger)
+
+    site.change_note(f"replayed {request.run}", take)
+    return step
+
+
+def _step_for(request: Request, steps: list[Step], ledger: dict[str, Any]) -> Step | None:
+    for subject, approach in product((request.subject, "*"), (request.approach, "")):
+        key = (request.role, subject, request.lane)
+        own = [s for s in steps if (s.role, s.subject, s.lane, s.approach) == (*key, approach)]
+        if step := _take(own, ledger, json.dumps(key) + approach, request.id):
+            return step
     return None
 
 

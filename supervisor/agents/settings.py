@@ -4,6 +4,7 @@ import os
 import re
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -17,6 +18,7 @@ from supervisor.agents._files import write_whole
 from tablet.folder import decode
 from trellis_web.errors import Refusal
 from trellis_web.home import home
+from trellis_web.storage.commons import commons
 
 GATES = ("faithfulness", "substantiveness", "correspondence", "soundness", "deviation")
 ROLES = ("worker", "tactics", "reviewer", "auditor", *GATES)
@@ -148,6 +150,11 @@ def _has_tactics(agent: Agent) -> bool:
 _ADAPTER = TypeAdapter(Settings)
 _NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,39}")
 _VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]{0,63}")
+# They open the database, the broker or the storage, or sign for the site.
+_OURS = re.compile(
+    r"(DATABASE|REDIS)_URL|(REDIS_|POSTGRES_|PG)PASSWORD|TRELLIS_(SECRET_KEY|STORAGE_OPTIONS)"
+    r"|AWS_(SECRET_ACCESS_KEY|SESSION_TOKEN)"
+)
 _MODEL_OPTIONS = {"model", "key_env", "base_url", "retries", "prices"}
 _OPTIONS = {
     "codex": {*_MODEL_OPTIONS, "effort", "login", "program"},
@@ -176,14 +183,18 @@ def none_set_up(path: Path | None = None) -> str:
 
 
 def load_settings(path: Path | None = None, *, missing_ok: bool = False) -> Settings:
-    """Refuses a file with a fault, and unless `missing_ok`, settings without an agent."""
+    """Refuses a file with a fault, and unless `missing_ok`, settings without an agent.
+
+    A machine that lacks the file takes the text that the web host has sent.
+    """
     file = path or settings_path()
     try:
         text = decode(file.read_bytes())
     except OSError as error:
-        if path or not isinstance(error, FileNotFoundError):
+        sent = site.note(_note_name(path)) if (site := commons()) else None
+        if not isinstance(error, FileNotFoundError) or (path and sent is None):
             raise Refusal(f"{file} cannot be read: {error.strerror}.") from error
-        text = ""
+        text = sent or ""
     try:
         settings = parse_settings(text, file.absolute().parent)
     except Refusal as refusal:
@@ -191,6 +202,21 @@ def load_settings(path: Path | None = None, *, missing_ok: bool = False) -> Sett
     if not settings.agents and not missing_ok:
         raise Refusal(none_set_up(file))
     return settings
+
+
+def _note_name(path: Path | None) -> str:
+    return f"agents in {path}" if path else "agents"
+
+
+def send_settings(path: Path | None = None) -> None:
+    """To the site's other machines. Comments and faulty files stay here: they might hold a key."""
+    if site := commons():
+        with suppress(OSError, Refusal):
+            text = decode((path or settings_path()).read_bytes())
+            parse_settings(text)
+            text = tomli_w.dumps(tomllib.loads(text))
+            if text != site.note(_note_name(path)):
+                site.change_note(_note_name(path), lambda _: text)
 
 
 def save_settings(settings: Settings, path: Path | None = None) -> None:
@@ -286,6 +312,8 @@ def _agent_fault(name: str, agent: Agent) -> str:
             return f"{option} holds a line break or another control character."
     if agent.key_env and not _VARIABLE.fullmatch(agent.key_env):
         return "key_env is the name of an environment variable, such as MY_KEY, and not the key."
+    if _OURS.fullmatch(agent.key_env):
+        return f"{agent.key_env} is Trellis's own, and no agent may be given it."
     if agent.key_env and agent.login:
         return "give key_env or login, and not both."
     if agent.base_url and not re.fullmatch(r"https?://[^\s/@?#]+(/[^\s?#]*)?", agent.base_url):

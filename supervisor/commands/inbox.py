@@ -80,6 +80,7 @@ def _summary(letter: inbox.Letter) -> dict[str, Any]:
         "run": letter.run,
         "role": letter.role,
         "subject": letter.subject,
+        "approach": letter.approach,
         "title": letter.title,
         "workspace": str(letter.workspace),
         "writable": letter.writable,

@@ -8,6 +8,7 @@ from supervisor.kernel import State, commands, in_flight, views
 from supervisor.kernel.messages import to_json
 from supervisor.loop.casting import role_of
 from supervisor.models import CALL, CHECK, Errand, Run
+from supervisor.tasks import COMMIT
 from trellis_web.jobs.models import UNFINISHED, Job
 from trellis_web.jobs.queue import cancel, enqueue
 
@@ -52,6 +53,8 @@ def take_up(run: Run, state: State) -> None:
 
 def _job(run: Run, command: commands.Command) -> Job:
     kind = CALL if isinstance(command, commands.Call) else CHECK
+    if isinstance(command, commands.Checkpoint):
+        kind = COMMIT
     # These compare the run with what the site shows, so they take their turn after its imports.
     reads_the_site = isinstance(command, commands.AskRatification | commands.FinalCheck)
     key = f"import:{run.tablet_id}" if reads_the_site else ""

@@ -12,7 +12,7 @@ from supervisor.agents import inbox
 from supervisor.kernel import State, events, replay, step, views
 from supervisor.kernel.messages import event_from_json, to_json
 from supervisor.kernel.terms import Phase
-from supervisor.loop import dispatch, memory
+from supervisor.loop import dispatch, machines, memory
 from supervisor.models import Run, Status
 from trellis_web.accounts.models import User
 from trellis_web.errors import Refusal
@@ -63,6 +63,8 @@ def tell(run: Run, event: events.Event, user: User | None = None) -> State:
             dispatch.interrupt(run)
         if state is before:
             return state
+        if isinstance(event, events.Started | events.Resumed):
+            machines.hand_over(run)
         stored = run.events.create(
             number=run.last_event + 1, kind=type(event).__name__, data=data.decode(), author=user
         )
@@ -92,11 +94,7 @@ def _mirror(run: Run, state: State) -> None:
 
 def announce(run: Run) -> None:
     """An outside agent that waits for a request should learn that none is coming."""
-    if run.is_over:
-        inbox.announce(run.name, "over", f"The run is {run.status}.")
-    else:
-        is_running = run.status == Status.RUNNING
-        inbox.announce(run.name, "working" if is_running else "waiting", run.reason)
+    inbox.announce(run.name, *machines.news_of(run))
 
 
 def first_version(run: Run) -> str:

@@ -15,9 +15,12 @@ from supervisor.kernel import commands
 from supervisor.kernel.messages import command_from_json
 from supervisor.loop import casting
 from supervisor.loop.errands import settings_of
-from supervisor.models import CALL, CHECK, Run
+from supervisor.models import Run
+from supervisor.tasks import COMMIT, KINDS
+from supervisor.workbench import copies
 from trellis_web.errors import Refusal
 from trellis_web.jobs.models import Job
+from trellis_web.storage.commons import commons
 
 ATTENDANCE = timedelta(seconds=5)
 
@@ -36,10 +39,13 @@ def attend(run: Run) -> None:
 
 
 def is_of(run: Run, job: Job) -> bool:
-    """What a `trellis run` takes: nothing that would keep it from returning, or be cut short."""
+    """What a `trellis run` takes: nothing that would keep it from returning, or be cut short.
+
+    On several machines it stands on the web host, and leaves the agents and Lean to the workers.
+    """
     if job.kind == "import":
         return bool(job.arguments["tablet"] == run.tablet_id)
-    return job.kind in (CALL, CHECK) and job.arguments["run"] == run.id
+    return job.kind in ((COMMIT,) if commons() else KINDS) and job.arguments["run"] == run.id
 
 
 def is_our_turn(job: Job) -> bool:
@@ -60,5 +66,8 @@ def _delay(job: Job) -> float:
                 return _FOR_ONE_THAT_CAN_SECONDS
     except (Refusal, ValueError):
         return _FOR_ONE_THAT_CAN_SECONDS
+    if commons():
+        can = job.kind != COMMIT or copies.has_folder(run.store)
+        return 0.0 if can else _FOR_ONE_THAT_CAN_SECONDS
     is_attended = run.attended_until and run.attended_until > timezone.now()
     return _FOR_THE_TERMINAL_SECONDS if is_attended and run.attendant != _process else 0.0

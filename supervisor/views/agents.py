@@ -14,6 +14,7 @@ from supervisor.agents.readiness import readiness
 from supervisor.views import opening, rights
 from supervisor.views.agent_forms import AgentForm, RolesForm, Tables
 from trellis_web.errors import Refusal
+from trellis_web.storage.commons import commons
 
 _SERVED = ("worker", "strong_worker", "reviewer", "auditor", *file.GATES)
 
@@ -56,12 +57,12 @@ def agents(request: HttpRequest, settings: file.Settings) -> HttpResponse:
         {
             "name": name,
             "agent": agent,
-            "readiness": readiness(agent),
+            "readiness": None if commons() else readiness(agent),
             "roles": [role.replace("_", " ") for role in _SERVED if name in settings.lanes(role)],
         }
         for name, agent in settings.agents.items()
     ]
-    context = {"form": form, "rows": rows, "path": file.settings_path()}
+    context = {"form": form, "rows": rows, "path": file.settings_path(), "shared": bool(commons())}
     return render(request, "supervisor/agents.html", context)
 
 

@@ -1,44 +1,49 @@
 """A manuscript between its upload and the start of its run."""
 
-import time
 import uuid
+from contextlib import suppress
+from datetime import timedelta
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 import orjson
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
+from django.utils import timezone
 
 from supervisor.workbench.manuscripts import Manuscript, read_manuscript
-from trellis_web.home import home
 
-_KEPT_SECONDS = 7 * 24 * 3600
+_FOLDER = "manuscripts"
+_KEPT = timedelta(days=7)
 
 
-def _folder() -> Path:
-    (folder := home() / "files" / "manuscripts").mkdir(parents=True, exist_ok=True)
-    return folder
+def _name(id: uuid.UUID) -> str:
+    return f"{_FOLDER}/{id}.json"
 
 
 def keep(upload: UploadedFile) -> uuid.UUID:
     """Refuses what is no manuscript. Only the text that the paper reads is kept."""
-    with NamedTemporaryFile(dir=_folder()) as file:
+    with NamedTemporaryFile() as file:
         file.writelines(upload.chunks())
         file.flush()
         manuscript = read_manuscript(Path(file.name), upload.name or "main.tex")
-    for old in _folder().glob("*.json"):
-        if old.stat().st_mtime < time.time() - _KEPT_SECONDS:
-            old.unlink(missing_ok=True)
     id = uuid.uuid4()
-    (_folder() / f"{id}.json").write_bytes(orjson.dumps([manuscript.main, manuscript.files]))
+    default_storage.save(_name(id), ContentFile(orjson.dumps([manuscript.main, manuscript.files])))
+    for name in default_storage.listdir(_FOLDER)[1]:
+        with suppress(FileNotFoundError):
+            if default_storage.get_modified_time(f"{_FOLDER}/{name}") < timezone.now() - _KEPT:
+                default_storage.delete(f"{_FOLDER}/{name}")
     return id
 
 
 def kept(id: uuid.UUID) -> Manuscript | None:
     try:
-        return Manuscript(*orjson.loads((_folder() / f"{id}.json").read_bytes()))
+        with default_storage.open(_name(id)) as file:
+            return Manuscript(*orjson.loads(file.read()))
     except FileNotFoundError:
         return None
 
 
 def drop(id: uuid.UUID) -> None:
-    (_folder() / f"{id}.json").unlink(missing_ok=True)
+    default_storage.delete(_name(id))

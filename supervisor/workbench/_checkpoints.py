@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from supervisor.workbench import _layout
+from supervisor.workbench import _layout, _store
 from supervisor.workbench._git import Repository
 from supervisor.workbench._lists import generated
 from supervisor.workbench._sheets import sheets_of
@@ -20,7 +20,7 @@ from supervisor.workbench._store import Manifest, Store, changed_paths, text_dig
 from supervisor.workbench._workspaces import remove
 from trellis_web.errors import Refusal
 
-FOLDER = "folder"
+FOLDER = _store.FOLDER
 _DRAFT = ".trellis-draft"
 
 
@@ -62,6 +62,11 @@ def write(
 ) -> str:
     """`wanted` has the generated files too. `also` are other files of the folder to commit."""
     state: dict[str, Any] = store.get(FOLDER)
+    if state is None:
+        raise Refusal(
+            "A machine that lacks the tablet's folder took this checkpoint. Only the web host "
+            "may take the queue `default`."
+        )
     folder, files = Path(state["path"]), store.files(wanted)
     if not (folder / ".git").exists():
         raise Refusal(f"The tablet's repository in {folder} is gone. Put it back, and resume.")

@@ -1,10 +1,14 @@
 """A run's versions, and what has been worked out from them, in one SQLite file.
 
 A text goes by its SHA-256, as in a snapshot's manifest. A version is the name of its manifest.
+
+On several machines each has such a file, and the site's archive stands behind them all. A text or
+a version is in the archive before it is in the file, so before anybody can learn its name.
 """
 
 import hashlib
 import pickle
+import re
 import sqlite3
 import threading
 import zlib
@@ -17,14 +21,21 @@ from typing import Any
 import orjson
 
 from trellis_web.errors import Refusal
+from trellis_web.storage.commons import commons
 
 Manifest = Mapping[str, str]
 """The digest of each file's text, by its path."""
+
+FOLDER = "folder"
+"""The entry for the tablet's folder. Only the machine that has the folder has it."""
 
 # A manifest is stored in shards, so that a version costs only the few that its edit changed.
 _SHARDS = 64
 _AT_ONCE = 900
 _RECALLED = 50_000
+_CONTENT = re.compile(r"[0-9a-f]{64}|version [0-9a-f]+")
+# Of all that is worked out, only what took Lean is worth sending. A pickle is never sent.
+_FROM_LEAN = ("found ", "stated ", "examined ", "shown ")
 
 
 def digest(*parts: object) -> str:
@@ -37,6 +48,10 @@ def text_digest(text: str) -> str:
 
 def changed_paths(old: Manifest, new: Manifest) -> list[str]:
     return sorted({path for path, _ in old.items() ^ new.items()})
+
+
+def _is_sent(key: str) -> bool:
+    return key.startswith(_FROM_LEAN) or bool(_CONTENT.fullmatch(key))
 
 
 class Store:
@@ -52,6 +67,7 @@ class Store:
         self.manifest = lru_cache(8)(self._manifest)
         self.files = lru_cache(3)(self._files)
         self._recalled: dict[str, Any] = {}
+        self._archive = site.run(folder.name) if (site := commons()) else None
 
     def close(self) -> None:
         self._db.close()
@@ -63,6 +79,14 @@ class Store:
             yield self._db
 
     def _read(self, keys: Iterable[str]) -> dict[str, bytes]:
+        found = self._read_own(wanted := list(keys))
+        if self._archive and (missing := [k for k in wanted if k not in found and _is_sent(k)]):
+            fetched = self._archive.get_all(missing)
+            self._insert({key: value for key, value in fetched.items() if _is_sent(key)})
+            found |= {key: fetched[key] for key in missing if key in fetched}
+        return found
+
+    def _read_own(self, keys: Iterable[str]) -> dict[str, bytes]:
         wanted = list(keys)
         found: dict[str, bytes] = {}
         with self._lock:
@@ -94,6 +118,7 @@ class Store:
     def put(self, entries: Mapping[str, object]) -> None:
         """All of them or none."""
         rows = [(key, orjson.dumps(value)) for key, value in entries.items()]
+        self._send(dict(rows))
         if rows:
             with self._writing() as db:
                 db.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", rows)
@@ -106,7 +131,19 @@ class Store:
         self._add({key: pickle.dumps(value) for key, value in objects.items()})
 
     def data(self, name: str) -> bytes:
-        return zlib.decompress(self._read([name])[name])
+        return zlib.decompress(self._require([name], "text")[name])
+
+    def _require(self, names: Collection[str], what: str) -> dict[str, bytes]:
+        found = self._read(names)
+        if missing := [name for name in names if name not in found]:
+            name = missing[0].removeprefix("version ")
+            if self._archive:
+                raise Refusal(
+                    f"The site's storage lacks the run's {what} {name}, or it is damaged. "
+                    "Resuming the run sends the web host's copy again."
+                )
+            raise Refusal(f"The run's store in {self.folder} has no {what} {name}.")
+        return found
 
     def add_texts(self, texts: Mapping[str, str]) -> dict[str, str]:
         """Gives their manifest."""
@@ -115,10 +152,36 @@ class Store:
         return manifest
 
     def _add(self, contents: Mapping[str, bytes]) -> None:
-        new = contents.keys() - self._read(contents).keys()
-        if rows := [(name, zlib.compress(contents[name], 1)) for name in new]:
+        new = contents.keys() - self._read_own(contents).keys()
+        packed = {name: zlib.compress(contents[name], 1) for name in new}
+        self._send(packed)
+        self._insert(packed)
+
+    def _insert(self, entries: Mapping[str, bytes]) -> None:
+        if entries:
             with self._writing() as db:
-                db.executemany("INSERT OR IGNORE INTO entries VALUES (?, ?)", rows)
+                db.executemany("INSERT OR IGNORE INTO entries VALUES (?, ?)", entries.items())
+
+    def _send(self, entries: Mapping[str, bytes]) -> None:
+        if self._archive and (sent := {k: value for k, value in entries.items() if _is_sent(k)}):
+            self._archive.put(sent)
+
+    def send_all(self) -> None:
+        """What the archive lacks: the run began on one machine, or the storage was damaged."""
+        if self._archive:
+            with self._lock:
+                own = {key for (key,) in self._db.execute("SELECT key FROM entries")}
+            lacking = [
+                key for key in own.difference(self._archive.keys()) if _CONTENT.fullmatch(key)
+            ]
+            for start in range(0, len(lacking), _AT_ONCE):
+                self._send(self._read_own(lacking[start : start + _AT_ONCE]))
+
+    def fetch_all(self) -> None:
+        """Afterwards the file alone holds the whole run."""
+        keys = self._archive.keys() if self._archive else []
+        for start in range(0, len(keys), _AT_ONCE):
+            self._read(keys[start : start + _AT_ONCE])
 
     def add_version(self, manifest: Manifest) -> str:
         shards: list[dict[str, str]] = [{} for _ in range(_SHARDS)]
@@ -131,13 +194,13 @@ class Store:
         return version
 
     def _manifest(self, version: str) -> Manifest:
-        try:
-            names = orjson.loads(self.data(f"version {version}"))
-        except KeyError:
-            raise Refusal(f"The run's store in {self.folder} has no version {version}.") from None
+        (root,) = self._require([f"version {version}"], "version").values()
         manifest: dict[str, str] = {}
-        for packed in self._read(names).values():
+        for packed in self._require(orjson.loads(zlib.decompress(root)), "list of files").values():
             manifest |= orjson.loads(zlib.decompress(packed))
+        if self._archive:
+            # One question for all the texts, and not one for each as it is read.
+            self._read(manifest.values())
         return dict(sorted(manifest.items()))
 
     def edited(self, version: str, changes: Mapping[str, str | None]) -> str:

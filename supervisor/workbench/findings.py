@@ -77,7 +77,7 @@ class Findings:
     def _statements_key(self, node: str) -> str:
         # Whether a claimed axiom is declared at all depends on all that is built with it.
         beside = [self._keys[other] for other in self.covering] if self.sheets.axioms else ()
-        return "statements " + digest(self._keys[node], beside)
+        return "stated " + digest(self._keys[node], beside)
 
     def statement_digests(self) -> dict[str, str]:
         keys = {node: self._statements_key(node) for node in self.covering}
@@ -86,8 +86,9 @@ class Findings:
 
     def statements(self, name: str) -> "Statements":
         """By one of the `statement_digests`."""
-        found: Statements = self._store.objects([name])[name]
-        return found
+        from checker.statements.report import Statements
+
+        return Statements.from_json(self._store.get(name))
 
     def failed_below(self, module: str) -> list[str]:
         """Why a module has no finding."""
@@ -101,11 +102,11 @@ class Findings:
         if not (asked := self.missing()):
             return ()
         answer = probe(Question(self.sheets, asked, [n for n in self.covering if n in asked]))
-        named = {node: f"seen {digest(found)}" for node, found in answer.statements.items()}
-        self._store.keep({named[node]: found for node, found in answer.statements.items()})
+        named = {node: f"examined {digest(found)}" for node, found in answer.statements.items()}
         self._store.put(
             {self._keys[module]: list(found) for module, found in answer.findings.items()}
             | {self._statements_key(node): name for node, name in named.items()}
+            | {named[node]: found for node, found in answer.statements.items()}
         )
         self.known |= answer.findings
         return answer.faults

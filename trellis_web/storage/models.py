@@ -17,3 +17,44 @@ class Chunk(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["file", "start"], name="one_chunk")]
+
+
+class Pack(models.Model):
+    """Entries that were put on a shelf together, as one file of the site's storage."""
+
+    shelf = models.CharField(max_length=100)
+    file = models.CharField(max_length=500)
+    digest = models.CharField(max_length=64, help_text="The file's SHA-256.")
+    size = models.PositiveBigIntegerField()
+    used = models.DateTimeField(default=timezone.now)
+    is_sound = models.BooleanField(default=True, help_text="The last try at reading it worked.")
+
+    class Meta:
+        indexes = [models.Index(fields=["shelf", "used"], name="packs_by_use")]
+
+
+class Entry(models.Model):
+    shelf = models.CharField(max_length=100)
+    key = models.CharField(max_length=100)
+    pack = models.ForeignKey(Pack, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["shelf", "key"], name="one_shelf_entry")]
+
+
+class LedgerEntry(models.Model):
+    """A declaration that some worker's kernel has passed."""
+
+    key = models.CharField(max_length=64)
+    value = models.BinaryField()
+    seal = models.BinaryField(help_text="The SHA-256 of the key and the value.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["key"], name="one_ledger_entry")]
+
+
+class Note(models.Model):
+    """What a single machine keeps in a small file, such as the revoked kernels."""
+
+    name = models.TextField(primary_key=True)
+    text = models.TextField(blank=True)

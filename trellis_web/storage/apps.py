@@ -1,0 +1,14 @@
+import os
+
+from django.apps import AppConfig
+from django.conf import settings
+
+from trellis_web.storage import commons
+
+
+class StorageConfig(AppConfig):
+    name = "trellis_web.storage"
+
+    def ready(self) -> None:
+        if settings.SHARED:
+            os.environ[commons.VARIABLE] = "trellis_web.storage.site"
