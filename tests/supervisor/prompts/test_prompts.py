@@ -13,6 +13,7 @@ from supervisor.kernel.messages import result_of
 from supervisor.kernel.survey import Gate
 from supervisor.kernel.terms import (
     Attempt,
+    Concern,
     Note,
     Opinion,
     Phase,
@@ -101,6 +102,15 @@ def calls(node=NODE, target=TARGET, text="some text", many=("IsPrime",), notes=N
         made[f"auditor {phase}"] = commands.CallAuditor(
             **common, phase=phase, overview=overview, resettable=names
         )
+    for approach in ("outright", "split", "ordered"):
+        made[approach] = replace(made["worker local"], seat=0, approach=approach, seconds=900)
+    lone = made["reviewer proving"]
+    concern = Concern(node="IsPrime", attempt=replace(attempt, outcome="false"), parents=(node,))
+    made["reviewer of many"] = replace(
+        lone,
+        overview=replace(lone.overview, concerns=(concern,) * 30, attempted=many[:64]),
+        legal=replace(lone.legal, actions=("continue", "withdraw"), splits=(node,)),
+    )
     for gate in GATES:
         subject = {Gate.FAITHFULNESS: target, Gate.DEVIATION: "Other"}.get(gate, node)
         made[gate.value] = commands.CallJudge(
@@ -131,6 +141,25 @@ def test_the_example_answer_in_each_prompt_fits_its_schema(files):
     for name, call in calls().items():
         [example] = fences(prompt_for(call, source), "json")
         assert not isinstance(result_of(call, json.loads(example), Usage()), Failed), name
+
+
+def test_an_attempt_is_told_its_approach_its_budget_and_how_to_call_its_node_false(files):
+    source, made = Source(files), calls()
+    for approach, words in (("outright", "prove the node outright"), ("split", "split the node")):
+        prompt = prompt_for(made[approach], source)
+        assert f"Your approach is to {words}" in prompt and "budget is 15 minutes" in prompt
+        assert "Answer `false` if the active node is false" in prompt
+    assert "Your approach" not in prompt_for(made["worker local"], source)
+
+
+def test_the_reviewer_is_told_of_a_split_that_was_sent_back(files):
+    source, made = Source(files), calls()
+    prompt = prompt_for(made["reviewer of many"], source)
+    concern = prompt.partition("#### `IsPrime`")[2].partition("####")[0]
+    assert f"The split of `{NODE}` rests on it." in concern
+    assert "Outcome: **false**" in concern and "report some text" in concern
+    assert f"whose split is to be undone, one of: `{NODE}`" in prompt
+    assert "withdraw" not in prompt_for(made["reviewer proving"], source)
 
 
 def test_a_prover_gets_its_node_what_it_cites_the_paper_and_the_last_failure(files):
