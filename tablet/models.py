@@ -59,6 +59,10 @@ class Tablet(models.Model):
     def shown_place(self) -> str:
         return without_password(self.place)
 
+    @property
+    def has_history(self) -> bool:
+        return History.objects.filter(tablet=self, commits__gt=0).exists()
+
 
 class Membership(models.Model):
     tablet = models.ForeignKey(Tablet, models.CASCADE, related_name="memberships")
@@ -154,3 +158,32 @@ class Layout(models.Model):
     tablet = models.OneToOneField(Tablet, models.CASCADE, primary_key=True)
     shape = models.CharField(max_length=64)
     drawing = models.JSONField()
+
+
+class History(models.Model):
+    """A cache: the index of a tablet's commits."""
+
+    tablet = models.OneToOneField(Tablet, models.CASCADE, primary_key=True)
+    asked = models.CharField(max_length=64, blank=True, help_text="What `job` was started for.")
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    error = models.TextField(blank=True, help_text="Why the latest indexing was refused.")
+    made_for = models.CharField(max_length=64, blank=True, help_text="The state that it ends in.")
+    reader = models.CharField(max_length=64, blank=True)
+    stamp = models.UUIDField(default=uuid.uuid4, help_text="New whenever the index is.")
+    commits = models.PositiveIntegerField(default=0)
+    story = models.BinaryField()
+    memory = models.BinaryField()
+
+
+class Revision(models.Model):
+    """What one commit did to one node."""
+
+    history = models.ForeignKey(History, models.CASCADE, related_name="revisions")
+    node = models.TextField()
+    place = models.PositiveIntegerField(help_text="The commit's, from 0 for the oldest.")
+    data = models.BinaryField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["history", "node", "place"], name="one_revision")
+        ]
