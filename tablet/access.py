@@ -2,9 +2,11 @@
 
 from ipaddress import ip_address
 
+from django.conf import settings
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
+from tablet import earlier
 from tablet.models import Membership, Role, Tablet
 from trellis_web.accounts.models import User
 
@@ -12,8 +14,9 @@ _JUDGES = (Role.REVIEWER, Role.OWNER)
 
 
 def is_loopback(address: str) -> bool:
+    """Never on a site for a group, where it is the proxy or an agent that comes from there."""
     try:
-        return ip_address(address).is_loopback
+        return settings.PERSONAL and ip_address(address).is_loopback
     except ValueError:
         return False
 
@@ -39,6 +42,8 @@ def readable_by(user: object, on_loopback: bool) -> QuerySet[Tablet]:
 
 
 def readable(request: HttpRequest) -> QuerySet[Tablet]:
+    if reading := getattr(request, "published", None):
+        return Tablet.objects.filter(id=reading.tablet.id)
     return readable_by(request.user, is_on_loopback(request))
 
 
@@ -52,7 +57,7 @@ def reviewable(request: HttpRequest) -> QuerySet[Tablet]:
 
 def reviews(request: HttpRequest, tablet: Tablet) -> bool:
     """May decide and comment."""
-    return reviewable(request).filter(id=tablet.id).exists()
+    return not earlier.moment(tablet) and reviewable(request).filter(id=tablet.id).exists()
 
 
 def reviewer_ids(tablet: Tablet) -> set[int] | None:
@@ -69,6 +74,8 @@ def reviewer_ids(tablet: Tablet) -> set[int] | None:
 
 def belongs(request: HttpRequest, tablet: Tablet) -> bool:
     """May see the tablet's people and its log, which being public does not show."""
+    if earlier.moment(tablet):
+        return False
     return _holding(request.user, *Role).filter(id=tablet.id).exists() or reviews(request, tablet)
 
 
@@ -77,7 +84,7 @@ def managed_by(user: object) -> QuerySet[Tablet]:
 
 
 def manages(request: HttpRequest, tablet: Tablet) -> bool:
-    return managed_by(request.user).filter(id=tablet.id).exists()
+    return not earlier.moment(tablet) and managed_by(request.user).filter(id=tablet.id).exists()
 
 
 def sees_server(request: HttpRequest, tablet: Tablet) -> bool:

@@ -7,6 +7,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
@@ -16,7 +17,8 @@ from django.utils.text import slugify
 from tablet.models import Origin, Tablet
 from tablet.sources import one_spelling
 from tablet.sources.directory import fingerprint, tablet_folder
-from tablet.sources.git import is_git_url
+from tablet.sources.git import is_git_url, require_allowed
+from trellis_web import database
 from trellis_web.accounts.models import User
 from trellis_web.home import EXAMPLE
 from trellis_web.jobs.models import State
@@ -30,6 +32,7 @@ _ENDING = re.compile(r"\.(git|zip|tgz|tar(\.\w+)?)$", re.IGNORECASE)
 def locate(place: str) -> tuple[Origin, str]:
     """What kind of place a user typed, and its one spelling. Refuses a folder that is no tablet."""
     if is_git_url(place):
+        require_allowed(place)
         return Origin.GIT, one_spelling(place)
     folder = tablet_folder(place)
     return (Origin.EXAMPLE if folder == EXAMPLE else Origin.FOLDER), str(folder)
@@ -60,14 +63,16 @@ def register(
 ) -> Tablet:
     """The tablet's row, with nothing read yet."""
     with transaction.atomic():
+        # Or two at once could both find no such tablet, or the same free slug.
+        database.lock("tablets")
         own = Tablet.objects.filter(owner=owner, origin=origin)
         # The example moves with the installation, and archives of one name may be anything.
         same = own if origin == Origin.EXAMPLE else own.filter(place=place)
         tablet = (same.filter(snapshot=None) if is_upload else same).first()
         tablet = tablet or Tablet(owner=owner, origin=origin, slug=_free_slug(place, owner))
         tablet.place = place
-        tablet.on_loopback |= on_loopback
-        tablet.save()
+        tablet.on_loopback |= on_loopback and settings.PERSONAL
+        tablet.save(update_fields=["place", "on_loopback"] if tablet.id else None)
     return tablet
 
 
@@ -86,6 +91,8 @@ def _start_import(tablet: Tablet, stored_upload: dict[str, Any]) -> None:
     if tablet.origin in WATCHED:
         tablet.fingerprint = fingerprint(Path(tablet.place))
     with transaction.atomic():
+        # So that `tablet.job` is the import that runs last.
+        Tablet.objects.select_for_update(no_key=True).filter(id=tablet.id).first()
         arguments = {"tablet": tablet.id, **stored_upload}
         title = f"Reading {tablet.slug}"
         tablet.job = enqueue("import", title, arguments, tablet.owner, key=f"import:{tablet.id}")

@@ -8,6 +8,7 @@ from tablet.adding import locate
 from tablet.metadata import Coverage
 from tablet.models import Origin
 from tablet.outline import Outline
+from trellis_web import environment
 from trellis_web.accounts.models import User
 from trellis_web.errors import Refusal
 
@@ -40,6 +41,8 @@ class AddForm(forms.Form):
         self.user = user
         if not user.is_superuser:
             self.fields["place"].label = "Git URL (https)"
+        if hosts := environment.git_hosts():
+            self.fields["place"].help_text = f"This site fetches by https from {', '.join(hosts)}."
 
     def clean(self) -> None:
         place, archive = self.cleaned_data.get("place"), self.cleaned_data.get("archive")

@@ -7,6 +7,7 @@ from pathlib import Path
 from tablet.adding import WATCHED, read_again
 from tablet.models import Tablet
 from tablet.sources.directory import fingerprint
+from trellis_web import database
 
 logger = logging.getLogger(__name__)
 
@@ -25,6 +26,7 @@ def watch_folders() -> None:
     while True:
         started = time.thread_time()
         try:
+            database.reconnect()
             look_for_changes()
         except Exception:
             logger.exception("Looking for changed folders failed")

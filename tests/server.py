@@ -1,4 +1,4 @@
-"""A real `trellis serve`, for tests."""
+"""A real `trellis serve` and a real `trellis worker`, for tests."""
 
 import os
 import re
@@ -16,40 +16,23 @@ def wait_until(condition, seconds=60):
     return value
 
 
-class Server:
-    def __init__(self, home, *tablets, program=(sys.executable, "-m", "trellis_web"), **env):
-        self.home, self.tablets, self.program, self.port = home, tablets, program, 0
+class _Process:
+    def __init__(self, home, *words, program=(sys.executable, "-m", "trellis_web"), **env):
+        self.home, self.words, self.program = home, words, program
         self.env = os.environ | {"TRELLIS_HOME": str(home), "TRELLIS_LEASE_SECONDS": "4"} | env
         home.mkdir(exist_ok=True)
         self.log = home / "server.log"
 
-    def start(self, wait=True):
-        command = [*self.program, "serve", *self.tablets, "--no-browser", f"--port={self.port}"]
+    def _launch(self, *words):
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
-                command, env=self.env, stdout=log, stderr=log, cwd=self.home
+                [*self.program, *words], env=self.env, stdout=log, stderr=log, cwd=self.home
             )
-        self.link = wait_until(self._printed_link)
-        self.url = self.link.partition("/account/")[0]
-        self.port = int(self.url.rpartition(":")[2])
-        if wait:
-            wait_until(self._is_healthy)
-        return self
 
-    def _printed_link(self):
+    def _printed(self, pattern):
         assert self.process.poll() is None, self.log.read_text()
-        found = re.search(r"(http\S+/sign-in/\S+)\n", self.log.read_text())
+        found = re.search(pattern, self.log.read_text())
         return found and found[1]
-
-    def _is_healthy(self):
-        try:
-            return self.get("/healthz")
-        except OSError:
-            return False
-
-    def get(self, path):
-        with urllib.request.urlopen(self.url + path, timeout=60) as response:
-            return response.read().decode()
 
     def command(self, *words):
         return subprocess.check_output([*self.program, *words], env=self.env, text=True).strip()
@@ -67,3 +50,44 @@ class Server:
 
     def __exit__(self, *error):
         self.stop()
+
+
+class Worker(_Process):
+    """`Worker(home, "--queue=checks", **shared)`"""
+
+    def start(self, wait=True):
+        self._launch("worker", *self.words)
+        if wait:
+            wait_until(lambda: self._printed("(Waiting) for jobs"))
+        return self
+
+
+class Server(_Process):
+    """`Server(home, *tablets, **variables)`"""
+
+    port = 0
+
+    def start(self, wait=True):
+        self._launch("serve", *self.words, "--no-browser", f"--port={self.port}")
+        address = r"(?:listens on|, open\s+) (http://[\d.]+:\d+)\S*\n"
+        self.url = wait_until(lambda: self._printed(address))
+        self.port = int(self.url.rpartition(":")[2])
+        self._link = self._printed(r"(http\S+/sign-in/\S+)\n")
+        if wait:
+            wait_until(self._is_healthy)
+        return self
+
+    @property
+    def link(self):
+        """It signs an administrator in. A shared site prints none, and takes each only once."""
+        return self._link or self.command("account", "admin", "--admin", f"--port={self.port}")
+
+    def _is_healthy(self):
+        try:
+            return self.get("/healthz")
+        except OSError:
+            return False
+
+    def get(self, path):
+        with urllib.request.urlopen(self.url + path, timeout=60) as response:
+            return response.read().decode()

@@ -8,6 +8,7 @@ import json
 import os
 import warnings
 from collections.abc import Callable
+from ipaddress import ip_network
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -27,12 +28,37 @@ def read(name: str, parse: Callable[[str], T], default: T, expected: str = "") -
         raise Refusal(f"{name} must be {expected}.") from None
 
 
+def is_personal() -> bool:
+    """Whether the site serves only whoever sits at this machine."""
+    return not any(read(name, str, "") for name in ("DATABASE_URL", "TRELLIS_URL"))
+
+
+def git_hosts() -> list[str] | None:
+    """The only hosts that git may fetch from, by https. None where it may fetch from anywhere."""
+    usual = None if is_personal() else ["github.com", "gitlab.com", "codeberg.org"]
+    return read("TRELLIS_GIT_HOSTS", _hosts, usual, "a list of hosts, each HOST or HOST:PORT")
+
+
+def _hosts(text: str) -> list[str] | None:
+    return [origin(f"https://{host}").removeprefix("https://") for host in words(text)]
+
+
+def networks(text: str) -> list[str]:
+    return [str(ip_network(word)) for word in words(text)]
+
+
 def flag(text: str) -> bool:
     return bool(environ.Env.parse_value(text, bool))
 
 
 def words(text: str) -> list[str]:
     return text.lower().replace(",", " ").split()
+
+
+def seconds(text: str) -> float:
+    if not 0 < float(text) < 1e6:
+        raise ValueError
+    return float(text)
 
 
 def count(text: str) -> int:

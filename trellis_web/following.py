@@ -12,10 +12,12 @@ from trellis_web.accounts.models import User
 class Follower(AsyncJsonWebsocketConsumer):
     """A subclass says whom it `admits`, and sends its news in `follow`."""
 
+    # No layer has this name. With one, no page could connect while Redis is away.
+    channel_layer_alias = ""
     follower: asyncio.Task[None] | None = None
 
     async def admits(self) -> bool:
-        raise NotImplementedError
+        return False
 
     async def follow(self) -> None:
         raise NotImplementedError

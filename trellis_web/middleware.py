@@ -1,15 +1,17 @@
-"""A second wall behind escaping: a page runs our own script files and loads from no other host."""
+"""What holds for every request: where it came from, and what its page may load."""
 
 from collections.abc import Callable
 
-from django.http import HttpRequest, HttpResponse
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
 
 View = Callable[[HttpRequest], HttpResponse]
 
-# KaTeX places its glyphs with style attributes.
+# A second wall behind escaping. KaTeX places its glyphs with style attributes.
 POLICY = (
-    "default-src 'self'; style-src-attr 'unsafe-inline'; object-src 'none'; base-uri 'none'; "
-    "form-action 'self'; frame-ancestors 'none'"
+    "default-src 'none'; script-src 'self'; style-src 'self'; style-src-attr 'unsafe-inline'; "
+    "img-src 'self'; font-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'self'; "
+    "frame-ancestors 'none'"
 )
 
 
@@ -18,5 +20,29 @@ def content_security_policy(get_response: View) -> View:
         response = get_response(request)
         response.headers.setdefault("Content-Security-Policy", POLICY)
         return response
+
+    return respond
+
+
+def public_address(get_response: View) -> View:
+    """Links name TRELLIS_URL, whichever of the allowed hosts a proxy asked for."""
+
+    def respond(request: HttpRequest) -> HttpResponse:
+        scheme, _, host = settings.SITE_URL.partition("://")
+        if not host:
+            return get_response(request)
+        # It refuses a host that is not allowed.
+        request.get_host()
+        request.META["HTTP_HOST"] = host
+        is_proxied = any(name.startswith("HTTP_X_FORWARDED_") for name in request.META)
+        may_be_https = is_proxied and request.META.get("HTTP_X_FORWARDED_PROTO") != "http"
+        if scheme == "https" and may_be_https and not request.is_secure():
+            # A redirect to https would come back here for ever.
+            return HttpResponseBadRequest(
+                "The proxy must send X-Forwarded-Proto, and TRELLIS_PROXIES must list its "
+                f"address. This request came from {request.META['REMOTE_ADDR']}.\n",
+                content_type="text/plain",
+            )
+        return get_response(request)
 
     return respond

@@ -10,7 +10,7 @@ from typing import Any
 from django.http.request import split_domain_port
 from filelock import FileLock
 
-from trellis_web import environment
+from trellis_web import environment, logs
 from trellis_web.environment import read
 from trellis_web.home import SHIPPED, home
 
@@ -25,7 +25,7 @@ SITE_URL = read("TRELLIS_URL", environment.origin, "", "like https://HOST, with 
 SHARED = bool(_postgres)
 """Other hosts may use this database, and they see none of this one's files."""
 
-PERSONAL = not SHARED and not SITE_URL
+PERSONAL = environment.is_personal()
 """The site serves whoever sits at this machine. Otherwise loopback is just where the proxy is."""
 
 
@@ -38,12 +38,37 @@ def _stored_secret(path: Path) -> str:
 
 
 SECRET_KEY = read("TRELLIS_SECRET_KEY", str, "") or _stored_secret(HOME / "secret-key")
+SECRET_KEY_IS_SHARED = SHARED and not read("TRELLIS_SECRET_KEY", str, "")
+"""Then `start_django` replaces it by the one in the database."""
+
 DEBUG = read("TRELLIS_DEBUG", environment.flag, False)
+
+LISTEN = read("TRELLIS_LISTEN", str, "127.0.0.1")
+PROXIES = read(
+    "TRELLIS_PROXIES", environment.networks, ["127.0.0.1", "::1"], "a list of addresses or networks"
+)
+# Read where git runs. This is to refuse a mistake at the start.
+environment.git_hosts()
 
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
 if SITE_URL:
     ALLOWED_HOSTS.append(split_domain_port(SITE_URL.partition("://")[2])[0])
     CSRF_TRUSTED_ORIGINS = [SITE_URL]
+
+# Cookies ignore ports, so Django's own names would clash with other sites on loopback.
+SESSION_COOKIE_NAME = "trellis_session"
+CSRF_COOKIE_NAME = "trellis_csrf"
+
+if SITE_URL.startswith("https://"):
+    # With this prefix, no other host of the same domain can plant a cookie on us.
+    SESSION_COOKIE_NAME = f"__Host-{SESSION_COOKIE_NAME}"
+    CSRF_COOKIE_NAME = f"__Host-{CSRF_COOKIE_NAME}"
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    # It asks for a place on the browsers' preload list, which only a domain's owner may decide.
+    SILENCED_SYSTEM_CHECKS = ["security.W021"]
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -64,10 +89,11 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "trellis_web.middleware.content_security_policy",
+    "trellis_web.middleware.public_address",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.middleware.gzip.GZipMiddleware",
-    "trellis_web.middleware.content_security_policy",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -89,6 +115,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "trellis_web.publishing.context.published",
             ]
         },
     }
@@ -117,9 +144,6 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "accounts:sign-in"
 LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "/"
-# Cookies ignore ports, so Django's own names would clash with other sites on loopback.
-SESSION_COOKIE_NAME = "trellis_session"
-CSRF_COOKIE_NAME = "trellis_csrf"
 
 TIME_ZONE = "UTC"
 LOCALE_PATHS = [Path(__file__).parent / "locale"]
@@ -145,10 +169,9 @@ WHITENOISE_USE_FINDERS = DEBUG
 CHANNEL_LAYERS: dict[str, Any] = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
 
 CELERY_BROKER_URL = "memory://localhost/"
-CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.05}
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {"polling_interval": 0.05}
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_POOL = "threads"
-CELERY_WORKER_CONCURRENCY = 128
 CELERY_WORKER_PREFETCH_MULTIPLIER = 0
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 
@@ -159,17 +182,35 @@ if REDIS_URL:
         "CONFIG": {"hosts": [REDIS_URL], "prefix": "trellis"},
     }
     CELERY_BROKER_URL = REDIS_URL
-    CELERY_BROKER_TRANSPORT_OPTIONS = {}
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "global_keyprefix": "trellis:",
+        # A bell is tried once. A worker goes on trying to listen.
+        "max_retries": 0,
+        "socket_connect_timeout": 1,
+        "socket_timeout": 2,
+        "socket_keepalive": True,
+    }
+    CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
     CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 
-JOB_LEASE_SECONDS = read("TRELLIS_LEASE_SECONDS", float, 15.0, "a number")
+JOB_LEASE_SECONDS = read("TRELLIS_LEASE_SECONDS", environment.seconds, 15.0, "a number above 0")
+JOB_QUEUES = read("TRELLIS_QUEUES", environment.words, [])
+# By queue, or else under "". Where workers are many, each must leave jobs to the others.
+JOBS_AT_ONCE = read(
+    "TRELLIS_JOBS",
+    lambda text: {"": environment.count(text)},
+    {"": 16, "checks": 2} if SHARED else {"": 128},
+    "a whole number above 0",
+)
 
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    # /healthz answers 503 while the site starts, which is no error.
-    "filters": {"started": {"()": lambda: lambda r: getattr(r, "status_code", 0) != 503}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "filters": ["started"]}},
+    "filters": {"worth": {"()": lambda: logs.is_worth_a_line}},
+    "formatters": {"plain": {"()": logs.Formatter}},
+    "handlers": {
+        "console": {"class": "logging.StreamHandler", "filters": ["worth"], "formatter": "plain"}
+    },
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {"django": {"handlers": [], "level": "ERROR"}},
 }

@@ -65,7 +65,9 @@ def adds_nothing(invitation: Invitation, user: User) -> bool:
 @transaction.atomic
 def accept(invitation: Invitation, user: User) -> None:
     """A newcomer's account is saved here, so that none is made by a link that another has used."""
-    if not still_open().select_for_update().filter(id=invitation.id).exists():
+    # First, as a change of roles does, which may revoke this invitation.
+    Tablet.objects.select_for_update(no_key=True).filter(id=invitation.tablet_id).first()
+    if not still_open().select_for_update(of=["self"]).filter(id=invitation.id).exists():
         raise Refusal(NOT_VALID)
     if user.pk is None:
         user.invited = True

@@ -16,7 +16,7 @@ def change(tablet: Tablet, by: User, user_id: int, role: Role | None) -> None:
     """With no role, the member is removed."""
     with transaction.atomic():
         # Under the lock, or two owners could each step down in the belief that the other stays.
-        tablet = Tablet.objects.select_for_update().get(id=tablet.id)
+        tablet = Tablet.objects.select_for_update(no_key=True).get(id=tablet.id)
         member = tablet.memberships.filter(user=user_id).first()
         if member is None:
             raise Refusal("That person is not a member.")
@@ -50,7 +50,7 @@ def _step_down(tablet: Tablet, by: User, member: Membership) -> None:
 
 def set_terms(tablet: Tablet, by: User, *, public: bool, approvals_needed: int) -> None:
     with transaction.atomic():
-        tablet = Tablet.objects.select_for_update().get(id=tablet.id)
+        tablet = Tablet.objects.select_for_update(no_key=True).get(id=tablet.id)
         if public != tablet.public:
             log.record(tablet, by, f"Made the tablet {'public' if public else 'private'}.")
         if approvals_needed != (before := tablet.approvals_needed):

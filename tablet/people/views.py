@@ -7,6 +7,7 @@ from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required, login_required
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
+from django.db import IntegrityError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
@@ -20,6 +21,7 @@ from tablet.people.forms import InvitationForm, NewcomerForm, TermsForm
 from tablet.reading import Reading
 from tablet.views.opening import page, reading_view, require_manager, tablet_view
 from trellis_web.accounts.models import SignedInRequest, User
+from trellis_web.accounts.throttle import Guess, remember_browser
 from trellis_web.errors import Refusal
 
 _ENTRIES_A_PAGE = 100
@@ -115,9 +117,13 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
     def show(status: int, **context: Any) -> HttpResponse:
         return render(request, "tablet/people/join.html", context, status=status)
 
+    guess = Guess.of_link(request)
+    if too_many := guess.refusal(request):
+        return too_many
     invitation = invitations.find(secret)
     if invitation is None:
         return show(404, refusal=invitations.NOT_VALID)
+    guess.was_right()
     user = request.user if isinstance(request.user, User) else None
     form = NewcomerForm(request.POST if request.method == "POST" else None)
     if request.method == "POST" and (user or form.is_valid()):
@@ -126,9 +132,12 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
             invitations.accept(invitation, joining)
         except Refusal as refusal:
             return show(404, refusal=str(refusal))
-        if user is None:
-            login(request, joining)
-        return redirect(invitation.tablet)
+        except IntegrityError:
+            form.add_error("username", "Someone has just taken that username.")
+        else:
+            if user is None:
+                login(request, joining)
+            return remember_browser(redirect(invitation.tablet), joining)
     is_in = user and invitations.adds_nothing(invitation, user)
     role = members.with_article(invitation.role)
     return show(200, invitation=invitation, role=role, form=form, is_in=is_in)

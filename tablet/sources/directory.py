@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tablet.folder import Unreadable, bytes_inside, bytes_of
+from tablet.history.repository import mark
 from tablet.sources.collection import EXPECTED, Collection, Sources, is_skipped, is_wanted
 from tablet.sources.git import checked_out
 from trellis_web.errors import Refusal
@@ -47,13 +48,13 @@ def read_folder(path: Path) -> Sources:
 
 
 def fingerprint(path: Path) -> str:
-    """It changes when a file does. It reads no file, so it is cheap to poll."""
+    """It changes when a file or the commit does. It reads none of them, so it is cheap to poll."""
     try:
         entries = _entries(tablet_folder(path), "", Collection(str(path)))
         marks = sorted((name, status.st_size, status.st_ctime_ns) for name, status in entries)
     except Refusal:
         return "refused"
-    return hashlib.sha256(ascii(marks).encode()).hexdigest()
+    return hashlib.sha256(ascii([marks, mark(path)]).encode()).hexdigest()
 
 
 def _entries(root: Path, folder: str, seen: Collection) -> Iterator[tuple[str, os.stat_result]]:

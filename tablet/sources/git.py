@@ -12,17 +12,23 @@ import signal
 import subprocess
 import tarfile
 import tempfile
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from tablet import limits
 from tablet.sources.archive import read_members, tar_members
 from tablet.sources.collection import Sources, is_wanted
+from trellis_web import environment
 from trellis_web.errors import Refusal
 
 _URL = re.compile(r"(?:https?|ssh|git|file)://|\w[\w.-]*@[\w.-]+:")
+# So narrow that git, curl and we cannot disagree on where the host is.
+_HTTPS = re.compile(
+    r"https://(?:[\w.~%-]+(?::[\w.~%-]*)?@)?([A-Za-z0-9.-]+(?::\d+)?)/[\w.~%/+-]+", re.ASCII
+)
+_FOR_THE_NETWORK = {"path", "https_proxy", "no_proxy", "git_ssl_cainfo"}
 
 
 def is_git_url(place: str) -> bool:
@@ -38,17 +44,51 @@ def _environment(protocols: str = "") -> dict[str, str]:
     return os.environ | {"GIT_TERMINAL_PROMPT": "0", "GIT_ALLOW_PROTOCOL": protocols}
 
 
+def require_allowed(url: str) -> None:
+    """A site for a group fetches only by https, and only from the hosts that it lists."""
+    hosts, found = environment.git_hosts(), _HTTPS.fullmatch(url)
+    if hosts is not None and not (found and found[1].lower().removesuffix(":443") in hosts):
+        raise Refusal(
+            f"This site does not fetch {without_password(url)}. It takes only addresses like "
+            f"https://HOST/PATH, from {', '.join(hosts) or 'no host'}."
+        )
+
+
+def _cloning_environment(url: str, folder: Path) -> dict[str, str]:
+    require_allowed(url)
+    if environment.git_hosts() is None:
+        return _environment("https:http:ssh:git:file")
+    # The server's own configuration and .netrc could rewrite the address, or sign in for a user.
+    kept = {name: value for name, value in os.environ.items() if name.lower() in _FOR_THE_NETWORK}
+    return kept | {
+        "HOME": str(folder),
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_TERMINAL_PROMPT": "0",
+        "GIT_ALLOW_PROTOCOL": "https",
+        "GIT_CONFIG_COUNT": "1",
+        "GIT_CONFIG_KEY_0": "http.followRedirects",
+        "GIT_CONFIG_VALUE_0": "false",
+    }
+
+
+@contextmanager
+def cloned(url: str, *, history: bool = False) -> Iterator[Path]:
+    """A temporary bare clone of the default branch: its last commit, or all its `history`."""
+    with tempfile.TemporaryDirectory(prefix="trellis-git-") as folder:
+        _clone(url, Path(folder), "--single-branch" if history else "--depth=1")
+        yield Path(folder)
+
+
 def read_git(url: str) -> Sources:
     shown = without_password(url)
-    with tempfile.TemporaryDirectory(prefix="trellis-git-") as clone:
-        _clone(url, clone)
-        commit = _ask(Path(clone), "rev-parse", "--verify", "HEAD").decode().strip()
+    with cloned(url) as clone:
+        commit = _ask(clone, "rev-parse", "--verify", "HEAD").decode().strip()
         if not commit:
             raise Refusal(f"{shown} has no commit on its default branch.")
         # Otherwise a repository could have us read other text than a checkout of it holds.
-        Path(clone, "info").mkdir(exist_ok=True)
-        Path(clone, "info", "attributes").write_text("* -export-ignore -export-subst -filter\n")
-        command = ["git", "--git-dir", clone, "archive", "HEAD"]
+        (clone / "info").mkdir(exist_ok=True)
+        (clone / "info" / "attributes").write_text("* -export-ignore -export-subst -filter\n")
+        command = ["git", "--git-dir", str(clone), "archive", "HEAD"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, env=_environment()) as git:
             try:
                 with tarfile.open(fileobj=git.stdout, mode="r|") as archive:
@@ -59,14 +99,14 @@ def read_git(url: str) -> Sources:
                 git.kill()
 
 
-def _clone(url: str, folder: str) -> None:
+def _clone(url: str, folder: Path, extent: str) -> None:
     shown = without_password(url)
     try:
         git = subprocess.Popen(
-            ["git", "clone", "--quiet", "--bare", "--depth=1", "--template=", "--", url, folder],
+            ["git", "clone", "--quiet", "--bare", extent, "--template=", "--", url, folder],
             stdin=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
-            env=_environment("https:http:ssh:git:file"),
+            env=_cloning_environment(url, folder),
             errors="replace",
             start_new_session=True,
             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limits.TOTAL_BYTES,) * 2),
@@ -81,6 +121,11 @@ def _clone(url: str, folder: str) -> None:
         finally:
             with suppress(ProcessLookupError):
                 os.killpg(git.pid, signal.SIGKILL)
+    if git.returncode and re.search(r"returned error: 30\d", complaint):
+        raise Refusal(
+            f"{shown} redirects, and this site follows no redirect. Give the address that it "
+            "leads to, which often ends in .git."
+        )
     if git.returncode:
         reason = without_password(" ".join(complaint.replace("fatal: ", "").split()))
         raise Refusal(f"{shown} could not be cloned: {reason[:400]}")

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from trellis_web.accounts.models import User
 from trellis_web.errors import Refusal
-from trellis_web.jobs import holds, kinds, sweeper
+from trellis_web.jobs import holds, kinds, leases, sweeper
 from trellis_web.jobs.claims import MOST_LAPSES, Claim, Lost
 from trellis_web.jobs.models import Job
 from trellis_web.jobs.queue import cancel, enqueue
@@ -132,13 +132,57 @@ def test_only_its_owner_cancels_a_job(job_doing, owner, stranger, client_of):
     assert statuses == [404, 204]
 
 
-def test_the_sweeper_rings_for_the_unclaimed_and_the_lapsed(job_doing):
+@pytest.fixture
+def swept():
+    def sweep(queue="default"):
+        return [claim.job for claim in sweeper.sweep([queue])]
+
+    yield sweep
+    for claim in leases.held():
+        leases.let_go(claim)
+
+
+def test_the_sweeper_takes_the_unclaimed_and_the_lapsed(job_doing, swept):
     waiting, lapsed, running = (job_doing(n=n) for n in range(3))
     for job in (lapsed, running):
         Claim.take(job.id)
     lapse(lapsed)
-    assert set(sweeper.sweep(["default"], {})) == {waiting.id, lapsed.id}
-    assert sweeper.sweep(["another queue"], {}) == {}
+    assert swept("another queue") == []
+    assert swept() == [waiting, lapsed]
+
+
+def test_a_worker_takes_no_more_than_it_has_room_for(job_doing, swept, settings):
+    settings.JOBS_AT_ONCE = {"": 2}
+    jobs = [job_doing(n=n) for n in range(4)]
+    assert swept() == jobs[:2]
+    run_job(str(jobs[2].id))
+    assert list(Job.objects.due()) == jobs[2:]
+    leases.let_go(leases.held()[0])
+    assert swept() == [jobs[2]]
+
+
+def test_a_worker_runs_one_job_at_a_time_of_those_that_use_the_machine(
+    job_doing, swept, monkeypatch
+):
+    monkeypatch.setitem(kinds.KINDS, "heavy", kinds.Kind(None, "default", alone=True))
+    first, _ = (enqueue("heavy", "A check", {"n": n}) for n in range(2))
+    light = job_doing()
+    assert swept() == [first, light]
+
+
+def test_the_default_process_runs_dozens_of_jobs_at_once(job_doing, swept):
+    jobs = [job_doing(n=n) for n in range(48)]
+    assert swept() == jobs
+
+
+def test_a_job_that_has_begun_keeps_its_key_from_an_older_one(job_doing):
+    begun = job_doing(key="k", n=1)
+    Claim.take(begun.id)
+    older = job_doing(key="k", n=2)
+    Job.objects.filter(id=older.id).update(created=begun.created - timedelta(seconds=1))
+    assert not Job.objects.due().exists()
+    lapse(begun)
+    assert list(Job.objects.due()) == [begun]
 
 
 def test_the_lease_of_a_dead_worker_on_this_machine_ends_at_once(job_doing, settings):

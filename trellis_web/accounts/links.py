@@ -1,8 +1,12 @@
-"""Links that sign an account in. One lasts for a day, or until the password changes."""
+"""Links that sign an account in. One lasts for a day, or until the password changes.
+
+On a shared site it also works only once, since a proxy logs the addresses that it is asked for.
+"""
 
 from datetime import timedelta
 from urllib.parse import urlencode
 
+from django.conf import settings
 from django.core import signing
 from django.urls import reverse
 
@@ -12,7 +16,8 @@ LIFETIME = timedelta(days=1)
 
 
 def _signer(user: User) -> signing.TimestampSigner:
-    return signing.TimestampSigner(salt=f"sign-in:{user.password}", sep=".")
+    used = "" if settings.PERSONAL or not user.last_login else user.last_login.timestamp()
+    return signing.TimestampSigner(salt=f"sign-in:{user.password}{used}", sep=".")
 
 
 def sign_in_path(user: User, then: str = "/") -> str:

@@ -7,6 +7,8 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import is_valid_path
 from django_htmx.http import HttpResponseClientRedirect
 
+_MOST_BYTES = 100_000
+
 
 def _leads_to_an_account(request: HttpRequest) -> bool:
     """Signing in and accepting an invitation, whose views are marked `login_not_required`."""
@@ -20,8 +22,12 @@ class AccountForWrites:
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         reads = request.method in {"GET", "HEAD", "OPTIONS"}
-        if reads or request.user.is_authenticated or _leads_to_an_account(request):
+        if reads or request.user.is_authenticated:
             return self.get_response(request)
+        if _leads_to_an_account(request):
+            # Django would store any file that came with the form, before it looked at the form.
+            is_small = int(request.META.get("CONTENT_LENGTH") or 0) <= _MOST_BYTES
+            return self.get_response(request) if is_small else HttpResponse(status=413)
         page = request.headers.get("Referer", "").removeprefix(request.build_absolute_uri("/"))
         response = redirect_to_login("/" if "//" in page else f"/{page}")
         if "HX-Request" in request.headers:

@@ -5,6 +5,7 @@ from django.contrib.auth.models import AbstractUser
 from django.db import models, transaction
 from django.http import HttpRequest
 
+from trellis_web import database
 from trellis_web.accounts import names
 
 
@@ -26,14 +27,33 @@ class User(AbstractUser):
         return str(self).endswith(f"#{self.pk}")
 
     def save(self, *args: Any, **options: Any) -> None:
+        chosen = self.name or self.username
         with transaction.atomic():
+            if is_new := chosen not in self.carried:
+                # Or two accounts could each be the first to take one name.
+                database.lock("accounts")
             super().save(*args, **options)
-            if (chosen := self.name or self.username) not in self.carried:
+            if is_new:
                 # Former names count too, since old decisions still carry them.
                 others = User.objects.exclude(pk=self.pk).values_list("carried", flat=True)
                 taken = (shown for carried in others for shown in carried.values())
                 self.carried[chosen] = names.shown(chosen, self.pk, taken)
                 super().save(update_fields=["carried"])
+
+
+class Key(models.Model):
+    """A key that all the hosts of a shared site use."""
+
+    name = models.CharField(primary_key=True, max_length=50)
+    text = models.TextField()
+
+
+class Tries(models.Model):
+    """Wrong guesses from one place, or at one account."""
+
+    key = models.CharField(primary_key=True, max_length=64)
+    count = models.PositiveIntegerField()
+    until = models.DateTimeField(db_index=True)
 
 
 class SignedInRequest(HttpRequest):
@@ -45,6 +65,7 @@ class SignedInRequest(HttpRequest):
 def local_owner() -> User:
     """The account of whoever runs `trellis serve`: the first administrator, made on first need."""
     with transaction.atomic():
+        database.lock("accounts")
         if owner := User.objects.filter(is_superuser=True, is_active=True).order_by("id").first():
             return owner
         username = getpass.getuser()

@@ -1,4 +1,4 @@
-from django.contrib.auth.views import LoginView, LogoutView
+from django.contrib.auth.views import LogoutView
 from django.urls import path
 
 from trellis_web.accounts import views
@@ -6,7 +6,7 @@ from trellis_web.accounts import views
 app_name = "accounts"
 urlpatterns = [
     path("", views.account, name="account"),
-    path("sign-in/", LoginView.as_view(template_name="accounts/sign_in.html"), name="sign-in"),
+    path("sign-in/", views.SignIn.as_view(), name="sign-in"),
     path("sign-in/<token>/", views.link, name="link"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
 ]

@@ -1,10 +1,11 @@
 """`trellis manage`: Django's own commands."""
 
 import argparse
+from contextlib import nullcontext
 
 from django.core.management import execute_from_command_line
 
-from trellis_web.startup import start_django
+from trellis_web.startup import migrating, start_django
 
 _MIGRATION_COMMANDS = {"migrate", "makemigrations", "showmigrations", "sqlmigrate"}
 
@@ -15,5 +16,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     start_django(migrate=not _MIGRATION_COMMANDS.intersection(args.words[:1]))
-    execute_from_command_line(["trellis manage", *args.words])
+    with migrating() if args.words[:1] == ["migrate"] else nullcontext():
+        execute_from_command_line(["trellis manage", *args.words])
     return 0

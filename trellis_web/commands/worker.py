@@ -3,7 +3,11 @@
 import argparse
 import signal
 import sys
+from pathlib import Path
 
+from django.conf import settings
+
+from trellis_web import environment
 from trellis_web.errors import Refusal
 from trellis_web.startup import start_django
 
@@ -12,17 +16,34 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--queue", action="append", metavar="Q", help="take only this queue's jobs; may be repeated"
     )
+    parser.add_argument(
+        "--jobs", type=environment.count, metavar="N", help="the most of one queue to run at once"
+    )
+    parser.add_argument(
+        "--alive-file",
+        type=Path,
+        metavar="FILE",
+        help="touch it whenever the worker reports to the database, for a health check",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
     start_django()
     from trellis_web.jobs.kinds import queues
-    from trellis_web.jobs.worker import working
+    from trellis_web.jobs.worker import chosen_queues, working
 
-    if unknown := set(args.queue or ()) - queues():
-        raise Refusal(f"There is no queue {min(unknown)}, only {', '.join(sorted(queues()))}.")
+    # The jobs of `default` read the web host's folders.
+    if not (taken := chosen_queues(args.queue, queues() - {"default"})):
+        raise Refusal("A worker needs a queue.")
+    if args.jobs:
+        settings.JOBS_AT_ONCE = {"": args.jobs}
+    if args.alive_file:
+        try:
+            args.alive_file.touch()
+        except OSError as error:
+            raise Refusal(f"{args.alive_file} cannot be written: {error.strerror}.") from error
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    with working(args.queue):
-        print("Waiting for jobs. Ctrl-C stops.", flush=True)
+    with working(taken, args.alive_file):
+        print(f"Waiting for jobs ({', '.join(sorted(taken))}). Ctrl-C stops.", flush=True)
         signal.pause()
     return 0

@@ -1,7 +1,7 @@
 """A worker's hold on one job."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import Any
@@ -10,10 +10,10 @@ from uuid import UUID
 from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
-from django.utils import timezone
 
+from trellis_web import database
 from trellis_web.jobs import listeners
-from trellis_web.jobs.models import Job, State
+from trellis_web.jobs.models import THIS_PROCESS, Job, State
 
 MOST_LAPSES = 5
 
@@ -23,7 +23,7 @@ class Lost(Exception):
 
 
 def _lease_end() -> datetime:
-    return timezone.now() + timedelta(seconds=settings.JOB_LEASE_SECONDS)
+    return database.now() + timedelta(seconds=settings.JOB_LEASE_SECONDS)
 
 
 class Claim:
@@ -34,8 +34,11 @@ class Claim:
     @classmethod
     def take(cls, job_id: UUID | str) -> "Claim | None":
         with transaction.atomic():
-            job = Job.objects.due().select_for_update().filter(id=job_id).first()
-            if job is None:
+            if key := Job.objects.filter(id=job_id).values_list("key", flat=True).first():
+                database.lock(f"jobs of {key}")
+            # A row that is locked is in use. Waiting could be for ever, if its worker has frozen.
+            due = Job.objects.due().select_for_update(no_key=True, skip_locked=True)
+            if (job := due.filter(id=job_id).first()) is None:
                 return None
             listeners.wake_on_commit(job.id)
             if job.state == State.RUNNING:
@@ -45,6 +48,7 @@ class Claim:
                 job.end(State.FAILED, f"Its worker died {MOST_LAPSES} times.")
                 return None
             job.state, job.epoch, job.lease_until = State.RUNNING, job.epoch + 1, _lease_end()
+            job.taken, job.taken_by = database.now(), THIS_PROCESS
             job.save()
             job.record({"attempt": job.epoch})
         return cls(job)
@@ -57,12 +61,15 @@ class Claim:
             self.lost.set()
 
     def hand_back(self) -> None:
-        self._mine().update(state=State.QUEUED, lease_until=None)
-        self.lost.set()
+        try:
+            self._mine().update(state=State.QUEUED, lease_until=None)
+        finally:
+            self.lost.set()
 
     @contextmanager
     def writing(self) -> Iterator[None]:
         """A transaction that happens only if the job is still ours."""
+        database.reconnect()
         with transaction.atomic():
             self.renew()
             if self.lost.is_set():
@@ -86,3 +93,16 @@ class Claim:
     def fail(self, reason: str) -> None:
         with self.writing():
             self.job.end(State.FAILED, reason)
+
+
+@transaction.atomic
+def renew_all(claims: Collection[Claim]) -> None:
+    """Without waiting for a job that is writing, which has renewed its own lease."""
+    running = Job.objects.filter(id__in=[claim.job.id for claim in claims], state=State.RUNNING)
+    free = set(running.select_for_update(no_key=True, skip_locked=True).values_list("id", "epoch"))
+    current = set(running.values_list("id", "epoch"))
+    ours = {(claim.job.id, claim.job.epoch) for claim in claims}
+    running.filter(id__in=[id for id, _ in free & ours]).update(lease_until=_lease_end())
+    for claim in claims:
+        if (claim.job.id, claim.job.epoch) not in current:
+            claim.lost.set()

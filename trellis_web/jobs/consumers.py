@@ -18,21 +18,20 @@ class JobConsumer(Follower):
     async def admits(self) -> bool:
         self.job_id = self.scope["url_route"]["kwargs"]["id"]
         after = self.after or "0"
-        if not (after.isdecimal() and len(after) < 10 and await self.may_follow()):
-            return False
-        self.woken = asyncio.Event()
-        listeners.listen_on_this_loop()
-        self.groups = [listeners.group(self.job_id)]
-        await self.channel_layer.group_add(self.groups[0], self.channel_name)
-        return True
-
-    async def news(self, message: dict[str, Any]) -> None:
-        self.woken.set()
+        return after.isdecimal() and len(after) < 10 and await self.may_follow()
 
     async def follow(self) -> None:
+        woken = asyncio.Event()
+        listening = asyncio.create_task(listeners.listen(self.job_id, woken))
+        try:
+            await self.send_events(woken)
+        finally:
+            listening.cancel()
+
+    async def send_events(self, woken: asyncio.Event) -> None:
         cursor = int(self.after or 0)
         while True:
-            self.woken.clear()
+            woken.clear()
             if events := await self.events_after(cursor):
                 await self.send_json(events)
                 cursor = events[-1]["number"]
@@ -40,7 +39,7 @@ class JobConsumer(Follower):
                     return
             else:
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(self.woken.wait(), POLL_SECONDS)
+                    await asyncio.wait_for(woken.wait(), POLL_SECONDS)
 
     @database_sync_to_async
     def may_follow(self) -> bool:

@@ -10,8 +10,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from django.conf import settings
-from django.utils import timezone
 
+from trellis_web import database
 from trellis_web.jobs.models import Job, State
 
 
@@ -39,5 +39,5 @@ def end_dead_leases() -> None:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             if file.read():
                 held = Job.objects.filter(id=path.stem, epoch=int(path.suffix[1:]))
-                held.filter(state=State.RUNNING).update(lease_until=timezone.now())
+                held.filter(state=State.RUNNING).update(lease_until=database.now())
                 path.unlink()

@@ -15,6 +15,8 @@ Handler = Callable[["Claim"], None]
 class Kind:
     handler: Handler
     queue: str
+    alone: bool = False
+    """It uses the whole machine, so a process runs one such job at a time."""
 
 
 KINDS: dict[str, Kind] = {}
@@ -26,9 +28,9 @@ chores: list[Callable[[], None]] = []
 """Called at every sweep, to notice what another process did, or died before it could do."""
 
 
-def handles(kind: str, queue: str = "default") -> Callable[[Handler], Handler]:
+def handles(kind: str, queue: str = "default", alone: bool = False) -> Callable[[Handler], Handler]:
     def register(handler: Handler) -> Handler:
-        KINDS[kind] = Kind(handler, queue)
+        KINDS[kind] = Kind(handler, queue, alone)
         return handler
 
     return register

@@ -7,6 +7,7 @@ from django.db import models
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
+from trellis_web import database
 from trellis_web.accounts.models import User
 
 
@@ -20,6 +21,8 @@ class State(models.TextChoices):
 
 UNFINISHED = (State.QUEUED, State.RUNNING)
 
+THIS_PROCESS = uuid.uuid4()
+
 subjects: dict[str, Callable[[User], Iterable[int]]] = {}
 """By an argument's name, the values that a user is in charge of. A job with that argument belongs
 to whoever is in charge of it now, and not to whoever started it."""
@@ -28,12 +31,12 @@ to whoever is in charge of it now, and not to whoever started it."""
 class JobQuerySet(models.QuerySet["Job"]):
     def due(self) -> "JobQuerySet":
         """Those that nobody is working on, and that wait for no other of their key."""
-        unclaimed = Q(state=State.QUEUED) | Q(state=State.RUNNING, lease_until__lt=timezone.now())
-        # In order, or an older import could overwrite a newer one.
-        earlier = Job.objects.exclude(key="").filter(
-            state__in=UNFINISHED, key=OuterRef("key"), created__lt=OuterRef("created")
-        )
-        return self.filter(unclaimed).exclude(Exists(earlier))
+        # In order, or an older import could overwrite a newer one. One that has begun comes first
+        # whatever its age, since on PostgreSQL an older one can be committed after it.
+        first = Q(state=State.RUNNING) | Q(state=State.QUEUED, created__lt=OuterRef("created"))
+        ahead = Job.objects.exclude(key="").filter(first, key=OuterRef("key"))
+        lapsed = Q(state=State.RUNNING, lease_until__lt=database.now())
+        return self.filter(lapsed | Q(~Exists(ahead), state=State.QUEUED))
 
     def visible_to(self, user: object) -> "JobQuerySet":
         if not isinstance(user, User):
@@ -58,6 +61,8 @@ class Job(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
     epoch = models.PositiveIntegerField(default=0)
     lease_until = models.DateTimeField(null=True)
+    taken = models.DateTimeField(null=True, help_text="When it was last claimed.")
+    taken_by = models.UUIDField(null=True, help_text="The id of that `Worker`, which may be gone.")
     lapses = models.PositiveIntegerField(default=0, help_text="Leases that ran out.")
     result = models.JSONField(default=dict)
     error = models.TextField(blank=True)
@@ -82,6 +87,20 @@ class Job(models.Model):
         self.state, self.error, self.result, self.ended = state, error, result or {}, timezone.now()
         self.save(update_fields=["state", "error", "result", "ended"])
         self.record({"end": state.value, "error": error, "result": self.result})
+
+
+class Worker(models.Model):
+    """A process that takes jobs. It removes its row when it stops, unless it is killed."""
+
+    id = models.UUIDField(primary_key=True)
+    host = models.TextField()
+    process = models.PositiveIntegerField()
+    queues = models.JSONField(help_text="For each, the most jobs that it runs at once.")
+    started = models.DateTimeField()
+    seen = models.DateTimeField()
+
+    class Meta:
+        ordering = ["started"]
 
 
 class Event(models.Model):

@@ -1,14 +1,15 @@
-"""The one Celery task: claim a job, and run its handler under a lease."""
+"""Claiming a job that this process has room for, and running its handler under a lease."""
 
 import logging
 import threading
 from contextlib import suppress
 
 from django.conf import settings
-from django.db import DatabaseError, connection
 
+from trellis_web import database
 from trellis_web.celery import app
 from trellis_web.errors import Refusal
+from trellis_web.jobs import leases
 from trellis_web.jobs.claims import Claim, Lost
 from trellis_web.jobs.holds import holding
 from trellis_web.jobs.kinds import KINDS, is_for_us
@@ -16,32 +17,52 @@ from trellis_web.jobs.models import Job
 
 logger = logging.getLogger(__name__)
 
-_held: set[Claim] = set()
 _closing = threading.Event()
+_taking = threading.Lock()
 
 
 @app.task(name="trellis.run_job")
 def run_job(job_id: str) -> None:
-    job = None if _closing.is_set() else Job.objects.filter(id=job_id).first()
-    claim = Claim.take(job_id) if job and is_for_us(job) else None
-    if claim is None:
-        return
-    _held.add(claim)
-    over = threading.Event()
-    threading.Thread(target=_keep_lease, args=[claim, over], daemon=True).start()
+    """The one Celery task. A bell that finds no room is dropped: other workers sweep as well."""
+    with database.working_on():
+        job = Job.objects.filter(id=job_id).first()
+        if claim := job and take(job):
+            carry_out(claim)
+
+
+def most_at_once(queue: str) -> int:
+    return int(settings.JOBS_AT_ONCE.get(queue, settings.JOBS_AT_ONCE[""]))
+
+
+def _has_room_for(job: Job) -> bool:
+    kind, held = KINDS.get(job.kind), [KINDS[claim.job.kind] for claim in leases.held()]
+    if kind is None or _closing.is_set() or (kind.alone and any(other.alone for other in held)):
+        return False
+    return sum(other.queue == kind.queue for other in held) < most_at_once(kind.queue)
+
+
+def take(job: Job) -> Claim | None:
+    """A claim that the caller must `carry_out`."""
+    if not (_has_room_for(job) and is_for_us(job)):
+        return None
+    with _taking:
+        if claim := Claim.take(job.id) if _has_room_for(job) else None:
+            leases.keep(claim)
+        return claim
+
+
+def carry_out(claim: Claim) -> None:
     try:
-        with suppress(Lost), holding(claim.job):
+        with database.working_on(), suppress(Lost), holding(claim.job):
             _handle(claim)
+    except Exception:
+        logger.exception("Job %s could not be ended", claim.job.id)
     finally:
-        over.set()
-        _held.discard(claim)
+        leases.let_go(claim)
 
 
 def _handle(claim: Claim) -> None:
     try:
-        if _closing.is_set():
-            claim.hand_back()
-            return
         KINDS[claim.job.kind].handler(claim)
         if not claim.job.is_over:
             with claim.finishing():
@@ -51,20 +72,17 @@ def _handle(claim: Claim) -> None:
     except Refusal as refusal:
         claim.fail(str(refusal))
     except Exception as error:
+        if database.may_pass(error):
+            # The job is not at fault. Its lease runs out, and it is begun again.
+            raise
         logger.exception("Job %s failed", claim.job.id)
         claim.fail(f"Trellis failed with {type(error).__name__}. The server's log has the details.")
 
 
-def _keep_lease(claim: Claim, over: threading.Event) -> None:
-    # This is also how a cancellation in another process is noticed.
-    while not over.wait(min(1.0, settings.JOB_LEASE_SECONDS / 3)):
-        with suppress(DatabaseError):
-            claim.renew()
-    connection.close()
-
-
 def hand_back_all() -> None:
-    """Before the process ends: the threads pool cannot interrupt a task, and would wait for it."""
-    _closing.set()
-    for claim in list(_held):
-        claim.hand_back()
+    """Before the process ends: a pool of threads cannot interrupt a job, and would wait for it."""
+    with _taking:
+        _closing.set()
+    for claim in leases.held():
+        with database.working_on():
+            claim.hand_back()

@@ -1,43 +1,45 @@
-"""Ringing for jobs that no bell reached: another process's, or those whose worker died."""
+"""Taking the jobs that no bell brought: all of them while the broker is away, and those that
+another process left, that had to wait, or whose worker died."""
 
 import logging
 import threading
-import time
-from collections.abc import Collection
-from uuid import UUID
+from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 
+from trellis_web import database
+from trellis_web.jobs import running
+from trellis_web.jobs.claims import Claim
 from trellis_web.jobs.holds import end_dead_leases
-from trellis_web.jobs.kinds import KINDS, chores, is_for_us
+from trellis_web.jobs.kinds import KINDS, chores
 from trellis_web.jobs.models import Job
-from trellis_web.jobs.queue import ring
 
 logger = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.25
-RING_AGAIN_SECONDS = 5.0
+_PAUSE_AFTER_ERROR_SECONDS = 2.0
 
 
-def sweep(queues: Collection[str], rung: dict[UUID, float]) -> dict[UUID, float]:
-    """`rung` says when each job was last rung for, so that a busy worker is not flooded."""
-    kinds = [name for name, kind in KINDS.items() if kind.queue in queues]
+def sweep(queues: Collection[str]) -> Iterator[Claim]:
+    """Oldest first. A bell would not do here, since it could reach a worker that has no room."""
     end_dead_leases()
-    now = time.monotonic()
-    recent = {}
+    kinds = [name for name, kind in KINDS.items() if kind.queue in queues]
     for job in Job.objects.due().filter(kind__in=kinds):
-        if job.id in rung and now - rung[job.id] < RING_AGAIN_SECONDS:
-            recent[job.id] = rung[job.id]
-        elif is_for_us(job):
-            ring(job)
-            recent[job.id] = now
-    return recent
+        if claim := running.take(job):
+            yield claim
 
 
-def sweep_until(stop: threading.Event, queues: Collection[str]) -> None:
-    rung: dict[UUID, float] = {}
+def sweep_until(stop: threading.Event, queues: Collection[str], beat: Callable[[], None]) -> None:
+    # Its threads last, as they must: Linux ends a child together with the thread that started it.
+    pool = ThreadPoolExecutor(sum(map(running.most_at_once, queues)))
     while not stop.wait(POLL_SECONDS):
         try:
-            rung = sweep(queues, rung)
+            database.reconnect()
+            beat()
+            for claim in sweep(queues):
+                pool.submit(running.carry_out, claim)
             for chore in chores:
                 chore()
         except Exception:
-            logger.exception("The sweep for jobs failed")
+            if not stop.is_set():
+                logger.exception("The sweep for jobs failed")
+            stop.wait(_PAUSE_AFTER_ERROR_SECONDS)
