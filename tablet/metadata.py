@@ -64,6 +64,16 @@ def read_metadata(files: Mapping[str, str]) -> Metadata:
     return found
 
 
+def source_ids(files: Mapping[str, str]) -> list[str]:
+    """The links, DOIs and arXiv numbers by which `formalization.yaml` names what was formalized."""
+    text = files.get(YAML, "")
+    try:
+        data = yaml.load(text, Loader=yaml.BaseLoader) if len(text) <= limits.CONFIG_BYTES else {}
+        return [_at(source, "id", str) for source in _at(data, "sources", list)]
+    except (_Misshapen, ValueError, OverflowError, RecursionError, yaml.YAMLError):
+        return []
+
+
 def _at(value: Any, path: str, kind: type) -> Any:
     """The value under a dotted path of keys, or an empty one of its kind."""
     for key in filter(None, path.split(".")):

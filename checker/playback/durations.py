@@ -2,6 +2,7 @@
 
 import re
 
+from checker.playback.phrases import Phrase
 from trellis_web.errors import Refusal
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
@@ -18,10 +19,10 @@ def read_duration(text: str) -> float:
     parts = _PART.findall(words)
     # A bare number after a unit, as in `1 h 30`, could mean minutes or seconds.
     if not parts or _PART.sub("", words) or (len(parts) > 1 and not parts[-1][1]):
-        raise Refusal("Give a time such as 90 s, 18 min, 3.5 h or 2 d.")
+        raise Refusal(Phrase("Give a time such as 90 s, 18 min, 3.5 h or 2 d."))
     seconds = sum(float(number) * _UNITS[unit] for number, unit in parts)
     if seconds > LONGEST:
-        raise Refusal(f"The most is {LONGEST // DAY} d.")
+        raise Refusal(Phrase("The most is %(days)s d.", days=LONGEST // DAY))
     return round(seconds, 3)
 
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from checker.playback.durations import read_duration
+from checker.playback.phrases import Phrase
 from trellis_web.errors import Refusal
 
 MOST_LEVELS = 48
@@ -38,7 +39,7 @@ class Inputs:
 
 def _read_count(text: str) -> int:
     if not (text.isdecimal() and 1 <= int(text) <= MOST_LEVELS):
-        raise Refusal(f"Give a whole number from 1 to {MOST_LEVELS}.")
+        raise Refusal(Phrase("Give a whole number from 1 to %(most)s.", most=MOST_LEVELS))
     return int(text)
 
 
@@ -46,7 +47,7 @@ def _read_share(text: str) -> float:
     # Without its sign, 0.15 could mean either 15% or 0.15%.
     found = re.fullmatch(r"(\d+(?:\.\d+)?)\s*%", text)
     if not found or float(found[1]) > 100:
-        raise Refusal("Give a share from 0% to 100%, with its % sign.")
+        raise Refusal(Phrase("Give a share from 0% to 100%, with its % sign."))
     return round(float(found[1]) / 100, 6)
 
 
@@ -62,32 +63,33 @@ class Field:
 
     def read(self, text: str) -> Any:
         if len(text) > MOST_CHARACTERS:
-            raise Refusal(f"The most is {MOST_CHARACTERS} characters.")
+            raise Refusal(Phrase("The most is %(most)s characters.", most=MOST_CHARACTERS))
         return self.reader(text.strip() or self.default)
 
 
-_MEASURED, _MEDIAN = "measured by LOT", "measured by LOT, a median"
-_NONE = "LOT has no figure, so no saving is assumed"
+_MEASURED, _MEDIAN = Phrase("measured by LOT"), Phrase("measured by LOT, a median")
+_NONE = Phrase("LOT has no figure, so no saving is assumed")
+_COUNTED = Phrase("counted by LOT, without the root")
+_SEEN = Phrase("estimated by LOT, which saw 0.05 to 0.2 h")
+_THREADED = Phrase("measured by LOT, 16 threads")
+_ELSEWHERE = Phrase("measured by LOT on another tree")
+_SETTING = Phrase("a setting of LOT’s")
 
 FIELDS = (
-    Field("levels", "Levels", "12", "counted by LOT, without the root", reader=_read_count),
-    Field("wait", "Wait", "18 min", _MEDIAN),
-    Field("build", "Build", "3.03 h", _MEASURED),
-    Field("export", "Export", "3 min", "estimated by LOT"),
-    Field("other-kernels", "Replay in nanoda", "46 min", _MEASURED),
-    Field("lean-kernel", "Replay in Lean", "26,422 s", _MEASURED),
-    Field("between", "Between two levels", "0.1 h", "estimated by LOT, which saw 0.05 to 0.2 h"),
-    Field("scheduled-wait", "Wait", "8 s", _MEDIAN, "scheduling"),
-    Field("reused-build", "Build", "2 min", _MEASURED, "build-reuse"),
-    Field(
-        "parallel-kernels", "Both replays", "53 min", f"{_MEASURED}, 16 threads", "parallel-replay"
-    ),
-    Field(
-        "ledger-share", "Replay left", "15%", f"{_MEASURED} on another tree", "ledger", _read_share
-    ),
-    Field("in-flight", "Checks at once", "4", "a setting of LOT’s", "speculative", _read_count),
-    Field("thin-share", "Export left", "100%", _NONE, "thin-export", _read_share),
-    Field("once-share", "Build left", "100%", _NONE, "kernel-once", _read_share),
+    Field("levels", Phrase("Levels"), "12", _COUNTED, reader=_read_count),
+    Field("wait", Phrase("Wait"), "18 min", _MEDIAN),
+    Field("build", Phrase("Build"), "3.03 h", _MEASURED),
+    Field("export", Phrase("Export"), "3 min", Phrase("estimated by LOT")),
+    Field("other-kernels", Phrase("Replay in nanoda"), "46 min", _MEASURED),
+    Field("lean-kernel", Phrase("Replay in Lean"), "26,422 s", _MEASURED),
+    Field("between", Phrase("Between two levels"), "0.1 h", _SEEN),
+    Field("scheduled-wait", Phrase("Wait"), "8 s", _MEDIAN, "scheduling"),
+    Field("reused-build", Phrase("Build"), "2 min", _MEASURED, "build-reuse"),
+    Field("parallel-kernels", Phrase("Both replays"), "53 min", _THREADED, "parallel-replay"),
+    Field("ledger-share", Phrase("Replay left"), "15%", _ELSEWHERE, "ledger", _read_share),
+    Field("in-flight", Phrase("Checks at once"), "4", _SETTING, "speculative", _read_count),
+    Field("thin-share", Phrase("Export left"), "100%", _NONE, "thin-export", _read_share),
+    Field("once-share", Phrase("Build left"), "100%", _NONE, "kernel-once", _read_share),
 )
 
 
@@ -112,7 +114,8 @@ def fill(texts: Mapping[str, str]) -> list[Filled]:
         try:
             filled.append(Filled(field, text, field.read(text)))
         except Refusal as refusal:
-            filled.append(Filled(field, text[: MOST_CHARACTERS + 1], field.read(""), str(refusal)))
+            shown = text[: MOST_CHARACTERS + 1]
+            filled.append(Filled(field, shown, field.read(""), refusal.args[0]))
     return filled
 
 

@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Collection
 
 from checker.playback.inputs import Inputs
+from checker.playback.phrases import Phrase
 from checker.playback.timeline import Level, Span, Timeline
 from checker.switches import SWITCHES
 
@@ -18,7 +19,7 @@ _CHECK_ENDS, _PLACE_FREE = 0, 1
 
 
 def simulate(inputs: Inputs, switches: Collection[str]) -> Timeline:
-    names = [f"Level {number}" for number in range(1, inputs.levels + 1)]
+    names = [Phrase("Level %(number)s", number=n) for n in range(1, inputs.levels + 1)]
     checks = deque([names] if "one-check" in switches else ([name] for name in names))
     places, pause = (inputs.in_flight, 0.0) if "speculative" in switches else (1, inputs.between)
     events = [(0.0, _PLACE_FREE)] * places

@@ -1,13 +1,14 @@
 """Timelines as the rows of one race, in the form that the player takes."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from checker.playback.model import speed_up
+from checker.playback.phrases import Phrase
 from checker.playback.timeline import BETWEEN, STEPS, Timeline
-from checker.switches import SWITCHES
+from checker.playback.words import TERMS
 
 
 @dataclass(frozen=True)
@@ -26,11 +27,10 @@ class Row:
         total = self.timeline.seconds
         return [(step, s, 100 * s / total) for step, s in self.timeline.shares().items() if total]
 
-    @property
-    def data(self) -> str:
+    def data(self, say: Callable[[str], str]) -> str:
         levels = [
             {
-                "name": level.name,
+                "name": say(level.name),
                 "verdict": level.verdict,
                 "ended": level.ended,
                 "course": [(span.step, span.start, span.end) for span in level.course],
@@ -68,14 +68,10 @@ class Race:
 
 def modelled_race(presets: Sequence[Timeline], mix: Timeline | None) -> Race:
     plain = presets[0]
-    rows = [Row("Plain", plain, ratio=speed_up(plain, plain))]
-    rows += [Row(f"+ {t.switches[-1]}", t, ratio=speed_up(plain, t)) for t in presets[1:]]
+    rows = [Row(Phrase("Plain"), plain, ratio=speed_up(plain, plain))]
+    for each in presets[1:]:
+        label = Phrase("+ %(switch)s", switch=TERMS[each.switches[-1]])
+        rows.append(Row(label, each, ratio=speed_up(plain, each)))
     if mix:
-        rows.append(Row("Your mix", mix, "mix", ratio=speed_up(plain, mix)))
+        rows.append(Row(Phrase("Your mix"), mix, "mix", ratio=speed_up(plain, mix)))
     return Race(rows)
-
-
-def configuration(switches: Sequence[str]) -> str:
-    if len(switches) == len(SWITCHES):
-        return "All speed-ups"
-    return ", ".join(name for name in SWITCHES if name in switches) or "Plain"

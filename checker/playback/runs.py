@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
@@ -12,20 +13,25 @@ from uuid import UUID
 from django.db.models import F, Q, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
+from django.utils.translation import gettext
 
 from checker import history
-from checker.models import CheckRecord, Measurement
-from checker.playback.race import configuration
+from checker.models import ChainRecord, CheckRecord, Measurement
+from checker.playback.phrases import Phrase, say
 from checker.playback.timeline import Level, Timeline
+from checker.playback.words import TERMS
 from checker.switches import SWITCHES
 from tablet import access
 from tablet.access import is_on_loopback
 from tablet.models import Tablet
 from trellis_web.jobs.models import UNFINISHED, Job
+from trellis_web.languages import localized
 
 MOST_LISTED = 200
 WAYS = {"plain": (), "all": SWITCHES}
-_HERE = "Trellis on this site"
+_HERE = Phrase("Trellis on this site")
+_FROM_EMPTY = Phrase("Trellis on this site, from empty caches")
+_BY_COMMAND = Phrase("Trellis on this site’s command line")
 
 
 @dataclass(frozen=True)
@@ -43,11 +49,18 @@ class Run:
 
     @property
     def url(self) -> str:
-        return reverse("checker:played", args=[self.key])
+        return localized(reverse("checker:played", args=[self.key]))
 
     @property
     def label(self) -> str:
         return configuration(self.timeline.switches)
+
+
+def configuration(switches: Sequence[str]) -> str:
+    if len(switches) == len(SWITCHES):
+        return gettext("All speed-ups")
+    names = [say(TERMS[name], gettext) for name in SWITCHES if name in switches]
+    return gettext(", ").join(names) or gettext("Plain")
 
 
 def stamped(timeline: dict[str, Any]) -> dict[str, Any]:
@@ -73,9 +86,11 @@ def recorded() -> list[Run]:
     runs = []
     for way in WAYS:
         data = json.loads((files("checker") / "recorded" / f"{way}.json").read_bytes())
-        by = f"{data['measured_by']}, on {data['hardware']}"
+        cores, _, processor = data["hardware"].partition(" cores of ")
+        machine = {"who": Phrase(data["measured_by"]), "cores": cores, "processor": processor}
+        by = Phrase("%(who)s, on %(cores)s cores of %(processor)s", **machine)
         timeline = Timeline.from_json(data["timeline"])
-        runs.append(Run(f"recorded-{way}", data["title"], "recorded", by, timeline))
+        runs.append(Run(f"recorded-{way}", Phrase(data["title"]), "recorded", by, timeline))
     return runs
 
 
@@ -88,9 +103,9 @@ def of_measurement(found: Measurement) -> list[Run]:
         runs.append(
             Run(
                 key=f"chain-{found.id}-{way}",
-                title=f"The chain of {found.levels[-1]}",
+                title=Phrase("The chain of %(node)s", node=found.levels[-1]),
                 subject=str(found.id),
-                measured_by=f"{_HERE}, from empty caches",
+                measured_by=_FROM_EMPTY,
                 timeline=timeline,
                 started=found.created,
                 alive=going and not timeline.finished,
@@ -101,8 +116,7 @@ def of_measurement(found: Measurement) -> list[Run]:
     return runs
 
 
-def _of_checks(request: HttpRequest, records: QuerySet[CheckRecord]) -> list[Run]:
-    tablets = access.readable(request)
+def _of_checks(tablets: QuerySet[Tablet], records: QuerySet[CheckRecord]) -> list[Run]:
     by_place = {tablet.place: tablet for tablet in tablets}
     readable = records.filter(Q(tablet__in=tablets) | Q(tablet=None, place__in=by_place))
     runs = []
@@ -113,23 +127,33 @@ def _of_checks(request: HttpRequest, records: QuerySet[CheckRecord]) -> list[Run
         alive = bool(record.job and not record.job.is_over)
         data = record.final or record.progress
         timeline = _present(data, alive) if data else _not_begun((), [tablet.slug])
-        title = f"The trusted check of {tablet.slug}"
+        title = Phrase("The trusted check of %(tablet)s", tablet=tablet.slug)
         runs.append(
             Run(key, title, key, _HERE, timeline, record.created, alive, tablet, record.job)
         )
     return runs
 
 
+def _of_levels(tablets: QuerySet[Tablet], records: QuerySet[ChainRecord]) -> list[Run]:
+    runs = []
+    for record in records.filter(tablet__in=tablets).select_related("job", "tablet")[:MOST_LISTED]:
+        key, data, job = f"levels-{record.id}", record.timeline, record.job
+        # The job is a run's, and may go on after this check has ended.
+        alive = bool(job and not job.is_over) and not (data and data["finished"])
+        timeline = _present(data, alive) if data else _not_begun(SWITCHES, record.levels)
+        title = Phrase("The levels that closed up to %(node)s", node=record.levels[-1])
+        runs.append(Run(key, title, key, _HERE, timeline, record.created, alive, record.tablet))
+    return runs
+
+
 def _of_entry(entry: history.Entry) -> Run:
     data = entry.timeline | {"received": entry.started.timestamp() + entry.timeline["seconds"]}
-    by, timeline = "Trellis on this site’s command line", _present(data, entry.alive)
-    key = f"command-{entry.id}"
-    return Run(key, entry.title, entry.subject, by, timeline, entry.started, entry.alive)
+    key, timeline = f"command-{entry.id}", _present(data, entry.alive)
+    return Run(key, entry.title, entry.subject, _BY_COMMAND, timeline, entry.started, entry.alive)
 
 
-def _measurements(request: HttpRequest) -> QuerySet[Measurement]:
-    readable = Measurement.objects.filter(tablet__in=access.readable(request))
-    return readable.select_related("job", "tablet")
+def _measurements(tablets: QuerySet[Tablet]) -> QuerySet[Measurement]:
+    return Measurement.objects.filter(tablet__in=tablets).select_related("job", "tablet")
 
 
 def _commands(request: HttpRequest) -> list[Run]:
@@ -138,16 +162,18 @@ def _commands(request: HttpRequest) -> list[Run]:
 
 def find(request: HttpRequest, key: str) -> Run | None:
     source, _, rest = key.partition("-")
-    found = []
+    found, tablets = [], access.readable(request)
     if source == "recorded":
         found = recorded()
     elif source == "command":
         entry = history.entry(rest) if sees_commands(request) else None
         found = [_of_entry(entry)] if entry else []
     elif source == "check":
-        found = _of_checks(request, CheckRecord.objects.filter(id=_uuid(rest)))
+        found = _of_checks(tablets, CheckRecord.objects.filter(id=_uuid(rest)))
+    elif source == "levels":
+        found = _of_levels(tablets, ChainRecord.objects.filter(id=_uuid(rest)))
     elif source == "chain":
-        measurement = _measurements(request).filter(id=_uuid(rest.rpartition("-")[0])).first()
+        measurement = _measurements(tablets).filter(id=_uuid(rest.rpartition("-")[0])).first()
         found = of_measurement(measurement) if measurement else []
     return next((run for run in found if run.key == key), None)
 
@@ -169,10 +195,15 @@ def others(request: HttpRequest, run: Run) -> list[Run]:
     return [other for other in near if other.subject == run.subject and other.key != run.key]
 
 
+def of_tablets(tablets: QuerySet[Tablet]) -> list[list[Run]]:
+    """The two runs of a measurement are one item."""
+    singles = _of_checks(tablets, CheckRecord.objects.all())
+    singles += _of_levels(tablets, ChainRecord.objects.all())
+    return [[run] for run in singles] + [*map(of_measurement, _measurements(tablets)[:MOST_LISTED])]
+
+
 def listed(request: HttpRequest) -> list[list[Run]]:
-    """Newest first. The two runs of a measurement are one item."""
-    singles = _of_checks(request, CheckRecord.objects.all()) + _commands(request)
-    items = [[run] for run in singles]
-    items += map(of_measurement, _measurements(request)[:MOST_LISTED])
+    """Newest first."""
+    items = of_tablets(access.readable(request)) + [[run] for run in _commands(request)]
     items.sort(key=lambda runs: runs[0].started or datetime.min, reverse=True)
     return items[:MOST_LISTED]

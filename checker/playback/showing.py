@@ -7,6 +7,7 @@ from django.urls import reverse
 from checker.playback.model import speed_up
 from checker.playback.race import Race, Row
 from checker.playback.runs import Run
+from trellis_web.languages import localized
 
 
 @dataclass(frozen=True)
@@ -15,7 +16,7 @@ class Showing:
 
     @property
     def url(self) -> str:
-        return reverse("checker:played", args=[run.key for run in self.runs])
+        return localized(reverse("checker:played", args=[run.key for run in self.runs]))
 
     @property
     def alive(self) -> bool:

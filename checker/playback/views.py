@@ -1,5 +1,6 @@
 """The model's page, the page of a measured check, and the button that measures a chain."""
 
+from dataclasses import replace
 from typing import Any
 from urllib.parse import urlencode
 
@@ -8,6 +9,7 @@ from django.contrib.auth.views import redirect_to_login
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from checker import history
@@ -20,9 +22,10 @@ from checker.playback.showing import Showing
 from checker.playback.words import EXPLANATIONS
 from checker.switches import SWITCHES
 from tablet.reading import Reading
-from tablet.views.opening import reading_view, require_manager
+from tablet.views.opening import is_published, reading_view, require_manager
 from trellis_web.accounts.models import SignedInRequest
 from trellis_web.jobs.models import Job
+from trellis_web.languages import localized
 
 _RUNS_A_PAGE = 15
 _MOST_OTHERS = 10
@@ -37,7 +40,7 @@ def model(request: HttpRequest) -> HttpResponse:
     alone = {name: speed_up(timelines[0], simulate(inputs, [name])) for name in SWITCHES}
     context: dict[str, Any] = {
         "race": modelled_race(timelines, simulate(inputs, chosen) if chosen else None),
-        "switches": [(name, *EXPLANATIONS[name], alone[name]) for name in SWITCHES],
+        "switches": [(name, EXPLANATIONS[name], alone[name]) for name in SWITCHES],
         "chosen": chosen,
         "unknown": sorted(named.difference(SWITCHES)),
         "inputs": inputs,
@@ -52,7 +55,8 @@ def model(request: HttpRequest) -> HttpResponse:
         response["HX-Replace-Url"] = f"{request.path}?{query}".removesuffix("?")
         return response
 
-    pages = Paginator(runs.listed(request), _RUNS_A_PAGE).get_page(request.GET.get("page"))
+    a_page = runs.MOST_LISTED if is_published(request) else _RUNS_A_PAGE
+    pages = Paginator(runs.listed(request), a_page).get_page(request.GET.get("page"))
     context |= {"pages": pages, "listed": map(Showing, pages), "shipped": Showing(runs.recorded())}
     if runs.sees_commands(request):
         context["audit"] = history.audit_counts()
@@ -66,11 +70,15 @@ def played(request: HttpRequest, key: str, beside: str = "") -> HttpResponse:
         if not request.user.is_authenticated:
             return redirect_to_login(request.get_full_path())
         raise Http404("There is no such check, or it is not yours to see.")
+    cut_short = is_published(request) and any(run.alive for run in found)
+    if cut_short:
+        found = [replace(run, alive=False) for run in found]
     first = found[0]
     if first.subject != found[-1].subject:
         raise Http404("These are runs of different chains, so they have no ratio.")
     showing = Showing(found)
     context: dict[str, Any] = {"showing": showing, "race": showing.race, "first": first}
+    context |= {"cut_short": cut_short, "model_url": localized(reverse("checker:playback"))}
     context["fit"] = fitted = fit([run.timeline for run in found])
     context["fit_query"] = fitted and urlencode(fitted.texts)
     if first.job and Job.objects.visible_to(request.user).filter(id=first.job.id).exists():

@@ -1,22 +1,52 @@
-"""Times and ratios in a page, and a tablet's measurements."""
+"""Times, ratios and translated words in a page, and a tablet's measurements."""
 
+import json
+import re
 from typing import Any
 
 from django import template
+from django.utils.translation import gettext
 
 from checker.models import Measurement
-from checker.playback import durations, measuring, race, runs
+from checker.playback import durations, measuring, runs
+from checker.playback.phrases import say
+from checker.playback.race import Row
 from checker.playback.showing import Showing
 from checker.playback.timeline import Timeline
+from checker.playback.words import TERMS
 from tablet.reading import Reading
 
 register = template.Library()
-register.filter("duration", durations.spell)
 register.filter("ratio", durations.spell_ratio)
-register.filter("configuration", race.configuration)
+register.filter("configuration", runs.configuration)
 register.filter("slowest", Timeline.slowest)
 
 _CARDS = 6
+
+
+@register.filter
+def said(text: str) -> str:
+    return say(text, gettext)
+
+
+@register.filter
+def term(key: str) -> str:
+    return said(TERMS[key])
+
+
+@register.simple_tag
+def player_words() -> str:
+    return json.dumps({key: term(key) for key in TERMS}, ensure_ascii=False)
+
+
+@register.filter
+def timeline_data(row: Row) -> str:
+    return row.data(said)
+
+
+@register.filter
+def duration(seconds: float) -> str:
+    return re.sub("[a-z]+", lambda unit: term(unit[0]), durations.spell(seconds))
 
 
 @register.filter

@@ -18,6 +18,7 @@ export class Player {
 
   constructor(root) {
     this.root = root;
+    this.words = JSON.parse(root.querySelector("[data-words]").dataset.words);
     const parts = ".play .skip-ahead .clock .rate .pace .speed [type=range] .axis".split(" ");
     [this.button, this.skip, this.clock, this.rate, this.pace, this.speed, this.range, this.axis] =
       parts.map((part) => root.querySelector(part));
@@ -59,7 +60,7 @@ export class Player {
     const wasAtEnd = this.following || (this.time > 0 && this.time === this.scale.end);
     this.rows = [...this.root.querySelectorAll("[data-timeline]")].map((element) => {
       const timeline = JSON.parse(element.dataset.timeline);
-      const rings = timeline.levels.map((level, index) => new Ring(level, index + 1, timeline));
+      const rings = timeline.levels.map((level, index) => new Ring(level, index + 1, timeline, this.words));
       element.querySelector(".rings").replaceChildren(...rings.map((ring) => ring.labelled));
       element.style.setProperty("--levels", Math.min(rings.length, 12));
       return { element, rings, ...timeline };
@@ -95,7 +96,7 @@ export class Player {
     for (const time of this.scale.marks) {
       const place = this.scale.place(time);
       if ((place - last) * this.axis.clientWidth < 58 || place > 0.97) continue;
-      marks.push(mark("span", (last = place), spell(time).replace(/\.0| 0 \w+$/, "")));
+      marks.push(mark("span", (last = place), spell(time, this.words).replace(/\.0| 0 \S+$/, "")));
     }
     this.axis.replaceChildren(...marks, ...this.ends.map((time) => mark("i", this.scale.place(time))));
     this.draw();
@@ -168,7 +169,7 @@ export class Player {
   }
 
   draw() {
-    const { time, scale } = this;
+    const { time, scale, words } = this;
     for (const row of this.rows) {
       row.rings.forEach((ring) => ring.draw(row.live ? Math.min(time, this.head) : time));
       row.element.classList.toggle("over", !row.live && row.seconds > 0 && time >= row.seconds);
@@ -179,13 +180,13 @@ export class Player {
     this.range.value = place * this.range.max;
     this.range.style.setProperty("--at", place);
     // A screen reader would read out every frame.
-    this.range.ariaValueText = this.playing ? "playing" : spell(time);
-    write(this.clock, spell(time));
-    write(this.button, this.playing ? "Pause" : time >= scale.end ? "Play again" : "Play");
-    write(this.skip, this.ends.some((end) => end > time) ? "Next finish" : "Rewind");
+    this.range.ariaValueText = this.playing ? words.playing : spell(time, words);
+    write(this.clock, spell(time, words));
+    write(this.button, this.playing ? words.pause : time >= scale.end ? words.again : words.play);
+    write(this.skip, this.ends.some((end) => end > time) ? words.next : words.rewind);
     const rate = (scale.rate(time) * this.speed.value) / scale.show;
-    const pace = Math.abs(rate - 1) < 0.005 ? "real time" : `${(+rate.toPrecision(2)).toLocaleString("en")}× real time`;
-    write(this.rate, this.following ? "live" : pace);
+    const pace = Math.abs(rate - 1) < 0.005 ? words.real : words.rate.replace("{rate}", (+rate.toPrecision(2)).toLocaleString("en"));
+    write(this.rate, this.following ? words.live : pace);
     this.root.dataset.time = time;
   }
 }

@@ -3,7 +3,8 @@
 const SIGNS = { rejected: "✕", undecided: "?" };
 
 export class Ring {
-  constructor(level, number, timeline) {
+  constructor(level, number, timeline, words) {
+    this.words = words;
     this.level = level;
     this.number = number;
     const going = timeline.live && !level.verdict;
@@ -37,7 +38,7 @@ export class Ring {
     if (state !== this.state || step !== this.step) {
       Object.assign(this, { state, step });
       Object.assign(this.element.dataset, { state, step });
-      this.title.textContent = `${name}: ${step || (over ? verdict : "not started")}`;
+      this.title.textContent = `${name}: ${this.words[step || state]}`;
       this.text.textContent = SIGNS[state] ?? this.number;
     } else if (state !== "running") {
       return;

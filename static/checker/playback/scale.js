@@ -37,10 +37,10 @@ export function accelerating(end, fastest) {
   };
 }
 
-export function spell(seconds) {
-  if (seconds < 59.95) return `${seconds.toFixed(1)} s`;
+export function spell(seconds, { s, min, h, d }) {
+  if (seconds < 59.95) return `${seconds.toFixed(1)} ${s}`;
   const [whole, minutes, hours] = [1, MINUTE, HOUR].map((unit) => Math.round(seconds / unit));
-  if (whole < HOUR) return `${Math.floor(whole / 60)} min ${whole % 60} s`;
-  if (minutes < 24 * 60) return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
-  return `${Math.floor(hours / 24)} d ${hours % 24} h`;
+  if (whole < HOUR) return `${Math.floor(whole / 60)} ${min} ${whole % 60} ${s}`;
+  if (minutes < 24 * 60) return `${Math.floor(minutes / 60)} ${h} ${minutes % 60} ${min}`;
+  return `${Math.floor(hours / 24)} ${d} ${hours % 24} ${h}`;
 }
