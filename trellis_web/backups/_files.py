@@ -1,0 +1,117 @@
+"""A backup's files: those of TRELLIS_HOME that cannot be made again, and the storage's."""
+
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from pathlib import Path, PurePosixPath
+from zipfile import ZipFile
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+
+from checker.models import CheckRecord
+from supervisor.models import Run
+from supervisor.workbench.moving import follow_folder
+from tablet.models import Tablet
+from trellis_web.backups._rows import CACHES
+from trellis_web.home import home
+
+_HOME, _STORAGE = "home/", "storage/"
+
+# What is not listed is kept, so that nothing new is lost by being forgotten here.
+_LEFT_OUT = [
+    PurePosixPath("/", pattern)
+    for pattern in (
+        # The database and the storage have entries of their own.
+        *("trellis.sqlite3*", "files"),
+        # These are installed, built or worked out again.
+        *("toolchains", "programs", "packages", "caches", "static", "tablets/*/.lake"),
+        # These belong to work in flight, which starts again.
+        *("*.lock", "holds", "checks", "agents", "history/*.lock"),
+        *(f"runs/*/{name}" for name in ("workspaces", "spares", "state-*", "*.lock")),
+        *("runs/*/*.sqlite3-wal", "runs/*/*.sqlite3-shm"),
+    )
+]
+
+
+def _kept(folder: Path) -> Iterator[Path]:
+    for path in sorted(folder.iterdir()):
+        name = PurePosixPath("/", path.relative_to(home()))
+        if path.is_symlink() or any(name.match(str(pattern)) for pattern in _LEFT_OUT):
+            continue
+        if path.is_dir():
+            yield path
+            yield from _kept(path)
+        elif path.is_file():
+            yield path
+
+
+def _stored(folder: str = "") -> Iterator[str]:
+    # A storage on disk has no folder until its first file.
+    with suppress(FileNotFoundError):
+        folders, files = default_storage.listdir(folder)
+        yield from (folder + name for name in sorted(files))
+        for name in sorted({f"{folder}{name}/" for name in folders} - {CACHES}):
+            yield from _stored(name)
+
+
+def dump(archive: ZipFile) -> int:
+    """Gives the number of files. One that the running site removes meanwhile was not needed."""
+    before = len(archive.filelist)
+    for path in _kept(home()):
+        name = _HOME + path.relative_to(home()).as_posix()
+        with suppress(FileNotFoundError):
+            if path.match("runs/*/*.sqlite3"):
+                _add_database(archive, path, name)
+            else:
+                archive.write(path, name)
+    for name in _stored():
+        with (
+            suppress(FileNotFoundError),
+            default_storage.open(name) as source,
+            archive.open(_STORAGE + name, "w", force_zip64=True) as file,
+        ):
+            shutil.copyfileobj(source, file)
+    return sum(not entry.is_dir() for entry in archive.filelist[before:])
+
+
+def _add_database(archive: ZipFile, path: Path, name: str) -> None:
+    """A plain copy of one that is being written could be torn."""
+    with tempfile.NamedTemporaryFile() as draft:
+        with closing(sqlite3.connect(path)) as source, closing(sqlite3.connect(draft.name)) as copy:
+            source.backup(copy)
+        archive.write(draft.name, name)
+
+
+def load(archive: ZipFile) -> None:
+    with tempfile.TemporaryDirectory(dir=home()) as draft:
+        for entry in archive.infolist():
+            if entry.filename.startswith(_HOME):
+                path = Path(archive.extract(entry, draft))
+                path.chmod(entry.external_attr >> 16 & 0o777)
+        shutil.copytree(Path(draft, _HOME), home(), dirs_exist_ok=True)
+    home().chmod(0o700)
+
+
+def store(archive: ZipFile) -> None:
+    for entry in archive.namelist():
+        name = entry.removeprefix(_STORAGE)
+        if name != entry and not default_storage.exists(name):
+            with archive.open(entry) as file:
+                content = File(file, name)
+                content.size = archive.getinfo(entry).file_size
+                default_storage.save(name, content)
+
+
+def rehouse(former: Path) -> None:
+    """The tablets that the site made lie in its home, and that may now be another."""
+    if former == home():
+        return
+    for tablet in Tablet.objects.filter(place__startswith=f"{former}/"):
+        place = home() / Path(tablet.place).relative_to(former)
+        CheckRecord.objects.filter(place=tablet.place).update(place=str(place))
+        Tablet.objects.filter(id=tablet.id).update(place=str(place))
+        for run in Run.objects.filter(tablet=tablet):
+            follow_folder(run.store, place)
