@@ -59,24 +59,28 @@ def begin_cycle(state: State) -> State:
     return focus.move(state, task) if state.phase is Phase.PROVING else state
 
 
-def _obligation(state: State) -> tuple[str, str]:
-    return state.active, state.draft.nodes[state.active].statement
-
-
 def tactics_untried(state: State) -> bool:
-    task, name = state.task, state.active
-    assert task
+    assert state.task
+    return suits_tactics(state, state.task)
+
+
+def suits_tactics(state: State, task: Task) -> bool:
+    name = task.scope.node
     return (
         state.config.tactics
         and task.scope.kind is ScopeKind.LOCAL
         and name in state.draft.open
         and set(task.mend) <= {f"{Gate.SOUNDNESS}:{name}"}
-        and _obligation(state) not in state.tried
+        and (name, state.draft.nodes[name].statement) not in state.tried
     )
 
 
 def try_tactics(state: State) -> State:
-    return replace(state, tried=state.tried.insert(_obligation(state)))
+    return mark_tried(state, state.active)
+
+
+def mark_tried(state: State, name: str) -> State:
+    return replace(state, tried=state.tried.insert((name, state.draft.nodes[name].statement)))
 
 
 def edited(state: State, event: Worked) -> bool:
@@ -157,4 +161,5 @@ def _ended(state: State, attempt: Attempt) -> State:
 
 def attempt_left(state: State) -> bool:
     assert state.attempt
-    return state.attempt.outcome != "needs-restructure" and not is_spent(state, "attempts")
+    is_final = state.attempt.outcome in ("needs-restructure", "false")
+    return not is_final and not is_spent(state, "attempts")

@@ -1,27 +1,32 @@
 """Writing a ticket out as a whole command, with what its prompt needs and no more.
 
-Nothing here bears on the state, so commands can gain fields without touching a stored run.
+No rule reads a command, so commands can gain fields without touching a stored run.
 """
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace as with_fields
 from typing import Any
 
-from supervisor.kernel import commands, focus, gates, legal, orders, stalls
+from supervisor.kernel import commands, concerns, efforts, focus, gates, legal, orders, stalls
 from supervisor.kernel.answers import clip
 from supervisor.kernel.copying import replace
 from supervisor.kernel.draft import walk
 from supervisor.kernel.state import Ballot, Stage, State, Ticket
 from supervisor.kernel.survey import Gate
-from supervisor.kernel.terms import Note, Phase, Status, Verdict
+from supervisor.kernel.terms import Note, Phase, Status, Task, Verdict
 
 _NAMES = 100
 _BESIDE = 30
+_CONCERNS = 10
 _REASON = 2500
 _NOTES = 50_000  # characters
 
 
 def command(state: State, ticket: Ticket) -> commands.Command:
-    return COMMANDS[ticket.stage](state, ticket)
+    if isinstance(ticket.command, commands.Call):
+        # Guidance that is left during a pause reaches the calls that start again.
+        return with_fields(ticket.command, notes=_newest(state.notes))
+    return ticket.command or COMMANDS[ticket.stage](state, ticket)
 
 
 def _common(state: State, ticket: Ticket) -> dict[str, Any]:
@@ -69,16 +74,54 @@ def _brief(verdict: Verdict) -> Verdict:
 def _worker(state: State, ticket: Ticket) -> commands.Command:
     task, last = state.task, state.attempt
     assert task
-    named = (gates.blocker(state, blocker_id) for blocker_id in task.mend)
     return commands.CallWorker(
         **_call(state, ticket),
         task=task,
         model="tactics" if ticket.stage is Stage.TACTICS else task.model,
         attempt=state.spent.attempts + 1,
-        blockers=tuple(_brief(found) for found in named if found),
+        blockers=_to_mend(state, task),
         failure=last if last and last.outcome != "valid" and last.node == state.active else None,
         sketches_allowed=not state.draft.nodes,
     )
+
+
+def _to_mend(state: State, task: Task) -> tuple[Verdict, ...]:
+    named = (gates.blocker(state, blocker_id) for blocker_id in task.mend)
+    return tuple(_brief(found) for found in named if found)
+
+
+def _seat(state: State, ticket: Ticket) -> commands.Command:
+    effort = efforts.find(state, ticket.id)
+    record = state.crew.records.get(effort.node)
+    return commands.CallWorker(
+        **_call(state, ticket),
+        task=effort.task,
+        model="tactics" if effort.by_tactics else effort.task.model,
+        attempt=record.failures + 1 if record else 1,
+        blockers=_to_mend(state, effort.task),
+        failure=record.last if record else None,
+        seat=effort.seat,
+        approach=effort.approach,
+        seconds=state.config.bounds.attempt_seconds,
+    )
+
+
+def _admit(state: State, ticket: Ticket) -> commands.Command:
+    effort = efforts.next_in_line(state)
+    assert effort and effort.offer
+    return commands.Admit(
+        **_common(state, ticket),
+        base=effort.base,
+        candidate=effort.offer.candidate,
+        scope=effort.task.scope,
+        attempt=effort.id,
+    )
+
+
+def _chain(state: State, ticket: Ticket) -> commands.Command:
+    version, nodes = state.crew.chains[0]
+    chain = commands.CheckChain(**_common(state, ticket), nodes=nodes)
+    return with_fields(chain, version=version)
 
 
 def _judge(state: State, ticket: Ticket) -> commands.Command:
@@ -138,13 +181,17 @@ def _overview(state: State, allowed: set[str]) -> commands.Overview:
         attempt=state.attempt,
         idle=state.spent.stall,
         history=state.history,
+        concerns=concerns.listed(state, _CONCERNS),
+        attempted=_first({effort.node for effort in state.crew.efforts}),
     )
 
 
 def _reviewer(state: State, ticket: Ticket) -> commands.Command:
     allowed = _in_focus(state) if state.phase is Phase.PROVING else set()
     overview = _overview(state, allowed)
-    actions = ("continue", "advance", "need-input", "done")
+    actions = ("continue", "advance", "need-input", "done", "withdraw")
+    parents = {name for concern in overview.concerns for name in concern.parents}
+    splits = sorted(legal.withdrawable(state), key=lambda name: name not in parents)
     return commands.CallReviewer(
         **_call(state, ticket),
         overview=overview,
@@ -156,6 +203,7 @@ def _reviewer(state: State, ticket: Ticket) -> commands.Command:
             rewinds=tuple(stalls.rewinds(state)),
             rulings=tuple(one.id for one in overview.blockers if one.status is Status.SPLIT),
             revotes=tuple(one.id for one in overview.blockers if one.may_revote),
+            splits=tuple(splits[:_NAMES]),
         ),
     )
 
@@ -189,6 +237,13 @@ def _inspect(state: State, ticket: Ticket) -> commands.Command:
 def _reset(state: State, ticket: Ticket) -> commands.Command:
     ratified = state.draft.ratified
     return commands.Reset(**_common(state, ticket), node=state.resetting, ratified=ratified)
+
+
+def _withdrawal(state: State, ticket: Ticket) -> commands.Command:
+    assert state.order and state.order.task
+    name = state.order.task.scope.node
+    before = state.draft.splits[name].before
+    return commands.Reset(**_common(state, ticket), node=name, ratified=before)
 
 
 def _checkpoint(state: State, ticket: Ticket) -> commands.Command:
@@ -232,4 +287,10 @@ COMMANDS: dict[Stage, Callable[[State, Ticket], commands.Command]] = {
     Stage.CHECKPOINT: _checkpoint,
     Stage.ASKING: _ask,
     Stage.FINAL_CHECK: _final_check,
+    Stage.WITHDRAWAL: _withdrawal,
+    Stage.SEAT: _seat,
+    Stage.ADMISSION: _admit,
+    Stage.CHAIN: _chain,
+    Stage.VOTE: _judge,
+    Stage.SNAPSHOT: _checkpoint,
 }

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from supervisor.kernel.briefing import COMMANDS
-from supervisor.kernel.state import Stage
+from supervisor.kernel.state import ASIDE, Stage
 from supervisor.kernel.table import TABLE, Row
 
 # One picture of all the stages could not be read, so each part shows the rows that leave these.
@@ -14,6 +14,8 @@ PARTS = {
     "worker": "attempt tactics worker inspection setback",
     "gates": "gates judges triage auditor reset",
     "reviewer": "reviewer saving checkpoint saved question",
+    "crew": "crew draining withdrawal",
+    "aside": "seat admission chain vote snapshot",
     "trust": "asking ratification final-check",
 }
 _DRAWING = re.compile(r"(<!-- drawn from the table: (\w+) -->\n)(?:```mermaid\n.*?```\n)?", re.S)
@@ -29,7 +31,7 @@ def draw(part: str) -> str:
         lines = [f'{old} -->|"{label}"| {new}' for old, label, new in edges if old != new]
     else:
         lines = [
-            f'{_box(row.stage)} -->|"{_label(row)}"| {_box(row.to or row.stage)}'
+            f'{_box(row.stage)} -->|"{_label(row)}"| {_end(row, row.stage)}'
             for row in TABLE
             if row.stage and row.stage in PARTS[part].split()
         ]
@@ -43,9 +45,16 @@ def _label(row: Row) -> str:
     return ": ".join(words) or "otherwise"
 
 
+def _end(row: Row, stage: Stage) -> str:
+    """A command beside the cycle leads to no stage, so what is done with its result is shown."""
+    if stage in ASIDE and row.do:
+        return f"{row.do.__name__}>{row.do.__name__.replace('_', ' ')}]"
+    return _box(row.to or stage)
+
+
 def _box(stage: Stage) -> str:
     name = stage.name.lower()
-    if stage in COMMANDS:
+    if stage in COMMANDS or stage in (Stage.CREW, Stage.DRAINING):
         return f"{name}[{stage}]"
     rests = stage in (Stage.NEW, Stage.QUESTION, Stage.RATIFICATION, Stage.COMPLETE)
     return f"{name}([{stage}])" if rests else f"{name}{{{stage}}}"

@@ -5,11 +5,12 @@ A pause never changes where a run stands. It only holds back the commands that a
 
 import math
 
+from supervisor.kernel import efforts
 from supervisor.kernel.answers import clip
 from supervisor.kernel.config import Usage
 from supervisor.kernel.copying import replace
-from supervisor.kernel.events import Aborted, Failed, Paused, Result, Resumed
-from supervisor.kernel.state import State, Ticket, halt, is_spent, renew, spend
+from supervisor.kernel.events import Aborted, Failed, Paused, Result, Resumed, Stopped
+from supervisor.kernel.state import Stage, State, Ticket, halt, is_spent, renew, spend
 
 # No provider reports so much for one call, and the totals must still fit a database's integers.
 _MOST = 10**12
@@ -17,25 +18,35 @@ _MOST = 10**12
 
 def send(state: State) -> State:
     """Give ids to as many of the commands that are due as may be in flight."""
-    while state.due and not state.pause and len(state.sent) < max(1, state.config.judges_at_once):
+    while state.due and not state.pause and _in_cycle(state) < max(1, state.config.judges_at_once):
         ticket = state.due[0]
-        if ticket.is_paid and (what := _exhausted(state)):
-            return halt(
-                state, "budget", f"The budget of {what} is spent. Resume with a larger one."
-            )
+        if ticket.is_paid and exhausted(state):
+            return pause_for_budget(state)
         number = state.issued + 1
         sent = (*state.sent, replace(ticket, id=number))
         state = replace(state, due=state.due[1:], sent=sent, issued=number)
     return state
 
 
+def _in_cycle(state: State) -> int:
+    return sum(not ticket.is_aside for ticket in state.sent)
+
+
 def all_answered(state: State) -> bool:
-    return not state.due and not state.sent
+    return not state.due and not _in_cycle(state)
 
 
-def _exhausted(state: State) -> str:
+def pause_for_budget(state: State) -> State:
+    message = f"The budget of {exhausted(state)} is spent. Resume with a larger one."
+    return halt(state, "budget", message)
+
+
+def exhausted(state: State) -> str:
+    """The limit that has been reached, if any."""
     budget, usage = state.config.budget, state.usage
-    calls = usage.calls + sum(ticket.is_paid for ticket in state.sent)
+    calls = usage.calls
+    if budget.calls is not None:
+        calls += sum(ticket.is_paid for ticket in state.sent)
     for limit, used, words in (
         (budget.calls, calls, "{:,} calls"),
         (budget.tokens, usage.tokens, "{:,} tokens"),
@@ -50,16 +61,27 @@ def _exhausted(state: State) -> str:
 def settle(state: State, ticket: Ticket, event: Result) -> State:
     """Close a command's account, once the table has acted on its result."""
     kind = event.kind if isinstance(event, Failed) else None
-    total, more = state.usage, event.usage
-    usage = Usage(
-        calls=total.calls + (ticket.is_paid and kind in (None, "garbage", "time-out")),
+    is_call = ticket.is_paid and kind in (None, "garbage", "time-out")
+    usage = _sum(state.usage, event.usage, is_call)
+    sent = tuple(other for other in state.sent if other.id != ticket.id)
+    state = replace(state, usage=usage, sent=sent)
+    return renew(state, "failures") if kind in (None, "garbage") else state
+
+
+def bill(state: State, event: Stopped) -> State:
+    if event.id not in state.crew.unbilled:
+        return state
+    crew = replace(state.crew, unbilled=tuple(id for id in state.crew.unbilled if id != event.id))
+    return replace(state, crew=crew, usage=_sum(state.usage, event.usage, is_call=False))
+
+
+def _sum(total: Usage, more: Usage, is_call: bool) -> Usage:
+    return Usage(
+        calls=total.calls + is_call,
         tokens=total.tokens + int(_amount(more.tokens)),
         dollars=total.dollars + _amount(more.dollars),
         seconds=total.seconds + _amount(more.seconds),
     )
-    sent = tuple(other for other in state.sent if other.id != ticket.id)
-    state = replace(state, usage=usage, sent=sent)
-    return renew(state, "failures") if kind in (None, "garbage") else state
 
 
 def _amount(reported: float) -> float:
@@ -71,7 +93,16 @@ def again(state: State, event: Result, refusal: str | None = None) -> State:
     ticket = state.ticket(event.id)
     assert ticket
     refusal = ticket.refusal if refusal is None else clip(refusal)
-    return replace(state, due=(replace(ticket, id=0, refusal=refusal), *state.due))
+    if not ticket.is_aside:
+        return replace(state, due=(replace(ticket, id=0, refusal=refusal), *state.due))
+    # `seats` will want it again.
+    if ticket.stage is Stage.SEAT and isinstance(event, Failed):
+        effort = efforts.find(state, ticket.id)
+        state = efforts.end(state, effort, "failed", event.message or event.kind)
+    if not (refusal and ticket.subject):
+        return state
+    refusals = state.crew.refusals.insert(ticket.subject, refusal)
+    return replace(state, crew=replace(state.crew, refusals=refusals))
 
 
 def refuse(state: State, event: Result, reason: str) -> State:
@@ -101,6 +132,10 @@ def wait_for_agent(state: State, event: Failed) -> State:
 
 
 def retry(state: State, event: Failed) -> State:
+    ticket = state.ticket(event.id)
+    if ticket and ticket.is_aside and ticket.failures < state.spent.failures:
+        # Calls that one outage ends side by side count once, so that each wait is tried.
+        return again(state, event)
     state = spend(again(state, event), "failures")
     if not is_spent(state, "failures"):
         return state
@@ -117,11 +152,14 @@ def pause(state: State, event: Paused) -> State:
 
 
 def resume(state: State, event: Resumed) -> State:
-    budget = event.budget or state.config.budget
-    if not state.pause and budget == state.config.budget:
+    old = state.config
+    workers = max(1, event.workers or old.workers)
+    config = replace(old, budget=event.budget or old.budget, workers=workers)
+    if not state.pause and config == old:
         return state
-    return replace(state, pause=None, config=replace(state.config, budget=budget))
+    return replace(state, pause=None, config=config)
 
 
 def abort(state: State, event: Aborted) -> State:
+    state = efforts.disband(state, "The run was aborted.")
     return replace(state, pause=None, question=None, due=(), sent=())

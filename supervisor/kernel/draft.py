@@ -21,6 +21,13 @@ _Index: TypeAlias = "HashTrieMap[str, HashTrieSet[str]]"
 _NOBODY: HashTrieSet[str] = HashTrieSet()
 
 
+@dataclass(frozen=True)
+class Split:
+    before: str  # the last version without it
+    statement: str  # its node's
+    children: frozenset[str]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Draft:
     version: str = ""
@@ -33,6 +40,7 @@ class Draft:
     unclosed: HashTrieSet[str] = _NOBODY  # the open nodes, and all that rest on one
     coarse: frozenset[str] = frozenset()
     ratified: str = ""  # the version in which the coarse nodes were ratified
+    splits: HashTrieMap[str, Split] = field(default_factory=HashTrieMap)  # read them with `splits`
 
     @property
     def survey(self) -> Survey:

@@ -4,22 +4,31 @@ The workbench holds an edit to its scope line by line. What is checked here is w
 surveys show, such as a meaning that a new import has changed.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from supervisor.kernel import gates, revision
 from supervisor.kernel.answers import clip
 from supervisor.kernel.draft import Draft
-from supervisor.kernel.events import Inspected
-from supervisor.kernel.state import State
+from supervisor.kernel.events import Admitted, Inspected
+from supervisor.kernel.state import Effort, State
 from supervisor.kernel.survey import Change, Gate
 from supervisor.kernel.terms import Phase, Scope, ScopeKind, Task
 
 _MOST_FAULTS = 20
+_TWIN = "{} states exactly what {} does, so nothing has been split."
 
 
 def faults(state: State, event: Inspected) -> tuple[str, ...]:
-    found = event.faults or _faults(state, event)
+    return _first(event.faults or _faults(state, event))
+
+
+def admission_faults(state: State, effort: Effort, event: Admitted) -> tuple[str, ...]:
+    """The same rules for the result of one of many workers, which may also drop what it frees."""
+    return _first(event.faults or _admission_faults(state, effort, event))
+
+
+def _first(found: Iterable[str]) -> tuple[str, ...]:
     return tuple(clip(fault) for fault in islice(found, _MOST_FAULTS))
 
 
@@ -37,12 +46,33 @@ def _faults(state: State, event: Inspected) -> Iterator[str]:
     if state.phase is Phase.PROVING:
         yield from (f"No node covers {label} any more." for label, pin in new.pins if not pin)
         yield from _unfit_nodes(old, new, event.change, task)
-        yield from _no_progress(old, new, event.change, task, state.offer.by_tactics)
+        yield from _no_progress(old, new, _added(old, event.change), task, state.offer.by_tactics)
     if state.phase is Phase.CLEANUP:
         for name in sorted(new.open):
             yield f"{name} is open. Cleanup must leave a complete tablet."
         for gate, subject in gates.blocked_keys(after):
             yield f"{subject} would no longer pass its {gate} gate. Cleanup may not disturb one."
+
+
+def _admission_faults(state: State, effort: Effort, event: Admitted) -> Iterator[str]:
+    old, change, task = state.draft, event.change, effort.task
+    new = old.changed(event.version, change)
+    kept = {name: node for name, node in change.nodes.items() if node}
+    yield from target_faults(old, new, may_move=False)
+    for name in sorted(change.nodes.keys() - kept.keys()):
+        is_reached = name == effort.node or new.importers_of(name) or name in new.covering
+        if is_reached or not old.is_under(name, {effort.node}):
+            yield f"Deleting {name} is outside the scope."
+    yield from _outside_scope(old, Change(kept), task.scope)
+    yield from revision.faults(state, old, new, change)
+    yield from _unfit_nodes(old, new, change, task)
+    for name in event.shared:
+        if name in new.open and (twin := new.twin_above(name)):
+            yield _TWIN.format(name, twin)
+    # One that was overtaken has been found to be a direct proof, or it would be stale.
+    if not effort.is_overtaken:
+        added = _added(old, change) or bool(event.shared)
+        yield from _no_progress(old, new, added, task, effort.by_tactics)
 
 
 def target_faults(old: Draft, new: Draft, *, may_move: bool) -> Iterator[str]:
@@ -98,15 +128,18 @@ def _unfit_nodes(old: Draft, new: Draft, change: Change, task: Task) -> Iterator
                 yield f"The new node {name} is open, and the reviewer allowed no new open nodes."
         newly_stated = was is None or was.statement != node.statement
         if node.open and newly_stated and (twin := new.twin_above(name)):
-            yield f"{name} states exactly what {twin} does, so nothing has been split."
+            yield _TWIN.format(name, twin)
+
+
+def _added(old: Draft, change: Change) -> bool:
+    return any(node and name not in old.nodes for name, node in change.nodes.items())
 
 
 def _no_progress(
-    old: Draft, new: Draft, change: Change, task: Task, by_tactics: bool
+    old: Draft, new: Draft, added: bool, task: Task, by_tactics: bool
 ) -> Iterator[str]:
     name = task.scope.node
     was, node = old.nodes[name], new.nodes.get(name)
-    added = any(node and other not in old.nodes for other, node in change.nodes.items())
     closes = was.open and name not in new.open
     splits = was.open and added and node and not node.sketch and node.soundness != was.soundness
     if by_tactics:

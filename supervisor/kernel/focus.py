@@ -7,9 +7,9 @@ from supervisor.kernel.terms import Task
 
 
 def lock(state: State) -> str:
-    """The coarse node that work must stay below, if any."""
+    """The coarse node that work must stay below, if any. Many workers have no such lock."""
     draft, focus = state.draft, state.focus
-    if focus not in draft.nodes or is_spent(state, "repairs_elsewhere"):
+    if state.config.workers > 1 or focus not in draft.nodes or is_spent(state, "repairs_elsewhere"):
         return ""
     unfinished = focus in draft.unclosed or any(
         gate in NODE_GATES and draft.is_under(subject, {focus}) for gate, subject in state.blocked

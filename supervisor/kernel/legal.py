@@ -4,9 +4,10 @@ A refusal costs a paid call, so a field that has no meaning for the answer is ig
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
-from supervisor.kernel import focus, gates, stalls
+from supervisor.kernel import focus, gates, splits, stalls
 from supervisor.kernel.answers import ReviewerAnswer, clip
 from supervisor.kernel.state import State, is_spent
 from supervisor.kernel.survey import Gate
@@ -45,6 +46,8 @@ def _faults(state: State, answer: ReviewerAnswer) -> Iterator[str]:
         yield why
     elif answer.action == "need-input" and not answer.message.strip():
         yield "`need-input` needs the question in `message`."
+    elif answer.action == "withdraw" and not splits.of(state.draft, answer.node):
+        yield f"{_quoted(answer.node)} has no admitted split. Name the parent, not its child."
     elif answer.action == "continue" and state.phase is not Phase.CLEANUP:
         yield from _task_faults(ruled, answer)
 
@@ -93,11 +96,18 @@ def action_refusal(state: State, action: str) -> str:
         for label, pin in state.draft.pins:
             if not pin:
                 return f"The target {label} has no certified statement for a person to ratify."
+    if action == "withdraw" and not withdrawable(state):
+        return "`withdraw` is for a split that one of many workers has made, and there is none."
     if action == "done" and state.phase is not Phase.CLEANUP:
         return f"`done` is only for cleanup, and the phase is {state.phase}."
     if action == "continue" and state.phase is Phase.CLEANUP and is_spent(state, "cleanups"):
         return "Cleanup has had all its cycles. Answer `done`."
     return ""
+
+
+def withdrawable(state: State) -> list[str]:
+    names = state.draft.splits if state.phase is Phase.PROVING else ()
+    return sorted(name for name in names if splits.of(state.draft, name))
 
 
 def _task_faults(state: State, answer: ReviewerAnswer) -> Iterator[str]:
@@ -146,7 +156,9 @@ def _is_local(gate: Gate, subject: str, node: str) -> bool:
 
 
 def task_of(state: State, answer: ReviewerAnswer) -> Task:
-    """The task in a legal `continue`."""
+    """The task in a legal `continue`, or for the node whose split is withdrawn."""
+    if answer.action == "withdraw":
+        answer = replace(answer, scope="local", mend=())
     proving, cleanup = state.phase is Phase.PROVING, state.phase is Phase.CLEANUP
     kind = ScopeKind.CLEANUP if cleanup else ScopeKind(answer.scope)
     node = answer.node if answer.node in state.draft.nodes else ""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from supervisor.kernel import briefing, dispatch, gates
+from supervisor.kernel import briefing, crew, dispatch, gates, seats
 from supervisor.kernel.commands import Command
 from supervisor.kernel.copying import replace
 from supervisor.kernel.events import Event, Result
@@ -54,7 +54,7 @@ def _advance(state: State, event: Event) -> State:
     ticket = None
     if isinstance(event, Result) and not (ticket := state.ticket(event.id)):
         return state
-    row = _first_fit(state, event)
+    row = _first_fit(state, ticket.stage if ticket and ticket.is_aside else state.stage, event)
     if row is None:
         return state
     after = _take(row, state, event)
@@ -62,13 +62,14 @@ def _advance(state: State, event: Event) -> State:
         after = dispatch.settle(after, ticket, event)
     if after is state:
         return state
-    while row := _first_fit(after):
+    after = crew.tidy(after)
+    while row := _first_fit(after, after.stage):
         after = _take(row, after)
-    return dispatch.send(after)
+    return seats.send(dispatch.send(after))
 
 
-def _first_fit(state: State, *event: Event) -> Row | None:
-    for row in _ROWS.get((state.stage, type(event[0]) if event else None), ()):
+def _first_fit(state: State, stage: Stage, *event: Event) -> Row | None:
+    for row in _ROWS.get((stage, type(event[0]) if event else None), ()):
         in_phase = not row.during or state.phase in row.during
         if in_phase and (row.when is None or row.when(state, *event)):
             return row

@@ -1,6 +1,6 @@
 """The reviewer's order, the checkpoint that follows it, and the end of a run."""
 
-from supervisor.kernel import dispatch, gates, legal, ratification, stalls
+from supervisor.kernel import concerns, crew, dispatch, efforts, gates, legal, ratification, stalls
 from supervisor.kernel.answers import clip
 from supervisor.kernel.copying import replace
 from supervisor.kernel.events import Answered, Checked, Done, Guided, Reviewed
@@ -34,14 +34,18 @@ def apply_rulings(state: State, event: Reviewed) -> State:
     return legal.with_rulings(state, event.answer)
 
 
+def reopen(state: State, event: Reviewed) -> State:
+    return concerns.summon(apply_rulings(state, event))
+
+
 def take_order(state: State, event: Reviewed) -> State:
     answer = event.answer
     order = Order(
         answer.action,
-        task=legal.task_of(state, answer) if answer.action == "continue" else None,
+        task=legal.task_of(state, answer) if answer.action in ("continue", "withdraw") else None,
         question=clip(answer.message) if answer.action == "need-input" else "",
     )
-    return replace(apply_rulings(state, event), order=order)
+    return crew.heed(replace(apply_rulings(state, event), order=order))
 
 
 def _is_ordered(state: State, action: str) -> bool:
@@ -108,13 +112,15 @@ def guide(state: State, event: Guided) -> State:
     if not event.text.strip():
         return state
     note = Note(kind="guidance", text=event.text, by=event.by, cycle=state.cycle)
-    return replace(state, notes=(*state.notes, note))
+    # Many workers could go on for long without the reviewer, whom the words may be meant for.
+    return concerns.summon(replace(state, notes=(*state.notes, note)))
 
 
 # Cleanup and the final check
 
 
 def begin_cleanup(state: State) -> State:
+    state = efforts.disband(state, "The phase changed.")
     return renew(replace(state, focus=""), "cleanups", "invalid_cleanups", "stall", "audits")
 
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from supervisor.kernel import stalls
+from supervisor.kernel import efforts, stalls
 from supervisor.kernel.copying import replace
 from supervisor.kernel.events import Ratified, SentBack, Withdrawn
 from supervisor.kernel.state import Order, State, log, renew
@@ -112,7 +112,7 @@ def begin_proving(state: State) -> State:
 
 def _begin_phase(state: State) -> State:
     """No rewind reaches back into another phase, and progress is measured anew."""
-    draft = state.draft
+    state, draft = efforts.disband(state, "The phase changed."), state.draft
     clean = None if state.blocked else draft
     state = replace(state, last=draft, clean=clean, best=None, focus="", plan="")
     return renew(replace(state, task=None, attempt=None), *_BOUNDS)

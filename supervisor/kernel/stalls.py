@@ -1,6 +1,6 @@
 """Progress, and what is done without it: audits, resets and rewinds."""
 
-from supervisor.kernel import dispatch, edits, gates
+from supervisor.kernel import concerns, dispatch, edits, efforts, gates
 from supervisor.kernel.answers import clip
 from supervisor.kernel.copying import replace
 from supervisor.kernel.draft import Draft
@@ -60,6 +60,8 @@ def rewinds(state: State) -> dict[str, Draft]:
 
 
 def rewind(state: State, draft: Draft, why: str) -> State:
+    # What is running rests on the tablet that is given up, so it is not worth waiting for.
+    state = concerns.summon(efforts.disband(state, "The tablet was rewound."))
     state = replace(gates.restored(state, draft), order=None, task=None, attempt=None)
     return log(state, why)
 
@@ -103,7 +105,7 @@ def pause_for_stall(state: State) -> State:
 
 
 def begin_audit(state: State) -> State:
-    return spend(state, "audits")
+    return spend(concerns.hear(state), "audits")
 
 
 def resettable(state: State) -> frozenset[str]:
@@ -149,7 +151,7 @@ def reset_fits(state: State, event: Inspected) -> bool:
 def adopt_reset(state: State, event: Inspected) -> State:
     state = log(state, f"{state.resetting} was reset to its ratified form")
     state = replace(state, resetting="", focus="", task=None, attempt=None)
-    return gates.edited(state, event.version, event.change)
+    return concerns.summon(gates.edited(state, event.version, event.change))
 
 
 def drop_reset(state: State, event: Inspected) -> State:

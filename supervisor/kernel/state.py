@@ -10,13 +10,14 @@ from typing import Literal
 from rpds import HashTrieMap, HashTrieSet
 
 from supervisor.kernel.answers import clip
+from supervisor.kernel.commands import Command
 from supervisor.kernel.config import Config, Usage
 from supervisor.kernel.copying import replace
 from supervisor.kernel.draft import Draft
 from supervisor.kernel.events import SentBack
 from supervisor.kernel.heritage import Heritage
 from supervisor.kernel.survey import Gate, Survey
-from supervisor.kernel.terms import Attempt, Note, Opinion, Phase, Task
+from supervisor.kernel.terms import Approach, Attempt, Ending, Note, Opinion, Phase, Task
 
 _HISTORY = 15
 
@@ -37,6 +38,16 @@ class Stage(StrEnum):
     CHECKPOINT = "checkpoint"
     ASKING = "asking"
     FINAL_CHECK = "final-check"
+    WITHDRAWAL = "withdrawal"
+    # Waiting for many workers.
+    CREW = "crew"
+    DRAINING = "draining"
+    # Never the run's own, but those of commands that are in flight beside its cycle.
+    SEAT = "seat"
+    ADMISSION = "admission"
+    CHAIN = "chain"
+    VOTE = "vote"
+    SNAPSHOT = "snapshot"
     # Waiting for a person.
     QUESTION = "question"
     RATIFICATION = "ratification"
@@ -51,6 +62,11 @@ class Stage(StrEnum):
     SAVING = "saving"
     SAVED = "saved"
 
+
+ASIDE = frozenset({Stage.SEAT, Stage.ADMISSION, Stage.CHAIN, Stage.VOTE, Stage.SNAPSHOT})
+_PAID = frozenset(
+    {Stage.WORKER, Stage.JUDGES, Stage.AUDITOR, Stage.REVIEWER, Stage.SEAT, Stage.VOTE}
+)
 
 PauseKind = Literal["person", "budget", "quota", "not-set-up", "transport", "bound", "check"]
 
@@ -75,10 +91,24 @@ class Ticket:
     vote: tuple[Gate, str, str, int] | None = None  # gate, subject, fingerprint and lane
     refusal: str = ""
     id: int = 0  # given when it is sent
+    # For those beside the cycle.
+    node: str = ""  # a seat's
+    is_free: bool = False  # a seat that `tactics` has
+    failures: int = 0  # how many in a row there had been when it was sent
+    command: Command | None = None  # as it was sent
 
     @property
     def is_paid(self) -> bool:
-        return self.stage in (Stage.WORKER, Stage.JUDGES, Stage.AUDITOR, Stage.REVIEWER)
+        return self.stage in _PAID and not self.is_free
+
+    @property
+    def is_aside(self) -> bool:
+        return self.stage in ASIDE
+
+    @property
+    def subject(self) -> str:
+        """What a call beside the cycle is about, which is the same when it is made again."""
+        return ":".join(map(str, self.vote)) if self.vote else self.node
 
 
 @dataclass(frozen=True)
@@ -94,9 +124,54 @@ class Ballot:
 class Order:
     """What is to follow the checkpoint."""
 
-    action: Literal["continue", "advance", "need-input", "done"]
+    action: Literal["continue", "advance", "need-input", "done", "withdraw"]
     task: Task | None = None
     question: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Effort:
+    """The attempt of one of many workers, while it runs or waits for its admission."""
+
+    id: int
+    seat: int
+    node: str
+    statement: str
+    base: str
+    approach: Approach
+    task: Task
+    by_tactics: bool = False
+    is_overtaken: bool = False  # another result for its node has been admitted since it was sent
+    offer: Attempt | None = None  # its result, once its agent has ended and its seat is free
+
+
+@dataclass(frozen=True)
+class Record:
+    """The attempts at one statement of a node, since the last that was kept or the last order."""
+
+    statement: str
+    last: Attempt
+    failures: int = 0
+    stale: int = 0
+    is_given_up: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Crew:
+    """Many workers. With one, it stays empty."""
+
+    is_on: bool = False  # free seats are filled
+    efforts: tuple[Effort, ...] = ()  # those with an offer are in the order of their admission
+    records: HashTrieMap[str, Record] = field(default_factory=HashTrieMap)
+    orders: HashTrieMap[str, Task] = field(default_factory=HashTrieMap)  # the reviewer's, by node
+    chains: tuple[tuple[str, tuple[str, ...]], ...] = ()  # (version, levels), checked in turn
+    saving: tuple[Draft, bool] | None = None  # the checkpoint in flight, and whether it is clean
+    summons: bool = False  # the reviewer is to be asked
+    heard: frozenset[str] = frozenset()  # the matters that it has been asked about
+    counted: int = 0  # attempts up to this id ran beside one that counted towards a stall
+    refusals: HashTrieMap[str, str] = field(default_factory=HashTrieMap)  # by a ticket's subject
+    unbilled: tuple[int, ...] = ()  # cancelled calls, whose cost may still be told
+    endings: HashTrieMap[int, Ending] = field(default_factory=HashTrieMap)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -152,6 +227,7 @@ class State:
     plan: str = ""
     resetting: str = ""  # the coarse node that the auditor is having reset
     history: tuple[str, ...] = ()
+    crew: Crew = field(default_factory=Crew)
 
     # People.
     approvals: HashTrieMap[str, str] = field(default_factory=HashTrieMap)  # label to pin

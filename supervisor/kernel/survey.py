@@ -32,6 +32,7 @@ class Node:
     correspondence: str = ""
     soundness: str = ""
     deviations: tuple[str, ...] = ()  # those that it relies on
+    text: str = ""  # the digest of its two files
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,7 +1,8 @@
 """The protocol's transitions. `step` runs on this table, and the docs' diagrams are drawn from it.
 
 The first row that fits is taken. A row without an event is taken as soon as it fits, with no
-event needed. An event that no row fits changes nothing.
+event needed. An event that no row fits changes nothing. The result of a command that is in flight
+beside the cycle takes a row of that command's stage, and leaves the run's stage as it is.
 """
 
 # ruff: noqa: E501
@@ -9,7 +10,18 @@ event needed. An event that no row fits changes nothing.
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from supervisor.kernel import attempts, dispatch, gates, orders, ratification, stalls
+from supervisor.kernel import (
+    admissions,
+    attempts,
+    concerns,
+    crew,
+    dispatch,
+    gates,
+    orders,
+    ratification,
+    revision,
+    stalls,
+)
 from supervisor.kernel import events as e
 from supervisor.kernel.state import Stage as S
 from supervisor.kernel.state import State
@@ -64,13 +76,17 @@ TABLE = (
 
     # What the kernel decides by itself before the reviewer is asked.
     Row(S.TRIAGE,      _,           ratification.unratified,          _,                             S.SAVING, (PROVING, CLEANUP)),
+    Row(S.TRIAGE,      _,           revision.nothing_to_restate,      revision.advance,              S.SAVING, (STATING,)),
+    Row(S.TRIAGE,      _,           revision.nothing_to_tidy,         orders.finish,                 S.SAVING, (PROVING,), CLEANUP),
+    Row(S.TRIAGE,      _,           crew.proved_with_work_left,       crew.hold,                     S.DRAINING, (PROVING,)),
     Row(S.TRIAGE,      _,           stalls.all_proved,                orders.begin_cleanup,          S.REVIEWER, (PROVING,), CLEANUP),
     Row(S.TRIAGE,      _,           stalls.too_many_cycles,           stalls.pause_for_cycles,       _),
     Row(S.TRIAGE,      _,           stalls.long_unclean_again,        stalls.pause_for_blockers,     _),
     Row(S.TRIAGE,      _,           stalls.long_unclean,              stalls.rewind_to_clean,        S.SAVING),
     Row(S.TRIAGE,      _,           stalls.stalled_after_audits,      stalls.pause_for_stall,        S.GATES),
     Row(S.TRIAGE,      _,           stalls.stalled,                   stalls.begin_audit,            S.AUDITOR),
-    Row(S.TRIAGE,      _,           _,                                _,                             S.REVIEWER),
+    Row(S.TRIAGE,      _,           crew.workers_can_go_on,           crew.hand_over,                S.CREW, (PROVING,)),
+    Row(S.TRIAGE,      _,           _,                                concerns.hear,                 S.REVIEWER),
     Row(S.AUDITOR,     e.Audited,   stalls.illegal_audit,             stalls.say_why,                _),
     Row(S.AUDITOR,     e.Audited,   stalls.resets,                    stalls.take_plan,              S.RESET),
     Row(S.AUDITOR,     e.Audited,   _,                                stalls.take_plan,              S.REVIEWER),
@@ -80,17 +96,38 @@ TABLE = (
     # The reviewer, and the checkpoint.
     Row(S.REVIEWER,    e.Reviewed,  orders.illegal,                   orders.say_why,                _),
     Row(S.REVIEWER,    e.Reviewed,  orders.rewinds,                   orders.rewind,                 S.SAVING),
-    Row(S.REVIEWER,    e.Reviewed,  orders.reopens,                   orders.apply_rulings,          S.GATES),
+    Row(S.REVIEWER,    e.Reviewed,  orders.reopens,                   orders.reopen,                 S.GATES),
     Row(S.REVIEWER,    e.Reviewed,  _,                                orders.take_order,             S.SAVING),
     Row(S.SAVING,      _,           orders.already_saved,             stalls.remember,               S.SAVED),
     Row(S.SAVING,      _,           _,                                _,                             S.CHECKPOINT),
     Row(S.CHECKPOINT,  e.Done,      _,                                orders.saved,                  S.SAVED),
     Row(S.SAVED,       _,           orders.needs_input,               orders.ask,                    S.QUESTION),
+    Row(S.SAVED,       _,           crew.must_drain,                  crew.hold,                     S.DRAINING, (PROVING,)),
     Row(S.SAVED,       _,           orders.advanced,                  orders.drop_order,             S.ASKING, (STATING, RATIFICATION), RATIFICATION),
     Row(S.SAVED,       _,           ratification.unratified,          orders.drop_order,             S.ASKING, (PROVING, CLEANUP), RATIFICATION),
     Row(S.SAVED,       _,           orders.done,                      orders.drop_order,             S.FINAL_CHECK),
+    Row(S.SAVED,       _,           crew.withdraws,                   _,                             S.WITHDRAWAL, (PROVING,)),
+    Row(S.SAVED,       _,           crew.for_a_seat,                  crew.place_order,              S.CREW, (PROVING,)),
     Row(S.SAVED,       _,           orders.continued,                 attempts.begin_cycle,          S.ATTEMPT),
     Row(S.SAVED,       _,           _,                                _,                             S.GATES),
+
+    # Many workers.
+    Row(S.CREW,        _,           crew.called_back,                 _,                             S.GATES),
+    Row(S.DRAINING,    _,           crew.drained,                     crew.check_order,              S.SAVING),
+    Row(S.WITHDRAWAL,  e.Inspected, crew.withdrawal_fits,             crew.withdraw,                 S.CREW),
+    Row(S.WITHDRAWAL,  e.Inspected, _,                                crew.keep_split,               S.GATES),
+
+    # Their commands, which are in flight beside the cycle. `seats` sends them.
+    Row(S.SEAT,        e.Worked,    admissions.edited,                admissions.join_the_line,      _),
+    Row(S.SEAT,        e.Worked,    _,                                admissions.give_up,            _),
+    Row(S.SEAT,        e.Failed,    admissions.late_or_tactics,       admissions.count_as_stuck,     _),
+    Row(S.ADMISSION,   e.Admitted,  admissions.stale,                 admissions.set_aside,          _),
+    Row(S.ADMISSION,   e.Admitted,  admissions.admissible,            admissions.admit,              _),
+    Row(S.ADMISSION,   e.Admitted,  _,                                admissions.reject,             _),
+    Row(S.CHAIN,       e.Checked,   admissions.chain_rejected,        admissions.block_version,      _),
+    Row(S.CHAIN,       e.Checked,   _,                                admissions.end_chain,          _),
+    Row(S.VOTE,        e.Judged,    _,                                gates.count_vote,              _),
+    Row(S.SNAPSHOT,    e.Done,      _,                                crew.snapshot_saved,           _),
 
     # Waiting for a person.
     Row(S.QUESTION,    e.Answered,  orders.to_this_question,          orders.hear,                   S.GATES),
@@ -109,6 +146,7 @@ TABLE = (
     Row(_,             e.Failed,    dispatch.does_not_parse,          dispatch.ask_again,            _),
     Row(_,             e.Failed,    dispatch.no_quota_or_agent,       dispatch.wait_for_agent,       _),
     Row(_,             e.Failed,    _,                                dispatch.retry,                _),
+    Row(_,             e.Stopped,   _,                                dispatch.bill,                 _),
     Row(_,             e.Paused,    _,                                dispatch.pause,                _),
     Row(_,             e.Resumed,   _,                                dispatch.resume,               _),
     Row(_,             e.Aborted,   _,                                dispatch.abort,                S.ABORTED),

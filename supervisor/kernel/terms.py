@@ -9,6 +9,10 @@ from supervisor.kernel.survey import Gate
 Approach = Literal["outright", "split", "ordered"]
 """What is asked of one of many workers. `ordered` is a task that the reviewer wrote."""
 
+Outcome = Literal[
+    "admitted", "stale", "invalid", "stuck", "needs-restructure", "false", "cancelled", "failed"
+]
+
 
 class Phase(StrEnum):
     STATING = "stating"
@@ -89,7 +93,7 @@ class Attempt:
 
 @dataclass(frozen=True, kw_only=True)
 class Concern:
-    """An open node that many workers have given up, until the reviewer acts."""
+    """A node that many workers have given up, until the reviewer acts."""
 
     node: str
     attempt: Attempt  # the last at it, whose outcome says why
@@ -104,9 +108,7 @@ class Ending:
     seat: int
     node: str
     approach: Approach
-    outcome: Literal[
-        "admitted", "stale", "invalid", "stuck", "needs-restructure", "false", "cancelled", "failed"
-    ]
+    outcome: Outcome
     why: str = ""
 
 

@@ -4,13 +4,15 @@ Plain facts are the state's own attributes: phase, cycle, stage, version, survey
 coarse, plan, notes, history, question, pause, usage and config.budget.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from supervisor.kernel import commands, gates, ratification
+from supervisor.kernel import commands, efforts, gates, ratification
+from supervisor.kernel.concerns import listed
 from supervisor.kernel.state import Stage, State
 from supervisor.kernel.survey import Gate
-from supervisor.kernel.terms import Verdict
+from supervisor.kernel.terms import Approach, Concern, Ending, Verdict
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +34,19 @@ class Meter:
     name: Literal["calls", "tokens", "dollars", "seconds"]
     used: float
     limit: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Underway:
+    """The attempt of one of many workers. It has left its seat, unless it is running."""
+
+    id: int  # of its CallWorker
+    seat: int
+    node: str
+    approach: Approach
+    by_tactics: bool
+    status: Literal["running", "waiting", "admitting"]
+    rivals: tuple[int, ...]  # the other attempts at its node
 
 
 def is_over(state: State) -> bool:
@@ -88,6 +103,33 @@ def status_of(state: State, node: str) -> Literal["open", "locally-closed", "clo
     return "locally-closed" if node in state.draft.unclosed else "closed"
 
 
+def attempts(state: State) -> tuple[Underway, ...]:
+    """Oldest first."""
+    all_of_them = sorted(state.crew.efforts, key=lambda effort: effort.id)
+    admitting = efforts.next_in_line(state) if efforts.sends(state, Stage.ADMISSION) else None
+    return tuple(
+        Underway(
+            one.id,
+            one.seat,
+            one.node,
+            one.approach,
+            one.by_tactics,
+            "admitting" if one is admitting else "waiting" if one.offer else "running",
+            tuple(other.id for other in all_of_them if other.node == one.node and other is not one),
+        )
+        for one in all_of_them
+    )
+
+
+def endings(state: State) -> Mapping[int, Ending]:
+    """By the id of each attempt's CallWorker, and in no order."""
+    return state.crew.endings
+
+
+def concerns(state: State) -> tuple[Concern, ...]:
+    return listed(state)
+
+
 def blockers(state: State) -> tuple[Verdict, ...]:
     """In the order of the gates, and then by name."""
     return _verdicts(state, gates.blocked_keys(state))
@@ -116,7 +158,9 @@ def describe(command: commands.Command) -> str:
         case commands.CallWorker(task=task):
             who = "Tactics" if command.model == "tactics" else "Worker"
             again = f", attempt {command.attempt}" if command.attempt > 1 else ""
-            return f"{who} on {task.scope.node or 'the tablet'}{again}"
+            seat = "" if command.seat is None else f" {command.seat + 1}"
+            how = f", {command.approach}" if command.approach and who == "Worker" else ""
+            return f"{who}{seat} on {task.scope.node or 'the tablet'}{how}{again}"
         case commands.CallJudge():
             lane = f", judge {command.lane + 1}" if command.lane else ""
             what = "Deviation" if command.gate is Gate.DEVIATION else f"{command.gate.title()} of"

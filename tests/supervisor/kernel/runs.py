@@ -13,6 +13,7 @@ from supervisor.kernel.answers import (
     WorkerAnswer,
 )
 from supervisor.kernel.config import Bounds, Config, Usage
+from supervisor.kernel.draft import walk
 from supervisor.kernel.survey import Node, Survey, Target
 
 
@@ -67,6 +68,33 @@ def review(action="continue", *, rulings=None, **fields):
         "rewind": "none",
     }
     return ReviewerAnswer(action=action, rulings=ruled, **defaults | fields)
+
+
+def laid_over(now, base, candidate, name):
+    """What the workbench makes of an edit: the survey and what is shared, or why it is stale."""
+    edit = base.change_to(candidate).nodes
+    nodes, shared = dict(now.nodes), []
+    for other, new in edit.items():
+        if other != name and other in base.nodes:
+            if other not in nodes:
+                return f"{other} has gone."
+        elif other != name and other in nodes:
+            if nodes[other].statement != new.statement:
+                return f"{other} is taken."
+            shared.append(other)
+            continue
+        nodes[other] = new
+    nodes = {other: one for other, one in nodes.items() if one}
+    if any(low not in nodes for one in nodes.values() for low in one.imports):
+        return "An import has gone."
+    freed = below(now.nodes, [name]) - {name} - {n for t in now.targets.values() for n in t.nodes}
+    nodes = {other: nodes[other] for other in below(nodes, nodes.keys() - freed)}
+    covers = {label: (*target.nodes, "")[0] for label, target in now.targets.items()}
+    return tablet(covers, {**now.deviations, **candidate.deviations}, **nodes), tuple(shared)
+
+
+def below(nodes, tops):
+    return set(walk(tops, lambda name: nodes[name].imports))
 
 
 def config(**fields):
