@@ -6,6 +6,7 @@ class TabletConfig(AppConfig):
 
     def ready(self) -> None:
         from tablet import access
+        from tablet.history import tasks  # noqa: F401  (it registers its job)
         from trellis_web.jobs.models import subjects
 
         subjects["tablet"] = lambda user: access.managed_by(user).values_list("id", flat=True)

@@ -38,6 +38,11 @@ class Commit:
         return self.id[:7]
 
     @property
+    def key(self) -> str:
+        """What it goes by in an address."""
+        return self.id[:12] or "uncommitted"
+
+    @property
     def date(self) -> datetime | None:
         return datetime.fromtimestamp(self.time, UTC) if self.time else None
 

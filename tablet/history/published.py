@@ -1,8 +1,59 @@
 """The history pages of a published site."""
 
+import logging
+from collections.abc import Iterator
+
+from tablet.history import store
+from tablet.history.indexing import index
+from tablet.history.past import Past
+from tablet.history.records import digest
 from tablet.models import Tablet
+from trellis_web.errors import Refusal
+
+logger = logging.getLogger(__name__)
 
 
 def addresses(tablet: Tablet) -> dict[str, str]:
-    """Each address, with a stamp that changes whenever its page would."""
-    return {}
+    """Each address, with a stamp that changes whenever its page would.
+
+    It first brings the index up to date, in this process. A history that cannot be read is logged,
+    and its page says so.
+    """
+    history = store.history_of(tablet)
+    # Without its commit, an import of a subfolder does not tell whether HEAD has moved.
+    is_pinned = tablet.snapshot and tablet.snapshot.commit
+    if tablet.origin in store.INDEXED:
+        if not (history and is_pinned and store.is_current(history, tablet)):
+            try:
+                store.update(tablet, index)
+            except Refusal as refusal:
+                logger.warning("The history is left out. %s", refusal)
+        history = store.history_of(tablet)
+    root = f"{tablet.get_absolute_url()}history/"
+    if not history or history.error or not (past := store.past_of(history)):
+        return {root: digest(tablet.origin, history and history.error)}
+    return {root + address: stamp for address, stamp in _stamps(past)}
+
+
+def _stamps(past: Past) -> Iterator[tuple[str, str]]:
+    story = past.story
+    # A commit's id stands for all that came before it, as far back as the index goes.
+    marks = [step.commit.id or digest(step.files) for step in past.steps]
+    frame = marks[0], story.is_shallow, story.left_out, past.ratifications
+    turns = [mark for mark, step in zip(marks, past.steps, strict=True) if step.parts]
+    closures = story.targets, story.is_chosen, turns, past.turns
+    everything = digest(frame, closures, marks[-2:])
+    yield from dict.fromkeys(["", "frames.json", "since/"], everything).items()
+    for place in past.landmarks:
+        is_counted = place in past.ratifications
+        yield (
+            f"since/{past.commits[place].key}/",
+            everything if is_counted else digest(frame, closures),
+        )
+    for number, places in enumerate(past.commit_pages, 1):
+        links = [past.stands_for(place) for place in places]
+        yield f"commits/{number}/", digest(frame, marks[places[-1]], links, len(past.commit_pages))
+    for name, places in past.revised.items():
+        stamp = digest(frame, marks[places[-1]], len(places))
+        for number in range(1, len(past.revision_pages(name)) + 1):
+            yield f"n/{name}/{number}/" if number > 1 else f"n/{name}/", stamp

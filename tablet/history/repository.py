@@ -92,7 +92,7 @@ class Repository:
         return answer
 
     def line(self, tip: str) -> list[str]:
-        """The commits that lead to `tip` by first parents, oldest first. None if there is no tip."""
+        """The commits that lead to `tip` by first parents, oldest first, if it exists."""
         if not self._ask("rev-parse", "-q", "--verify", f"{tip}^{{commit}}", may_fail=True):
             return []
         return self._ask("rev-list", "--first-parent", "--reverse", tip, "--").decode().split()
@@ -106,7 +106,9 @@ class Repository:
             raise Refusal("The folder's name has characters that git cannot be asked about.")
         asked = (f"{commit}:{folder}" for commit in commits)
         answer = self._ask("cat-file", "--batch-check=%(objecttype) %(objectname)", lines=asked)
-        trees = [row[5:].decode() if row.startswith(b"tree ") else "" for row in answer.splitlines()]
+        trees = [
+            row[5:].decode() if row.startswith(b"tree ") else "" for row in answer.splitlines()
+        ]
         if not folder and not all(trees):
             raise Refusal(_DAMAGED)
         return trees
@@ -115,7 +117,7 @@ class Repository:
         """From each first tree to its second. Either may be nothing."""
         empty = self._ask("hash-object", "-t", "tree", "--stdin").decode().strip()
         asked = (f"{old or empty} {new or empty}" for old, new in pairs)
-        answer = self._ask("diff-tree", "--stdin", "-rz", "--no-renames", lines=asked)
+        answer = self._ask("diff-tree", "--stdin", "-r", "-z", "--no-renames", lines=asked)
         found: list[Changes] = []
         for mode, blob, path in _DIFFERENCE.findall(answer):
             if mode:

@@ -1,4 +1,16 @@
-from django.urls import URLPattern
+from django.urls import include, path
+
+from tablet.history import views
+
+_of_a_tablet = [
+    path("", views.timeline, name="timeline"),
+    path("frames.json", views.frames, name="frames"),
+    path("commits/<int:number>/", views.commits, name="commits"),
+    path("since/", views.since, name="since-ratification"),
+    path("since/<commit>/", views.since, name="since"),
+    path("n/<name>/", views.node, name="node"),
+    path("n/<name>/<int:number>/", views.node, name="node-earlier"),
+]
 
 app_name = "history"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [path("t/<slug>/history/", include(_of_a_tablet))]

@@ -1,0 +1,195 @@
+"""All that the targets' statements rest on at one commit, as parts under these keys.
+
+| key | part |
+|---|---|
+| `covering:<label>`, `closure:<label>`, `axioms:<label>` | a list of names |
+| `paper:<label>` | the paper's statement |
+| `unrecorded` | the labels for which the commit does not say which nodes cover them |
+| `dropped` | the labels of the commit's targets that the tablet no longer has |
+| `lean:<module>`, `latex:<node>` | a statement in a closure, or one that covers |
+| `ambient:<module>` | a file with an instance or notation, below a covering node |
+| `setting:<name>` | something else that Lean reads the statements by |
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from tablet import metadata, names
+from tablet.edition import Edition
+from tablet.history import statements
+from tablet.history.records import Part, digest
+from tablet.history.tree import Tree
+from tablet.latex.tokens import BLANK
+from tablet.lean.module import LeanModule
+from tablet.lean.text import blank, comments_and_strings, parts
+from tablet.nodes import link
+from tablet.outline import Manuscript, Outline
+from tablet.sources.git import without_password
+from tablet.targets import Target, group
+
+
+def _listed(items: Iterable[str]) -> Part | None:
+    text = "\n".join(sorted(set(items)))
+    return Part(digest(text), text) if text else None
+
+
+class Closures:
+    def __init__(
+        self, tree: Tree, targets: Sequence[Target], is_chosen: bool, made: dict[str, Part]
+    ) -> None:
+        self._tree, self._targets, self._is_chosen = tree, targets, is_chosen
+        self.made = made
+        """The last commit's parts, by what they were made from."""
+        self._shape: object = None
+        self._edition: Edition | None = None
+
+    def parts(self) -> dict[str, Part]:
+        tree, earlier, self.made = self._tree, self.made, {}
+        found: dict[str, Part | None] = {}
+
+        def keep(key: str, source: object, make: Callable[[], Part | None]) -> None:
+            origin = f"{key} {source}"
+            if part := earlier.get(origin) or make():
+                found[key] = self.made[origin] = part
+
+        coverage = [] if self._is_chosen else tree.coverage
+        recorded = {target.label: target for target in group(coverage, tree.nodes)}
+        covering = {
+            target.label: [n for n in recorded.get(target.label, target).nodes if n in tree.nodes]
+            for target in self._targets
+        }
+        roots = sorted({name for nodes in covering.values() for name in nodes})
+        edition = self._edition_of(roots)
+        members = set(roots)
+        for target in self._targets:
+            label, nodes = target.label, covering[target.label]
+            closure = edition.derived(tuple(nodes), partial(edition.graph.meaning, nodes))
+            members |= closure
+            found[f"covering:{label}"] = _listed(nodes)
+            found[f"closure:{label}"] = _listed(closure)
+            found[f"axioms:{label}"] = _listed(self._axioms(nodes))
+            keep(f"paper:{label}", tree.paper_source, partial(self._paper, edition, target))
+        found["dropped"] = _listed(recorded.keys() - covering.keys())
+        found["unrecorded"] = (
+            None if self._is_chosen else _listed(covering.keys() - recorded.keys())
+        )
+
+        for name in members:
+            lean, tex = (tree.blobs.get(f(name)) for f in (names.lean_file, names.tex_file))
+            cited = edition.outline.modules[name].cited
+            keep(f"lean:{name}", (lean, cited), partial(_lean, edition, name, cited))
+            keep(f"latex:{name}", (tex, tree.macros_source), partial(self._latex, edition, name))
+            if tree.facts[name].ambient:
+                found[f"ambient:{name}"] = found.get(f"lean:{name}")
+
+        for key, (file, read) in _SETTINGS.items():
+            if file in tree:
+                keep(f"setting:{key}", tree.blobs[file], partial(_setting, tree, file, read))
+        found["setting:library"] = _listed(self._library(roots))
+        keep("setting:manuscript", tree.paper_source, self._manuscript)
+        return {key: part for key, part in found.items() if part}
+
+    def _edition_of(self, roots: list[str]) -> Edition:
+        """The tablet cut down to what these statements may mention. Linking all of a large one at
+        each commit would take minutes, and this part of it seldom changes."""
+        facts, reach = self._tree.facts, self._tree.reach
+        owners = defaultdict(list)
+        for name, own in facts.items():
+            for word in own.declares:
+                owners[word].append(name)
+            for aside in own.asides:
+                owners[parts(aside)[-1]].append(name)
+        ambient = [name for name, own in facts.items() if own.ambient]
+        shape = {}
+        waiting = list(roots)
+        for name in waiting:
+            if name not in shape:
+                own = facts[name]
+                words = (owners.keys() & text for text in (own.mentions, *own.asides.values()))
+                near = {other for found in words for word in found for other in owners[word]}
+                near.update(ambient if name in roots else ())
+                lower = sorted(other for other in near if reach.leads(name, other))
+                shape[name] = lower, own.kind, own.mentions, own.declares, own.asides, own.ambient
+                waiting += lower
+        if self._edition is None or shape != self._shape:
+            cut = {
+                name: replace(facts[name], imports=tuple((_import(o), 0) for o in lower))
+                for name, (lower, *_) in shape.items()
+            }
+            outline = Outline("", link(cut)[0], cut, (), "", {}, Manuscript(None, ()), ())
+            self._shape, self._edition = shape, Edition(outline, self._tree)
+        return self._edition
+
+    def _axioms(self, nodes: list[str]) -> Iterable[str]:
+        tree = self._tree
+        for home, axioms in tree.says(metadata.AXIOMS).axioms.items():
+            is_below = home in tree.nodes and any(tree.reach.leads(n, home) for n in nodes)
+            if not home or home in nodes or is_below:
+                yield from axioms
+
+    def _library(self, roots: list[str]) -> Iterable[str]:
+        """A library's module brings its instances to all above the file that imports it."""
+        tree, bits = self._tree, self._tree.reach.bits(roots)
+        for name in roots:
+            bits |= tree.reach.below[name]
+        for name in tree.reach.names(bits):
+            if len(imports := tree.facts[name].imports) > len(tree.edges[name]):
+                for module, _ in imports:
+                    is_ours = names.module_of_import(module) in tree.facts
+                    if not is_ours and not module.startswith("Tablet."):
+                        yield module
+
+    def _paper(self, edition: Edition, target: Target) -> Part | None:
+        edition.paper = self._tree.paper
+        result = edition.result_for(target)
+        return result and statements.of_latex(
+            result.kind, result.title, result.statement, result.macros
+        )
+
+    def _latex(self, edition: Edition, name: str) -> Part | None:
+        tex = edition.tex(name)
+        return tex and statements.of_latex(tex.kind, tex.title, tex.statement, self._tree.macros)
+
+    def _manuscript(self) -> Part | None:
+        paper = self._tree.paper
+        return paper and Part(digest([t for t in paper.blocks.tokens if t not in BLANK]), "")
+
+
+def _import(module: str) -> str:
+    return names.lean_file(module).removesuffix(".lean").replace("/", ".")
+
+
+def _lean(edition: Edition, name: str, cited: Sequence[str]) -> Part | None:
+    lean = edition.lean(name)
+    return lean and statements.of_lean(lean, cited)
+
+
+def _setting(tree: Tree, file: str, read: Callable[[str], str]) -> Part | None:
+    text = "\n".join(map(without_password, read(tree[file]).split("\n")))
+    return Part(digest(text.split()), text) if text.strip() else None
+
+
+def _packages(text: str) -> str:
+    try:
+        packages = json.loads(text)["packages"]
+        rows = (f"{p['name']} {p.get('rev') or p.get('dir')} {p.get('url', '')}" for p in packages)
+        return "\n".join(sorted(rows)).encode(errors="replace").decode()
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        return text
+
+
+def _preamble(text: str) -> str:
+    lean = LeanModule(text, names.lean_file(names.PREAMBLE))
+    return "\n".join([*(f"import {module}" for module, _ in lean.imports), lean.meaning()])
+
+
+_SETTINGS: dict[str, tuple[str, Callable[[str], str]]] = {
+    "toolchain": ("lean-toolchain", str),
+    "packages": ("lake-manifest.json", _packages),
+    "lakefile.toml": ("lakefile.toml", str),
+    "lakefile.lean": ("lakefile.lean", lambda text: blank(text, comments_and_strings(text)[0])),
+    "preamble": (names.lean_file(names.PREAMBLE), _preamble),
+}

@@ -1,0 +1,107 @@
+"""What an index holds."""
+
+import hashlib
+import zlib
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, NamedTuple, TypeVar
+
+from pydantic import TypeAdapter
+
+from tablet.facts import Facts
+from tablet.history.commits import Commit
+from tablet.history.difference import Rows
+from tablet.targets import Target
+
+T = TypeVar("T")
+
+LEAN, LATEX = "lean", "latex"
+ADDED, REMOVED, STATEMENT, MACRO = "added", "removed", "statement", "macro"
+PROOF, IMPORTS, LAYOUT = "proof", "imports", "layout"
+KINDS = (ADDED, REMOVED, STATEMENT, MACRO, PROOF, IMPORTS, LAYOUT)
+"""What can happen to one side of a node, the weightiest first."""
+
+
+class Part(NamedTuple):
+    """A text that a target's meaning rests on."""
+
+    digest: str
+    """Of what it says, without comments or spacing."""
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """A commit, and what it changed. In each table, an empty value takes the entry away."""
+
+    commit: Commit
+    files: dict[str, str]
+    """Blobs, by path."""
+    statuses: dict[str, str]
+    imports: dict[str, tuple[str, ...]]
+    parts: dict[str, Part | None]
+    """By a key such as `lean:IsPrime`. `closures` has the keys."""
+    touched: dict[str, str]
+    """What happened to each node that has a revision here."""
+
+
+@dataclass(frozen=True)
+class Story:
+    """All that pages read, apart from the nodes' revisions."""
+
+    steps: tuple[Step, ...] = ()
+    targets: tuple[Target, ...] = ()
+    """Those whose closures were followed."""
+    is_chosen: bool = False
+    """They were chosen in the site, so what a commit says of its coverage does not count."""
+    is_shallow: bool = False
+    left_out: int = 0
+    """How many older commits are past the limit."""
+
+
+@dataclass(frozen=True)
+class Memory:
+    """What spares the next indexing from reading a blob again."""
+
+    facts: dict[str, Facts] = field(default_factory=dict)
+    """By blob and module."""
+    digests: dict[str, str] = field(default_factory=dict)
+    """Of the last commit's texts, by blob."""
+    parts: dict[str, Part] = field(default_factory=dict)
+    """The present ones, by all that they were made from."""
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    side: str
+    kind: str
+    rows: Rows
+
+
+@dataclass(frozen=True, slots=True)
+class Edits:
+    """What one commit did to one node."""
+
+    edits: tuple[Edit, ...]
+    was_open: bool | None
+    """None where it did not exist, as below."""
+    is_open: bool | None
+
+
+def digest(*values: object) -> str:
+    return hashlib.sha256(ascii(values).encode()).hexdigest()[:32]
+
+
+@cache
+def _adapter(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+def pack(record: object) -> bytes:
+    return zlib.compress(_adapter(record.__class__).dump_json(record), 1)
+
+
+def unpack(kind: type[T], data: bytes | memoryview) -> T:
+    of_kind: type = kind
+    record: T = _adapter(of_kind).validate_json(zlib.decompress(data))
+    return record
