@@ -9,6 +9,8 @@ import threading
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
 
 from checker import names, rules
 from checker.check import Check, Report
@@ -77,6 +79,12 @@ def verify_tablet(
     return timeline.attach([result])[0]
 
 
+@lru_cache(1)
+def _reference(path: Path) -> Export:
+    """A run's process makes one check after another. The path names the toolchain and programs."""
+    return read_export(path)
+
+
 class Run:
     """The speed-ups replace `open_modules`, `export` and `replay`."""
 
@@ -118,6 +126,12 @@ class Run:
 
     def open_modules(self, programs: Programs, files: Mapping[str, str]) -> Modules:
         return Modules(self.check, programs, files)
+
+    def settle(
+        self, programs: Programs, kernels: Sequence[Kernel], modules: Modules, built: Sequence[Name]
+    ) -> bool:
+        """Whether a subclass has what it needs once the modules are built. It verifies nothing."""
+        return False
 
     def export(
         self, programs: Programs, modules: Modules, built: Sequence[Name], roots: Sequence[Name]
@@ -177,10 +191,10 @@ class Run:
             programs = build_programs(check.toolchain, check.sandbox, check.log, check.stop)
             self.modules = modules = self.open_modules(programs, files)
         with check.step("freeze"):
-            reference = read_export(programs.reference)
+            reference = _reference(programs.reference)
         with check.step("build"):
             built = self._build(modules)
-        if not built:
+        if not built or self.settle(programs, kernels, modules, built):
             return
         with check.step("export"):
             self.owners = modules.declared(built)

@@ -98,6 +98,8 @@ def perform(order: Order, send: Send) -> Outcome:
 @contextmanager
 def _alone(order: Order) -> Iterator[None]:
     """An earlier attempt at this command may still be stopping, in the same workspace."""
+    # On another machine, this may be the run's first command.
+    order.store.mkdir(parents=True, exist_ok=True)
     with (order.store / "commands.lock").open("a") as file:
         fcntl.lockf(file, fcntl.LOCK_EX, 1, order.command.id)
         yield

@@ -8,6 +8,7 @@ node then answers for the axioms that it adds itself. No result of this is ever 
 import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from checker import names as lean_names
 from checker import result
@@ -26,7 +27,7 @@ from checker.statements.report import Statements
 from checker.terms import Block, Export
 from checker.timeline import Timeline
 from checker.verify import Run
-from supervisor.workbench import _layout
+from supervisor.workbench import _frozen, _layout
 from supervisor.workbench._sheets import Sheets
 from supervisor.workbench.edits import CannotDecide, Fault, describe
 from supervisor.workbench.findings import Answer, Finding, Question
@@ -58,7 +59,8 @@ def lean_files(sheets: Sheets, tops: Collection[str]) -> dict[str, str]:
 
 
 def probe(question: Question, stop: threading.Event | None, log: Log) -> Answer:
-    return _ask(question, stop, log, examine=False).answer()
+    run = _ask(question, stop, log, examine=False)
+    return run.settled or run.answer()
 
 
 def printed(question: Question, stop: threading.Event | None, log: Log) -> Statements:
@@ -100,6 +102,8 @@ class _Run(Run):
         self._only_prints = examine
         self._fast = FastReplay(session, SWITCHES) if session else None
         self._added: dict[Name, frozenset[Name]] = {}
+        self._seals: dict[str, str] = {}
+        self.settled: Answer | None = None
 
     def choose(self, *_: object) -> None:
         self.covering = list(self._question.asked)
@@ -114,14 +118,68 @@ class _Run(Run):
             return super().open_modules(programs, files)
         return ReusedModules(self._session, SWITCHES, self.check, programs, files)
 
+    def settle(
+        self, programs: Programs, kernels: Sequence[Kernel], modules: Modules, built: Sequence[Name]
+    ) -> bool:
+        """It can only find nodes in order. Whatever is amiss is left for the whole export."""
+        # Another kernel must get the library's text, and a package's constant has no one meaning.
+        is_special = kernels or modules.packages.lean_path or self.claimed or self._only_prints
+        frozen = _frozen.recall(self._sheets.files.store, self.covering)
+        if self.faults or is_special or len(frozen) < len(self.covering) or not self._session:
+            return False
+        try:
+            self.settled = self._against(frozen, self._session, programs, modules, built)
+        except result.Fault:
+            self.check.poll()
+        return self.settled is not None
+
+    def _against(
+        self,
+        frozen: Mapping[str, _frozen.Frozen],
+        session: Session,
+        programs: Programs,
+        modules: Modules,
+        built: Sequence[Name],
+    ) -> Answer | None:
+        check, sheets, covering = self.check, self._sheets, self._question.covering
+        with check.step("export"):
+            selection, self.owners = _frozen.thin_export(
+                session, check, programs, modules, built, self.covering
+            )
+        self._trace(selection.export, modules)
+        self._seal(selection.export)
+        is_open = {node: _SORRY in self._added.get(node, ()) for node in self.covering}
+        if (
+            self._seals != {node: each.seal for node, each in frozen.items()}
+            or set(self.extra) - {_SORRY}
+            or any(is_open[node] and not sheets.lean[node].has_hole for node in self.covering)
+            or any(map(self._hidden_imports, self.covering))
+            or not all(frozen[node].statements for node in covering)
+        ):
+            return None
+        fast, export = FastReplay(session, SWITCHES, selection), selection.export
+        with check.step("replay"):
+            fast.replay(check, programs, (), export, export.blocks, (*STANDARD_AXIOMS, _SORRY))
+        for block, axioms in fast.axioms.items():
+            if _SORRY in axioms and block.constants[0].name not in (_SORRY, *self.owners):
+                return None
+        return Answer(
+            {n: Finding(f.meaning, f.statement, f.closure, is_open[n]) for n, f in frozen.items()},
+            {node: Statements.from_json(frozen[node].statements) for node in covering},
+        )
+
     def export(
         self, programs: Programs, modules: Modules, built: Sequence[Name], roots: Sequence[Name]
     ) -> Export:
         export = super().export(programs, modules, built, roots)
-        axioms = (name for name, constant in export.constants.items() if constant.kind == "axiom")
-        self.extra = sorted(set(axioms).difference(STANDARD_AXIOMS))
         self._trace(export, modules)
+        self._seal(export)
         return export
+
+    def _seal(self, export: Export) -> None:
+        present = (n for n in self.covering if n in self.owners and n in export.constants)
+        kinds = {node: self.nodes[node].kind for node in present}
+        self._seals = _frozen.seals(self.check, export, self.owners, kinds)
 
     def _trace(self, export: Export, modules: Modules) -> None:
         """The axioms under each constant, other than through a node that answers for them."""
@@ -132,6 +190,8 @@ class _Run(Run):
             is_foreign = node is not None and owners != self.owners.get(user)
             return is_foreign and (name == node or self._sheets.lean[str(node)].has_hole)
 
+        axioms = (name for name, constant in export.constants.items() if constant.kind == "axiom")
+        self.extra = sorted(set(axioms).difference(STANDARD_AXIOMS))
         self._added = {axiom: frozenset([axiom]) for axiom in self.extra}
         for block in export.blocks:
             user = block.constants[0].name
@@ -174,9 +234,15 @@ class _Run(Run):
             if axiom not in self.owners or names.module_of_import(self.owners[axiom][0]) in below
         ]
         covering = [n for n in self._question.covering if n in seen and n in findings]
-        return Answer(
-            findings, {n: restricted(self.statements, [n], axioms) for n in covering}, loose
-        )
+        # Which axioms a proof rests on is no part of a statement, and would change its digest.
+        stated = {n: replace(restricted(self.statements, [n], axioms), axioms={}) for n in covering}
+        frozen = {
+            n: _frozen.Frozen(self._seals[n], f.meaning, f.statement, f.closure, stated.get(n))
+            for n, f in findings.items()
+            if n in self._seals and f.meaning and not f.faults and not self.claimed
+        }
+        _frozen.freeze(self._sheets.files.store, frozen)
+        return Answer(findings, stated, loose)
 
     def failures(self) -> list[Fault]:
         findings, loose = self._failures()
@@ -216,6 +282,12 @@ class _Run(Run):
         lean = LeanModule(self._sheets.files[file := names.lean_file(node)], file, node)
         return line_at(lean.text, lean.principal.start) if lean.principal else 1
 
+    def _hidden_imports(self, node: str) -> list[str]:
+        if not isinstance(self.modules, ReusedModules):
+            return []
+        read = set(map(names.module_of_import, self.modules.graph[module_of(node)]))
+        return sorted(read.intersection(self._sheets.imports) - set(self._sheets.imports[node]))
+
     def _finding(self, node: str) -> Finding:
         sheets, members = self._sheets, self.closures[node].constants
         added = self._added.get(node, frozenset())
@@ -235,10 +307,8 @@ class _Run(Run):
                 "are allowed, so no tactic may trust the compiler, as bv_decide does."
             )
             faults.append(("kernel", message))
-        if isinstance(self.modules, ReusedModules):
-            read = set(map(names.module_of_import, self.modules.graph[module_of(node)]))
-            if hidden := sorted(read.intersection(sheets.imports) - set(sheets.imports[node])):
-                faults.append(("4", f"Write its import of {hidden[0]} as a plain `import` line."))
+        if hidden := self._hidden_imports(node):
+            faults.append(("4", f"Write its import of {hidden[0]} as a plain `import` line."))
         is_definition = sheets.kind(node) == "definition"
         return Finding(
             meaning=self.hashes[node],

@@ -44,6 +44,25 @@ def test_a_new_tablet_is_stated_proved_checked_and_built_by_lake(tmp_path, toolc
     assert git(folder, "status", "--porcelain") == ""
 
 
+def test_a_proof_of_a_known_statement_needs_no_whole_export_and_gets_the_same_survey(
+    adopt, real, monkeypatch
+):
+    proof = changed(LEAN, "sorry", "simp [Two]")
+    whole = adopt(NODES | proof, None).survey()
+    run = adopt(NODES, None)
+    run.survey()
+    monkeypatch.setattr("checker.verify.export_constants", None)
+    assert run.inspect(proof, local("Step")).survey == whole
+    assert run.inspect(changed(LEAN, "sorry", "skip; sorry"), local("Step")).survey == run.survey()
+
+
+@pytest.mark.thorough
+def test_a_forged_proof_of_a_known_statement_is_refused(adopt, real):
+    run = adopt(NODES | theorem("Forged", "False", "sorry"), None)
+    run.survey()
+    assert run.survey({"Tablet/Forged.lean": SKIPPED}).nodes["Forged"].open
+
+
 def test_a_failed_build_is_given_with_leans_words_and_position(real):
     (reason,) = real.inspect(changed(LEAN, "sorry", "exact nothing"), local("Step")).reasons
     assert reason.startswith(f"{LEAN}:6: [build] column 8: Unknown identifier `nothing`")
