@@ -6,24 +6,16 @@ from dataclasses import dataclass
 
 from tablet.edition import Edition
 from tablet.latex.canonical import expanded
+from tablet.paper.grounds import STANDING, SUPPOSING
 from tablet.paper.manuscript import Result
 from tablet.paper.sentences import Sentence, read_sentences
 
 _FOR_NOTATION = re.compile(r"notation|convention|terminolog|assumption|hypothes|setting", re.I)
-_STANDING = re.compile(
-    r"\b(throughout|unless (otherwise|we|stated|specified)|by convention|from now on|henceforth"
-    r"|we (shall |will |also |often |always |systematically )*(omit|ignore|suppress|neglect)"
-    r"|we (shall |will )?(always|tacitly|implicitly)|in what follows|in the sequel"
-    r"|(all|every|our) [a-z ]{3,30} (in this (paper|note|section)|(are|is) (assumed|taken))"
-    r"|(all|every) (variable|letter)s?|logarithms (are|have))\b",
-    re.I,
-)
 _DEFINING = re.compile(
     r"\\emph\{|\\textit\{|\\em\b|:=|\\coloneqq|\b(denotes?|denoted|we (write|say|call|define)"
     r"|(is|are) (defined|called)|stands for)\b",
     re.I,
 )
-_SUPPOSING = re.compile(r"(Let|Fix|Suppose|Assume|We (now )?(fix|assume|suppose))\b")
 _STRESSED = re.compile(r"\\(?:emph|textit|textbf)\{([^{}]*)\}")
 _SYMBOL = re.compile(
     r"\\(?:math(?:bb|cal|scr|frak|bf|rm|sf)|operatorname\*?) ?\{\w+\}"
@@ -73,12 +65,12 @@ def conventions(sentences: Sequence[Sentence], result: Result) -> list[Conventio
             reason = "The statement cites this."
         elif within and not (on_notation or within.kind in ("definition", "remark")):
             continue
-        elif _STANDING.search(sentence.source):
+        elif STANDING.search(sentence.source):
             reason = "It reads as a standing convention."
         elif (shared and on_notation) or (defines and shared & (terms if leads_in else undefined)):
             reason = "It explains a word or a symbol of the statement."
             undefined -= shared
-        elif leads_in and _SUPPOSING.match(sentence.source):
+        elif leads_in and SUPPOSING.match(sentence.source):
             reason = "It is supposed just before the statement."
         elif on_notation:
             reason = ""

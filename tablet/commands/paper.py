@@ -16,12 +16,12 @@ from tablet.latex import limits
 from tablet.latex.html import Links, plain_text
 from tablet.latex.table import NO_MACROS
 from tablet.latex.tokens import neutral
-from tablet.paper.changes import compare
+from tablet.paper.changes import Cause, compare_papers
 from tablet.paper.manuscript import Paper, Result, read_paper
 from tablet.problems import Problem
 from trellis_web.errors import Refusal
 
-_Row = tuple[Result, str | None, Result | None]
+_Row = tuple[Result, str | None, Result | None, tuple[Cause, ...]]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,13 +33,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     paper = _open(args.file)
     problems = list(paper.problems)
-    rows: list[_Row] = [(result, None, None) for result in paper.results]
+    rows: list[_Row] = [(result, None, None, ()) for result in paper.results]
     old = None if args.since is None else _open(args.since)
     if old is not None:
-        rows = [(c.result, c.change, c.old) for c in compare(old.results, paper.results)]
+        rows = [(c.result, c.change, c.old, c.through) for c in compare_papers(old, paper)]
         problems += [replace(p, message=f"In the old version: {p.message}") for p in old.problems]
     if args.json:
-        results = [_entry(result, change) for result, change, _ in rows]
+        results = [result_as_json(*row) for row in rows]
         print(json.dumps({"results": results, "problems": list(map(asdict, problems))}, indent=2))
     else:
         text = neutral("\n".join(_report(paper, old, rows, problems)))
@@ -79,7 +79,11 @@ def _open(name: str) -> Paper:
     return read_paper(main, partial(read_inside, root), root="")
 
 
-def _entry(result: Result, change: str | None) -> dict[str, object]:
+def result_as_json(
+    result: Result, change: str | None, old: Result | None, through: tuple[Cause, ...]
+) -> dict[str, object]:
+    was = old and {"label": old.label, "number": old.number, "statement": old.statement}
+    since = {"old": was, "through": list(map(asdict, through))} if change else {}
     return {
         "label": result.label,
         "kind": result.kind,
@@ -89,6 +93,7 @@ def _entry(result: Result, change: str | None) -> dict[str, object]:
         "number": result.number,
         "file": result.file,
         "line": result.line,
+        **since,
     }
 
 
@@ -97,7 +102,7 @@ def _report(
 ) -> list[str]:
     heading = [plain_text(part, NO_MACROS) for part in (paper.title, paper.authors) if part]
     lines = [*heading, ""] if heading else []
-    for result, change, was in rows:
+    for result, change, was, through in rows:
         home = old if old and change == "removed" else paper
         name = f"{result.kind.title()} {plain_text(result.number, NO_MACROS)}".strip()
         if result.title:
@@ -105,6 +110,11 @@ def _report(
         label = f"  [{result.label}]" if result.label else ""
         mark = f"{change:8}" if change else ""
         lines.append(_one_line(f"{mark}{name}{label}  {result.file}:{result.line}"))
+        if was and was.label and was.label != result.label:
+            lines.append(_one_line(f"    Its label was {was.label}."))
+        for cause in through:
+            words = plain_text(cause.after or cause.before, NO_MACROS)
+            lines += _wrapped(f"rests on a change: {cause.name}: {words}")
         if change == "changed" and was and old:
             lines += _wrapped("was: " + _text(was.statement, was, old))
             lines += [*_wrapped("now: " + _text(result.statement, result, home)), ""]
@@ -112,7 +122,7 @@ def _report(
             lines += [*_wrapped(_text(result.statement, result, home)), ""]
     if lines and lines[-1]:
         lines.append("")
-    counts = Counter(change for _, change, _ in rows if change)
+    counts = Counter(change for _, change, _, _ in rows if change)
     total = f"{len(paper.results)} result{'s' * (len(paper.results) != 1)}"
     lines.append(", ".join([total, *(f"{count} {change}" for change, count in counts.items())]))
     if problems:

@@ -12,6 +12,7 @@ from tablet.latex.stream import Source
 from tablet.latex.table import NO_MACROS, Macros
 from tablet.latex.tokens import PAR, lex, split, word
 from tablet.latex.vocabulary import HEADINGS
+from tablet.paper.versions import inward, own_folder
 
 Read = Callable[[str], str | None]
 # Files of the TeX distribution that preambles commonly read.
@@ -42,7 +43,10 @@ class Reader(Expander):
         self.places: dict[int, Place] = {}
         """For headings and the edges of environments, by their index in the output."""
         self.preamble: Macros | None = None
+        self.files = {main: None}
+        """Those that were read, in order."""
         self._read = read
+        self._own_folder = own_folder(main)
         self._folder = posixpath.dirname(main)
         self._root = root
         self._reading = [main]
@@ -123,6 +127,11 @@ class Reader(Expander):
         self._inputs += 1
         folders = dict.fromkeys([self._folder, posixpath.dirname(self.source.name), self._root])
         paths = [posixpath.normpath(posixpath.join(f, name)) for f in folders for name in names]
+        if self._own_folder:
+            here = posixpath.dirname(self.source.name)
+            own = [f"{self._own_folder}/{inward(name)}" for name in names]
+            own += [posixpath.normpath(posixpath.join(here, name)) for name in names]
+            paths = [path for path in own if path.startswith(f"{self._own_folder}/")] + paths
         inside = [path for path in paths if self._is_inside(path)]
         fault = ""
         if not inside or names[0].startswith(("~", "|")) or names[0][1:2] == ":":
@@ -160,6 +169,7 @@ class Reader(Expander):
             self._inputs = limits.INPUTS
             return f"The manuscript is longer than the limit of {limits.CHARACTERS:,} characters."
         self._reading.append(path)
+        self.files[path] = None
         if path.endswith(".sty"):
             self._include_package(Source(path, text))
         else:

@@ -33,6 +33,11 @@ class Result:
     macros: Macros = NO_MACROS
     """Those that `title` and `statement` are to be read with."""
 
+    @property
+    def name(self) -> str:
+        """As printed, such as "Theorem 1.2"."""
+        return f"{self.kind.capitalize()} {self.number}".strip()
+
 
 @dataclass(frozen=True)
 class Blocks:
@@ -56,6 +61,8 @@ class Paper:
     """For each label, its printed number and its anchor."""
     blocks: Blocks = field(default=Blocks(), repr=False)
     problems: tuple[Problem, ...] = ()
+    files: tuple[str, ...] = ()
+    """The main file, and all that it reads."""
 
 
 def read_paper(main: str, read: Read, root: str | None = None) -> Paper:
@@ -98,6 +105,7 @@ def read_paper(main: str, read: Read, root: str | None = None) -> Paper:
             tuple((found.style.printed, found.title) for found in outline.results),
         ),
         problems=tuple(dict.fromkeys(reader.problems + outline.problems)),
+        files=tuple(reader.files),
     )
 
 

@@ -4,16 +4,17 @@ import posixpath
 import re
 from collections.abc import Mapping
 
+from tablet.paper.versions import NEW, OLD
+
 _COMMENT = re.compile(r"(?<!\\)%.*")
 _CLASS = re.compile(r"\\document(?:class|style)\s*+(?:\[[^\]]{0,500}\])?\s*+\{([^{}]{0,100})\}")
 _INPUT = re.compile(r"\\(?:input|include|subfile)\s*+\{([^{}]{1,500})\}")
-_REVISED = "paper/revision/new.tex"
 
 
 def find_main(files: Mapping[str, str]) -> str | None:
     """The file that a reader would compile, of those in `files` that lie under `paper/`."""
-    if _REVISED in files:
-        return _REVISED
+    if NEW in files:
+        return NEW
     texts = {
         name: _COMMENT.sub("", text)
         for name, text in files.items()
@@ -32,7 +33,7 @@ def find_main(files: Mapping[str, str]) -> str | None:
         kind = _CLASS.search(text)
         return (
             posixpath.basename(name).startswith("."),
-            name == "paper/revision/old.tex",
+            name == OLD,
             bool(kind and kind[1] in ("standalone", "subfiles", "beamer", "letter")),
             name.removesuffix(".tex") in included,
             not kind and "\\begin{document}" not in text,

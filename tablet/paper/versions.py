@@ -1,0 +1,37 @@
+"""Where a revised tablet keeps its two manuscripts.
+
+`paper/revision/old.tex` and `new.tex` are the two main files, as their authors wrote them. Both may
+input a file of one name, so what each reads lies in a folder of its own, `old/` or `new/`.
+"""
+
+import posixpath
+import re
+from collections.abc import Mapping
+
+FOLDER = "paper/revision/"
+OLD, NEW = f"{FOLDER}old.tex", f"{FOLDER}new.tex"
+
+_MAIN = re.compile(r"((?:.*/)?revision/(?:old|new))\.tex")
+
+
+def own_folder(main: str) -> str:
+    """Empty for a manuscript that is not one of the two."""
+    return found[1] if (found := _MAIN.fullmatch(main)) else ""
+
+
+def inward(name: str) -> str:
+    """An input's name within such a folder, which it cannot leave."""
+    return re.sub(r"\A(?:\.\./)+", "", posixpath.normpath(name))
+
+
+def inputs_by_name(main: str, files: Mapping[str, str]) -> dict[str, str]:
+    """A manuscript's other files, under each name by which it could ask for them."""
+    found = {}
+    for folder in filter(None, ("paper", posixpath.dirname(main), own_folder(main))):
+        # A file that is within the folder is found before one above it.
+        for path in sorted(files.keys() - {main}, key=lambda p: p.startswith(f"{folder}/")):
+            found[inward(posixpath.relpath(f"/{path}", f"/{folder}"))] = files[path]
+    # LaTeX names the bibliography after the main file.
+    if (compiled := f"{posixpath.splitext(posixpath.basename(main))[0]}.bbl") in found:
+        found |= dict.fromkeys(("old.bbl", "new.bbl"), found[compiled])
+    return found
