@@ -6,15 +6,18 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from checker import currency, kernels
 from checker.models import CheckRecord
+from tablet import earlier
 from tablet.models import Tablet
 from tablet.nodes import VERIFIED
 from tablet.reading import Findings, Reading
 from tablet.sources import Sources, one_spelling
+from trellis_web import database
 from trellis_web.accounts.models import User
 from trellis_web.errors import Refusal
 from trellis_web.jobs.models import UNFINISHED
@@ -40,7 +43,9 @@ def expected(reading: Reading) -> Expected:
 
 
 def checks_of(tablet: Tablet) -> QuerySet[CheckRecord]:
-    return CheckRecord.objects.filter(Q(tablet=tablet) | Q(tablet=None, place=tablet.place))
+    found = CheckRecord.objects.filter(Q(tablet=tablet) | Q(tablet=None, place=tablet.place))
+    moment = earlier.moment(tablet)
+    return found.filter(created__lte=moment.until) if moment else found
 
 
 def running(tablet: Tablet) -> CheckRecord | None:
@@ -57,6 +62,7 @@ def start(
     """While one check of a tablet is under way, it serves for any further request."""
     snapshot = reading.edition.snapshot
     with transaction.atomic():
+        database.lock(f"checks of {reading.tablet.id}")
         if record := running(reading.tablet):
             return record
         id = uuid.uuid4()
@@ -68,8 +74,9 @@ def start(
             "axioms": list(axioms),
             "switches": list(switches),
         }
-        # One at a time: a check uses every core.
-        job = enqueue("verify", f"Checking {reading.tablet.slug}", arguments, user, key="check")
+        # One at a time on a machine: a check uses every core.
+        key = f"check:{reading.tablet.id}" if settings.SHARED else "check"
+        job = enqueue("verify", f"Checking {reading.tablet.slug}", arguments, user, key=key)
         return CheckRecord.objects.create(
             id=id,
             tablet=reading.tablet,

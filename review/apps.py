@@ -6,6 +6,8 @@ class ReviewConfig(AppConfig):
 
     def ready(self) -> None:
         from checker import records
-        from review import decisions
+        from review import amendments, decisions
+        from tablet import earlier
 
         records.expectations.append(decisions.ratified_hashes)
+        earlier.finders.append(amendments.moment_before)

@@ -12,9 +12,10 @@ from django.db import transaction
 from checker import records
 from checker.models import CheckRecord
 from checker.rules import STANDARD_AXIOMS
+from review import amendments
 from review.comments import tidy_comment
 from review.items import CERTIFIED, NODE, Checklist, Item, Part, checklist
-from review.models import Decision, PinnedPassage, Wording
+from review.models import Decision, Wording
 from review.sightings import Sighting, sightings
 from review.standing import (
     APPROVE,
@@ -51,8 +52,9 @@ class Outdated(Refusal):
 
 
 def judgements(tablet: Tablet) -> list[Judgement]:
-    rows = Decision.objects.filter(tablet=tablet).values_list(*(f.name for f in fields(Judgement)))
-    return [Judgement(*row) for row in rows]
+    stored = (field.name for field in fields(Judgement) if field.name != "is_lapsed")
+    rows = Decision.objects.filter(tablet=tablet).values_list(*stored)
+    return amendments.amended(tablet, [Judgement(*row) for row in rows])
 
 
 def standings(reading: Reading) -> list[Standing]:
@@ -68,7 +70,7 @@ def certified_standings(reading: Reading) -> list[Standing]:
 def _standings(reading: Reading, only_current: bool) -> list[Standing]:
     tablet, edition, seen = reading.tablet, reading.edition, sightings(reading)
     passages = defaultdict(list)
-    for pinned in PinnedPassage.objects.filter(tablet=tablet):
+    for pinned in amendments.pinned_passages(tablet):
         passages[pinned.target].append(pinned.source)
 
     def listed(target: Target, sighting: Sighting | None) -> Checklist:
@@ -124,7 +126,11 @@ def proved_as_ratified(reading: Reading) -> dict[str, CheckRecord]:
 def judged_parts(judgement: Judgement) -> list[Part]:
     rows = Decision.objects.values_list("parts", flat=True).get(id=judgement.id)
     wordings = Wording.objects.in_bulk([wording for _, _, wording in rows])
-    return [Part(key, digest, wordings[wording].text) for key, digest, wording in rows]
+    label = judgement.item.partition(":")[2]
+    return [
+        Part(amendments.part_key(key, label), digest, wordings[wording].text)
+        for key, digest, wording in rows
+    ]
 
 
 def console_url(reading: Reading, label: str) -> str:
@@ -136,7 +142,7 @@ def as_shown(tablet: Tablet, target: str, pin: str) -> Iterator[tuple[Reading, S
     """A transaction on the tablet as a page showed it. `pin` is the target's, on that page."""
     with transaction.atomic():
         # Read under the lock, so that no import and no objection slips in before we write.
-        tablet = Tablet.objects.select_for_update().get(id=tablet.id)
+        tablet = Tablet.objects.select_for_update(no_key=True).get(id=tablet.id)
         edition = current_edition(tablet)
         reading = edition and Reading(tablet, edition)
         found = standings(reading) if reading else []

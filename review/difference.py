@@ -56,6 +56,11 @@ def changes(before: Iterable[Part], after: Iterable[Part]) -> list[Change]:
     return found
 
 
+def marked(title: str, before: str, after: str) -> Change:
+    """Two texts of the paper."""
+    return Change(title, "", *_compared(before, after), "paper")
+
+
 def cause(found: Sequence[Change], own: Collection[str]) -> str:
     """Why an item is stale although its `own` texts read as before. Empty where they do not."""
     written = [change for change in found if change.side != "kernel"]

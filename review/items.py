@@ -16,7 +16,7 @@ from tablet.edition import Edition
 from tablet.lean.text import parts as name_parts
 from tablet.targets import Target
 
-__all__ = ["Checklist", "Item", "Part", "checklist", "declaring_modules"]
+__all__ = ["Checklist", "Item", "Part", "checklist", "declaring_modules", "pin_of"]
 
 PROVISIONAL, CERTIFIED = "provisional", "certified"
 STATEMENT, NODE, AXIOM, TARGET = "statement", "node", "axiom", "target"
@@ -55,7 +55,12 @@ class Item:
         return (self.as_text or self).tablet_pin
 
     def _pin(self, pinned: Iterable[Part]) -> str:
-        return parts.digest([self.basis, 1, sorted((part.key, part.digest) for part in pinned)])
+        return pin_of(self.basis, ((part.key, part.digest) for part in pinned))
+
+
+def pin_of(basis: str, digests: Iterable[tuple[str, str]]) -> str:
+    """`digests` has each part's, with its key."""
+    return parts.digest([basis, 1, sorted(digests)])
 
 
 @dataclass(frozen=True)

@@ -97,6 +97,25 @@ class PinnedPassage(models.Model):
         ordering = ["id"]
 
 
+class Amendment(models.Model):
+    """A revision of the tablet's paper, and what it does to the decisions that came before it."""
+
+    tablet = models.ForeignKey(Tablet, models.PROTECT, related_name="+")
+    number = models.PositiveIntegerField()
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    created = models.DateTimeField(default=timezone.now)
+    before = models.ForeignKey(Snapshot, models.PROTECT, null=True, related_name="+")
+    last_decision = models.PositiveBigIntegerField(help_text="The id of the last one before it.")
+    renamed = models.JSONField(help_text="The new label of each target that has one.")
+    text_pins = models.JSONField(help_text="Those targets' pins by the text, under the new labels.")
+    reopened = models.JSONField(help_text="By label: each difference's title, old and new text.")
+    passages = models.JSONField(help_text="Target, source and author of those that were pinned.")
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["tablet", "number"], name="one_amendment")]
+
+
 class Preference(models.Model):
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True)
     lean_first = models.BooleanField(default=False, help_text="Read the Lean before the LaTeX.")

@@ -1,27 +1,36 @@
 """What the console shows one person of a target: its items, and what has been said of them."""
 
+from collections import defaultdict
 from functools import cached_property
 from typing import Any
 
 from django.utils.safestring import mark_safe
 
-from review import decisions, parts, sides, sightings, threads
+from review import amendments, decisions, parts, sides, sightings, threads
 from review.comments import comment_html
-from review.difference import cause, changes
-from review.items import AXIOM, NODE, Item, declaring_modules
+from review.difference import Change, cause, changes, marked
+from review.items import AXIOM, NODE, STATEMENT, Item, declaring_modules
 from review.models import Comment, Preference
 from review.standing import APPROVE, RATIFY, ItemStanding, Judgement, Standing
 from tablet.reading import Reading
 
+_REVISED = "Its own texts are the same, but a revision of the paper has reopened it."
+
 
 class Console:
-    """`person` is None for a visitor who may only read."""
+    """`person` is None for a visitor who may only read.
 
-    def __init__(self, reading: Reading, standing: Standing, person: int | None) -> None:
+    Without `comments` it has the decisions, and nothing that anyone wrote.
+    """
+
+    def __init__(
+        self, reading: Reading, standing: Standing, person: int | None, comments: bool = True
+    ) -> None:
         self.reading, self.standing, self.person = reading, standing, person
         self.target = standing.checklist.target
         self.sighting = sightings.current(reading, self.target)
-        self._comments = threads.comments_by_item(reading.tablet)
+        self._with_comments = comments
+        self._comments = threads.comments_by_item(reading.tablet) if comments else defaultdict(list)
 
     @cached_property
     def lean_first(self) -> bool:
@@ -65,6 +74,8 @@ class Console:
         own = standing.latest.get(person) if person else None
         found = threads.threads(standing, self._comments[item.key])
         notes = [self._note(standing, t.opening) | self._thread(t) for t in found]
+        since = self._since(standing)
+        told = {change.after for change, _ in since.get("changes", ()) if change.side == "paper"}
         return {
             "item": item,
             "id": f"{item.kind}-{parts.digest(item.key)[:10]}",
@@ -74,8 +85,19 @@ class Console:
             "notes": [note for note in notes if note["replies"] or not note["superseded"]],
             "earlier": [note for note in notes if note["superseded"] and not note["replies"]],
             "is_judged": bool(standing.latest),
-            **self._since(standing),
+            "revised": [change for change in self._revised(standing) if change.after not in told],
+            **since,
         }
+
+    def _revised(self, standing: ItemStanding) -> list[Change]:
+        """What has changed in the paper since the statement was last approved."""
+        if standing.item.kind != STATEMENT:
+            return []
+        approvals = [j for j in standing.history if j.verdict == APPROVE]
+        own = [j for j in approvals if j.author_id == self.person]
+        since = max((j.id for j in own or approvals), default=0)
+        found = amendments.differences(self.reading.tablet, self.target.label, since)
+        return [marked(*difference) for difference in found]
 
     def _thread(self, thread: threads.Thread) -> dict[str, Any]:
         replies = [{"said": reply, "html": self._html(reply.text)} for reply in thread.replies]
@@ -92,7 +114,7 @@ class Console:
             }
         return {
             "said": said,
-            "html": self._html(said.comment),
+            "html": self._html(said.comment) if self._with_comments else "",
             "stale": not (standing.holds(said) or standing.same_text(said)),
             "superseded": said not in standing.latest.values(),
         }
@@ -112,7 +134,8 @@ class Console:
             unseen = [part for part in item.parts if part.key not in known]
             modules = [p.key.removeprefix("lean:") for p in unseen if p.key.startswith("lean:")]
             return {"carried": outdated, "unseen": modules}
-        why = cause(changed, own)
+        is_revised = outdated.is_lapsed and not changed
+        why = _REVISED if is_revised else cause(changed, own)
         # Another module's change is unfolded in its own item, and here only as the cause.
         is_whole = standing is self.standing.whole
         unfolded = () if is_whole else ("", *own, *(c.subject for c in changed[:1] if why))

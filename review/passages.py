@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from review import conventions, decisions, parts
+from review import amendments, conventions, decisions, parts
 from review.models import PinnedPassage
 from tablet import access, log
 from tablet.latex.macros import Macros
@@ -54,7 +54,8 @@ def listing(reading: Reading, target: Target) -> dict[str, Any]:
     sentences, result = conventions.sentences_of(edition), edition.result_for(target)
     by_source = {sentence.source: sentence for sentence in sentences}
     pinned = []
-    for row in PinnedPassage.objects.filter(tablet=reading.tablet, target=target.label):
+    rows = amendments.pinned_passages(reading.tablet)
+    for row in (row for row in rows if row.target == target.label):
         present = parts.of_passage(edition, row.source).text
         quoted = _quoted(reading, by_source[present]) if present else {"is_gone": True}
         own = {"key": parts.digest(row.source), "pinned_by": row.author, "source": present}

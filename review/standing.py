@@ -35,6 +35,8 @@ class Judgement:
     basis: str = PROVISIONAL
     tablet_pin: str = ""
     text_pin: str = ""
+    is_lapsed: bool = False
+    """It is an approval, and a revision of the paper has since reopened its target."""
 
 
 @dataclass(frozen=True)
@@ -68,11 +70,12 @@ class ItemStanding:
         item = self.item
         if judgement.verdict in _AGAINST and judgement.pin != item.pin:
             return judgement.tablet_pin == item.tablet_pin or judgement.text_pin == item.text_pin
-        return judgement.pin == item.pin
+        return judgement.pin == item.pin and not judgement.is_lapsed
 
     def same_text(self, judgement: Judgement) -> bool:
         """Whether only the kind of closure sets it apart from the item as it is now."""
-        return judgement.basis != self.item.basis and judgement.text_pin == self.item.text_pin
+        is_other = judgement.basis != self.item.basis and not judgement.is_lapsed
+        return is_other and judgement.text_pin == self.item.text_pin
 
     def state(self, person: int | None = None, needed: int = 1) -> str:
         """For one person, only their own approval counts, and anyone's objection."""

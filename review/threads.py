@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from review import decisions
+from review import amendments, decisions
 from review.comments import tidy_comment
 from review.models import Comment
 from review.standing import ItemStanding, Judgement
@@ -22,7 +22,7 @@ class Thread:
 
 def comments_by_item(tablet: Tablet) -> dict[str, list[Comment]]:
     found = defaultdict(list)
-    for comment in Comment.objects.filter(tablet=tablet):
+    for comment in amendments.comments(tablet):
         found[comment.item].append(comment)
     return found
 
@@ -53,7 +53,7 @@ def comment(
         raise Refusal("Write your reading first." if is_reading else "Write a comment first.")
     with decisions.as_shown(tablet, target, pin) as (reading, standing):
         chosen = decisions.item_standing(standing, item)
-        others = Comment.objects.filter(tablet=tablet, item=item)
+        others = comments_by_item(tablet)[item]
         if thread and thread not in (each.key for each in threads(chosen, others)):
             raise Refusal("This item has no such thread.")
         deed = "Wrote their own reading of" if is_reading else "Commented on"

@@ -17,7 +17,7 @@ from review.standing import RATIFIED
 from tablet import access
 from tablet.reading import Reading
 from tablet.search import LONGEST_QUERY
-from tablet.views.opening import View, page, reading_view
+from tablet.views.opening import View, is_published, page, reading_view
 from trellis_web.accounts.models import SignedInRequest
 from trellis_web.errors import Refusal
 
@@ -33,7 +33,7 @@ def _opened(
         raise Http404("The tablet has no such target.")
     at = standings.index(chosen)
     others = [s for s in standings[at + 1 :] + standings[:at] if s.state != RATIFIED]
-    shown = panels.Console(reading, chosen, person)
+    shown = panels.Console(reading, chosen, person, comments=not is_published(request))
     return shown, {
         "console": shown,
         "reviews": person is not None,

@@ -8,7 +8,7 @@ from django.db import models
 from django.utils import timezone
 
 from tablet.models import Tablet
-from trellis_web.home import home
+from trellis_web.home import SHIPPED, home
 from trellis_web.jobs.models import Job
 
 
@@ -22,6 +22,9 @@ class Status(models.TextChoices):
 
 
 OVER = (Status.COMPLETE, Status.ABORTED)
+
+REVISED = SHIPPED / "examples" / "revised"
+"""The second version of the example's paper, and scripted answers about it."""
 
 # The kinds of an errand's job.
 CALL, CHECK = "run-call", "run-check"
@@ -69,6 +72,11 @@ class Run(models.Model):
     def name(self) -> str:
         """What the agents' back ends and the inbox call it."""
         return f"{self.id}-{self.key.hex[:6]}"
+
+    @property
+    def is_scripted(self) -> bool:
+        """Whether it is the example's revision."""
+        return self.agents == str(REVISED.resolve() / "agents.toml")
 
     @property
     def is_over(self) -> bool:

@@ -36,6 +36,9 @@ urlpatterns = [
     path("runs/new/<uuid:id>/", _view("starting.targets"), name="targets"),
     path("runs/<int:id>/", include(_of_a_run)),
     path("t/<slug>/run/", _view("starting.adopt"), name="adopt"),
+    path("t/<slug>/revise/", _view("revising.upload"), name="revise"),
+    path("t/<slug>/revise/example/", _view("revising.example"), name="revise-example"),
+    path("t/<slug>/revise/<uuid:id>/", _view("revising.preview"), name="revision"),
     path("agents/", _view("agents.agents"), name="agents"),
     path("agents/edit/", _view("agents.edit"), name="agent"),
 ]

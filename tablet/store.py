@@ -32,7 +32,7 @@ class StoredFiles(Mapping[str, str]):
         return path in self._manifest
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._manifest)
+        return iter(sorted(self._manifest))
 
     def __len__(self) -> int:
         return len(self._manifest)
@@ -45,23 +45,24 @@ class StoredEdition(Edition):
         self.snapshot = snapshot
 
 
-_editions: OrderedDict[int, StoredEdition] = OrderedDict()
+_editions: OrderedDict[tuple[int, str], StoredEdition] = OrderedDict()
 _lock = threading.Lock()
 
 
 def current_edition(tablet: Tablet) -> StoredEdition | None:
     if tablet.snapshot_id is None:
         return None
-    edition = _editions.get(tablet.id)
+    edition = _editions.get((tablet.id, tablet.slug))
     if edition is None or edition.snapshot.id != tablet.snapshot_id:
         edition = StoredEdition(Snapshot.objects.get(id=tablet.snapshot_id))
-    return _keep(edition)
+    return _keep(tablet, edition)
 
 
-def _keep(edition: StoredEdition) -> StoredEdition:
+def _keep(tablet: Tablet, edition: StoredEdition) -> StoredEdition:
+    """An earlier state of a tablet has the same id, and a slug of its own."""
     with _lock:
-        _editions[edition.snapshot.tablet_id] = edition
-        _editions.move_to_end(edition.snapshot.tablet_id)
+        _editions[tablet.id, tablet.slug] = edition
+        _editions.move_to_end((tablet.id, tablet.slug))
         if len(_editions) > _EDITIONS_KEPT:
             _editions.popitem(last=False)
     return edition
@@ -111,4 +112,4 @@ def store_snapshot(tablet: Tablet, imported: Imported) -> StoredEdition:
     if imported.outline.manuscript.main:
         # A long paper takes half a second to read, and the first page needs its macros.
         edition.paper = imported.paper or (old.paper if old else None)
-    return _keep(edition)
+    return _keep(tablet, edition)

@@ -64,7 +64,7 @@ def faults(state: State, old: Draft, new: Draft, change: Change) -> Iterator[str
             continue
         node = change.nodes[name]
         if node is None or node.text != old.nodes[name].text:
-            yield f"{name} serves a target that the revision leaves as it was. Leave its files alone."
+            yield f"{name} serves a target that the revision keeps. Leave its files as they are."
 
 
 def nothing_to_restate(state: State) -> bool:

@@ -78,7 +78,7 @@ def consult(run: Run, *, strictly: bool = False) -> None:
     """
     with journal.writing(run) as state:
         # Decisions are made under this lock.
-        tablet = Tablet.objects.select_for_update().get(id=run.tablet_id)
+        tablet = Tablet.objects.select_for_update(no_key=True).get(id=run.tablet_id)
         Run.objects.filter(id=run.id).update(reviewed=latest_decision(run))
         for event in list(_news(run, state, _standings(tablet), strictly)):
             journal.tell(run, event)
@@ -102,7 +102,7 @@ def _news(
         comments = tuple(judgement.comment for judgement in complaints if judgement.comment)
         by = ", ".join(dict.fromkeys(judgement.author_name for judgement in complaints))
         # A recording cannot restate, and would spend its proving answers on trying.
-        if standing and standing.state == SENT_BACK and not run.is_example:
+        if standing and standing.state == SENT_BACK and not (run.is_example or run.is_scripted):
             decision = ",".join(str(judgement.id) for judgement in complaints)
             sent_back = events.SentBack(label, pin, comments, by, decision)
             if state.objections.get(label) != sent_back:

@@ -25,6 +25,7 @@ from tablet.models import Origin, Tablet
 from tablet.outline import read_outline
 from tablet.sources.collection import is_node_file
 from tablet.sources.directory import read_folder
+from trellis_web import database
 from trellis_web.accounts.models import User
 from trellis_web.errors import Refusal
 from trellis_web.home import SHIPPED, home
@@ -72,18 +73,19 @@ def start(
         folder = Path(folder.place) if isinstance(folder, Tablet) else folder
         folder = Path(placed(folder)) if folder else _new_folder(run.title)
         earlier = _earlier_run(folder, is_new=bool(manuscript))
-        _require_own_targets(folder)
+        require_own_targets(folder)
         # A start that was killed finds its store again, and so may take up the folder it began.
         asked = owner.date_joined, runs_in(folder).count(), folder, targets, manuscript
         run.key = uuid.uuid5(_KEYS, ascii(asked))
         if not manuscript or is_empty(folder):
             shutil.rmtree(run.store, ignore_errors=True)
-        with _bench(run) as bench:
+        with new_store(run), closing(Workbench(run.store)) as bench:
             if manuscript:
                 version = bench.create(folder, manuscript, targets, lake)
             else:
                 version = bench.adopt(folder, targets)
         with transaction.atomic():
+            database.lock("tablets")
             if earlier:
                 journal.tell(earlier, events.Aborted(str(owner)), owner)
             run.tablet = tablet or adding.register(Origin.FOLDER, str(folder), owner, on_loopback)
@@ -159,7 +161,7 @@ def _earlier_run(folder: Path, is_new: bool) -> Run | None:
     return earlier
 
 
-def _require_own_targets(folder: Path) -> None:
+def require_own_targets(folder: Path) -> None:
     """The review console would show the chosen ones, so the run's could never be ratified."""
     if any(Tablet.objects.filter(place=str(folder)).values_list("chosen_coverage", flat=True)):
         raise Refusal(
@@ -176,11 +178,11 @@ def _new_folder(title: str) -> Path:
 
 
 @contextmanager
-def _bench(run: Run) -> Iterator[Workbench]:
+def new_store(run: Run) -> Iterator[None]:
+    """A start that is refused leaves no store behind."""
     is_new = not run.store.exists()
     try:
-        with closing(Workbench(run.store)) as bench:
-            yield bench
+        yield
     except Refusal:
         if is_new:
             shutil.rmtree(run.store, ignore_errors=True)

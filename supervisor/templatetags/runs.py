@@ -11,10 +11,11 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.text import capfirst
 
+from review.models import Amendment
 from supervisor.models import OVER, Errand, Run, Status
 from supervisor.views import rights
 from tablet import access
-from tablet.models import Tablet
+from tablet.models import Origin, Tablet
 
 if TYPE_CHECKING:
     from supervisor.kernel.terms import Verdict
@@ -63,7 +64,17 @@ def runs_of(request: HttpRequest, tablet: Tablet) -> dict[str, Any]:
     earlier = list(tablet.runs.all()[:_LISTED])
     latest = earlier.pop(0) if earlier else None
     may_start = rights.spends(request.user) and (latest is None or latest.is_over)
-    return {"latest": latest, "earlier": earlier, "open": may_start and rights.open_nodes(tablet)}
+    is_example = latest and latest.is_example and latest.status == Status.COMPLETE
+    return {
+        "latest": latest,
+        "earlier": earlier,
+        "open": may_start and rights.open_nodes(tablet),
+        "revisions": Amendment.objects.filter(tablet=tablet).only("number", "created", "before"),
+        "may_revise": tablet.origin == Origin.FOLDER and rights.spends(request.user),
+        "may_replay": is_example
+        and rights.replays(request.user)
+        and access.manages(request, tablet),
+    }
 
 
 @register.simple_tag

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from checker.packages._manifest import read_manifest
@@ -17,6 +18,7 @@ from tablet import names
 from tablet.folder import Unreadable, decode, read_inside
 from tablet.latex.html import plain_text
 from tablet.latex.table import NO_MACROS
+from tablet.sources.collection import Sources
 from tablet.sources.directory import read_folder, real_path, tablet_folder
 from tablet.targets import Target
 from trellis_web.errors import Refusal
@@ -108,7 +110,29 @@ def adopt(store: Store, folder: Path, targets: Sequence[str]) -> str:
         if first := store.get(_FIRST):
             return str(first)
         folder = tablet_folder(folder)
-        sources = read_folder(folder)
+        found = Found.of(store, folder, read_folder(folder))
+        own = _own_file(sheets_of(store.files(found.held)), found.sources.files, targets)
+        version = store.edited(found.held, {_layout.TOML: own})
+        found.take(store, lock)
+        store.put({_FIRST: version})
+    return version
+
+
+@dataclass(frozen=True)
+class Found:
+    """A tablet's folder, as a run finds it."""
+
+    folder: Path
+    sources: Sources
+    saved: dict[str, bytes]
+    """The files that a run holds or generates."""
+    present: dict[str, str]
+    """Their manifest."""
+    held: str
+    """The version with those that it holds."""
+
+    @classmethod
+    def of(cls, store: Store, folder: Path, sources: Sources) -> "Found":
         saved = {
             path: data
             for path, data in sources.files.saved.items()
@@ -122,28 +146,27 @@ def adopt(store: Store, folder: Path, targets: Sequence[str]) -> str:
         _require_plain(folder, saved, [(p.file, p.message) for p in sources.problems])
         present = store.add_texts(texts)
         held = {path: text for path, text in present.items() if _layout.is_held(path)}
-        own = _own_file(sheets_of(store.files(store.add_version(held))), sources.files, targets)
-        version = store.add_version(held | store.add_texts({_layout.TOML: own}))
+        return cls(folder, sources, saved, present, store.add_version(held))
 
-        repository = Repository(folder, lock)
+    def take(self, store: Store, lock: int) -> None:
+        """From here on the store's checkpoints write to it. It gets a repository if it has none."""
+        repository = Repository(self.folder, lock)
         if repository.is_tracked_from_above():
             raise Refusal(
-                f"{folder} is part of a larger git repository, and a run commits only to one of "
-                "the tablet's own. Start from a copy of the folder."
+                f"{self.folder} is part of a larger git repository, and a run commits only to one "
+                "of the tablet's own. Start from a copy of the folder."
             )
         repository.init()
         repository.require_idle()
         if head := repository.head():
-            _require_committed(repository, head, saved)
+            _require_committed(repository, head, self.saved)
         else:
             # So that what a checkpoint replaces is in the history.
-            blobs = repository.store(sorted({*sources.files, *saved}))
+            blobs = repository.store(sorted({*self.sources.files, *self.saved}))
             head = repository.commit("", blobs, (), "Add the tablet as a run found it\n")
             repository.stage(blobs, ())
             repository.advance(head, "")
-        _checkpoints.begin(store, folder, present, head)
-        store.put({_FIRST: version})
-    return version
+        _checkpoints.begin(store, self.folder, self.present, head)
 
 
 def _require_plain(folder: Path, saved: dict[str, bytes], unread: list[tuple[str, str]]) -> None:

@@ -11,6 +11,7 @@ from supervisor.workbench.findings import Finding, Findings
 from tablet import names
 
 _PINNING = ("review/items.py", "review/parts.py", "review/certified.py")
+_SIDES = (names.lean_file, names.tex_file)
 
 
 def _fingerprint(*parts: object) -> str:
@@ -31,12 +32,12 @@ def take_survey(findings: Findings) -> Survey:
         for node, _ in note.cites:
             relied_on[node][name] = notes[name]
 
-    nodes = {}
+    nodes, manifest = {}, sheets.files.manifest
     on_cycles = {name for cycle in sheets.reach.cycles for name in cycle}
     for name, tex in sheets.tex.items():
         found, kind = findings.known.get(name, Finding()), sheets.kind(name)
         # One that the kernel has not seen is known only by its text.
-        meaning = found.meaning or sheets.files.manifest.get(names.lean_file(name))
+        meaning = found.meaning or manifest.get(names.lean_file(name))
         is_refused = not found.meaning or bool(found.faults)
         cited = sorted({other for other, _ in tex.cites} - {name})
         own = relied_on.get(name, {})
@@ -50,6 +51,7 @@ def take_survey(findings: Findings) -> Survey:
             correspondence=_fingerprint(tex.statement, meaning, statements(found.closure)),
             soundness=_fingerprint(tex.statement, tex.proof, statements(cited)),
             deviations=tuple(own),
+            text=_fingerprint([manifest.get(file(name)) for file in _SIDES]),
         )
 
     targets, seen = {}, findings.statement_digests()

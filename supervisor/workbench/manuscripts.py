@@ -52,7 +52,7 @@ class Manuscript:
     @cached_property
     def offers(self) -> tuple[Offer, ...]:
         results = self.paper.results
-        printed = [f"{r.kind.capitalize()} {r.number}".strip() for r in results]
+        printed = [result.name for result in results]
         times = Counter([*printed, *(r.label for r in results)])
         offers = []
         for place, (result, name) in enumerate(zip(results, printed, strict=True), 1):
@@ -63,7 +63,7 @@ class Manuscript:
 
     def choose(self, targets: Sequence[str]) -> tuple["Manuscript", list[str]]:
         """The targets' labels, and the manuscript with a label for any that had no name."""
-        chosen = list(dict.fromkeys(map(self._offer, targets)))
+        chosen = list(dict.fromkeys(map(self.offer, targets)))
         if not chosen:
             raise Refusal(f"Choose at least one target. {self._listing()}")
         manuscript = self
@@ -72,7 +72,7 @@ class Manuscript:
                 manuscript = manuscript._labelled(offer, self.offers.index(offer))
         return manuscript, [" ".join(offer.key.split()) for offer in chosen]
 
-    def _offer(self, target: str) -> Offer:
+    def offer(self, target: str) -> Offer:
         typed = " ".join(target.replace("~", " ").split())
         found = [o for o in self.offers if target.strip() == o.key] or [
             o for o in self.offers if typed.casefold() == o.name.casefold()

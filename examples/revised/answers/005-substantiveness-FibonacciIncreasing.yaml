@@ -1,0 +1,5 @@
+role: substantiveness
+subject: FibonacciIncreasing
+answer:
+  reason: It is the growth that the paper's proof of the converse uses.
+  verdict: pass

@@ -1,0 +1,101 @@
+"""What `trellis revise` shows before it asks."""
+
+import textwrap
+from dataclasses import asdict
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from review.difference import Runs, marked
+from supervisor.loop.terminal import printable
+from supervisor.revision import wording
+from supervisor.revision.succession import Proposal
+from tablet.commands.paper import result_as_json
+from tablet.paper.changes import Cause
+
+_STYLES = {"changed": "yellow", "added": "green", "removed": "red"}
+
+
+def show(proposal: Proposal, console: Console) -> None:
+    def say(text: str, indent: int = 0, style: str = "") -> None:
+        lines = textwrap.fill(printable(text), console.width - indent, break_on_hyphens=False)
+        console.print(Text(textwrap.indent(lines, " " * indent), style))
+
+    rows = wording.rows(proposal.plan)
+    shown = {row.change.as_cause for row in rows if row.change and row.status != "same"}
+    for row in (row for row in rows if row.is_news):
+        label = row.change and row.change.result.label
+        say(
+            f"{row.status:8}{row.name}" + f"  [{label}]" * bool(label),
+            0,
+            f"bold {_STYLES.get(row.status, '')}",
+        )
+        if row.change and row.status != "same":
+            console.print(_beside(row.change.as_cause, console))
+        for cause in row.causes:
+            say(f"It rests on a change to {wording.named(cause)}.", 4)
+            if cause not in shown:
+                shown.add(cause)
+                console.print(_beside(cause, console))
+        if words := wording.consequence(proposal.plan, row):
+            say(
+                words
+                + f" `--target {row.key}` makes it a target."
+                * (row.status == "added" and not row.fate),
+                4,
+            )
+        console.print()
+    if quiet := sum(not row.is_news for row in rows):
+        say(f"{quiet} other result{'s are' if quiet > 1 else ' is'} as before.")
+    for warning in wording.warnings(proposal.plan):
+        say(warning, style="yellow")
+    if run := proposal.under_way:
+        say(f"Run {run.id} is under way. It will end, and all that it has admitted is kept.")
+    say(wording.summary(proposal.plan, proposal.needs_agents))
+
+
+def _beside(cause: Cause, console: Console) -> Padding:
+    def side(runs: Runs, style: str, marks: str) -> Text:
+        # Without colours, the marks are those of `git diff --word-diff`.
+        form = "{}" if console.color_system or not (cause.before and cause.after) else marks
+        return Text.assemble(
+            *(
+                (form.replace("{}", printable(text)), style) if differs else printable(text)
+                for differs, text in runs
+            )
+        )
+
+    difference = marked("", cause.before, cause.after)
+    table = Table(box=box.SIMPLE_HEAD, expand=True, show_edge=False, pad_edge=False)
+    for heading in ("Old", "New"):
+        table.add_column(heading, ratio=1, overflow="fold")
+    table.add_row(
+        side(difference.before, "bold red", "[-{}-]"),
+        side(difference.after, "bold green", "{+{}+}"),
+    )
+    return Padding(table, (0, 0, 1, 4))
+
+
+def document(proposal: Proposal) -> dict[str, Any]:
+    plan = proposal.plan
+    return {
+        "results": [result_as_json(c.result, c.change, c.old, c.through) for c in plan.changes],
+        "targets": [
+            {
+                "label": fate.label,
+                "old_label": fate.old_label or None,
+                "action": fate.action,
+                "asked": fate.action in ("restated", "added") or bool(fate.asked),
+                "reopens": fate.reopened,
+                "through": list(map(asdict, fate.causes)),
+            }
+            for fate in plan.fates
+        ],
+        "problems": list(map(asdict, plan.new.problems)),
+        "borrowed": plan.borrowed,
+        "needs_agents": proposal.needs_agents,
+    }

@@ -1,0 +1,126 @@
+"""`trellis revise`: show what a new manuscript changes, and bring a tablet up to it."""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rich.console import Console
+
+from supervisor.commands.run import _amount
+from supervisor.loop.casting import MOST_JUDGES, require_workers
+from trellis_web.errors import Refusal
+from trellis_web.startup import start_django
+
+if TYPE_CHECKING:
+    from supervisor.models import Run
+    from supervisor.revision.succession import Options, Proposal
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paper", nargs="?", type=Path, metavar="NEW", help="a .tex file, a folder or an archive")
+    add("--tablet", type=Path, required=True, metavar="FOLDER", help="the tablet to revise")
+    add("--example", action="store_true", help="revise the finished example, by scripted answers")
+    labels: dict[str, Any] = {"action": "extend", "nargs": "+", "default": [], "metavar": "LABEL"}
+    add("--target", **labels, help="results of NEW to make targets too")
+    add("--restate", **labels, help="targets to reopen although no change is found in them")
+    asking = parser.add_mutually_exclusive_group().add_argument
+    asking("--yes", action="store_true", help="go on without asking")
+    asking("--dry-run", action="store_true", help="only show the changes, and what they reopen")
+    add("--wait", action="store_true", help="stay while the run waits for a person")
+    add("--json", action="store_true", help="print one JSON document at the end")
+
+    add = parser.add_argument_group("agents", "The default is as in the last run.").add_argument
+    add("--agents", type=Path, metavar="FILE", help="the settings")
+    add("--workers", type=int, metavar="N", help="how many may prove at once")
+    counts = range(1, MOST_JUDGES + 1)
+    add("--judges", type=int, choices=counts, metavar="N", help="how many may judge at once")
+
+    add = parser.add_argument_group(
+        "budget", "Totals for the revision. 0 is no limit."
+    ).add_argument
+    for name, kind in (("calls", int), ("tokens", int), ("dollars", float), ("hours", float)):
+        add(f"--{name}", type=_amount(kind), metavar="N")
+
+
+def run(args: argparse.Namespace) -> int:
+    own = (args.paper, args.target, args.restate, args.agents, args.workers, args.judges)
+    if args.example and any(own):
+        raise Refusal("--example has its own paper, targets and answers. Give only --tablet.")
+    if not (args.example or args.paper):
+        raise Refusal("Name the new manuscript: trellis revise NEW --tablet FOLDER")
+    if args.workers is not None:
+        require_workers(args.workers)
+    start_django()
+    from supervisor.commands import _previewing, _reporting
+    from supervisor.loop import terminal
+
+    console = Console(stderr=args.json, markup=False, highlight=False, emoji=False)
+    proposal, options = _proposed(args)
+    document = _previewing.document(proposal)
+    if proposal.is_begun:
+        console.print("The tablet has this manuscript already.")
+    else:
+        _previewing.show(proposal, console)
+    if args.dry_run:
+        if args.json:
+            print(json.dumps(document, indent=2))
+        return 0
+    console.soft_wrap = True
+    chosen = _started(args, proposal, options, console)
+    console.print(terminal.printable(_reporting.heading(chosen)))
+    if chosen.is_scripted:
+        console.print("The answers are scripted. No model is called; the checks are real.")
+    try:
+        terminal.follow(chosen, console, args.wait)
+    except KeyboardInterrupt:
+        print(_reporting.left(chosen), file=sys.stderr)
+        raise
+    console.print(terminal.printable(_reporting.words(chosen)))
+    if args.json:
+        print(json.dumps(document | _reporting.document(chosen), indent=2))
+    return _reporting.exit_status(chosen)
+
+
+def _proposed(args: argparse.Namespace) -> "tuple[Proposal, Options]":
+    from supervisor.revision import succession
+    from supervisor.revision.planning import Wishes
+    from supervisor.workbench.manuscripts import read_manuscript
+
+    if args.example:
+        return succession.propose_example(args.tablet)
+    wishes = Wishes(args.target, args.restate)
+    proposal = succession.propose(args.tablet, read_manuscript(args.paper), wishes)
+    return proposal, succession.Options(None, args.agents, args.workers, args.judges)
+
+
+def _started(
+    args: argparse.Namespace, proposal: "Proposal", options: "Options", console: Console
+) -> "Run":
+    """The same command again goes on with the run that it started."""
+    from dataclasses import replace
+
+    from supervisor.commands import _choosing
+    from supervisor.loop import casting
+    from supervisor.revision import succession
+    from trellis_web.accounts.models import local_owner
+
+    if proposal.is_begun and proposal.last:
+        resuming = {"paper": None, "target": [], "example": False, "answer": None, "record": None}
+        given = argparse.Namespace(**vars(args) | resuming)
+        return _choosing._resume(proposal.last, given, local_owner())
+    usual = options.budget or casting.budget_of(proposal.settings(options)[1])
+    if not args.yes:
+        _ask(console)
+    options = replace(options, budget=_choosing._budget(args, usual))
+    return succession.start(local_owner(), proposal, options, on_loopback=True)
+
+
+def _ask(console: Console) -> None:
+    if not sys.stdin.isatty():
+        raise Refusal("Nothing was changed. To go on, add --yes.")
+    console.print("Revise the tablet? [y/N] ", end="")
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise Refusal("Nothing was changed.")

@@ -1,0 +1,84 @@
+"""What the kernel is told of a plan, and of the verdicts of the run before."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from supervisor.kernel import State, gates, views
+from supervisor.kernel.answers import clip
+from supervisor.kernel.heritage import Difference, Heritage
+from supervisor.kernel.survey import Gate
+from supervisor.kernel.terms import Status, Verdict
+from supervisor.revision.planning import Fate, Plan
+
+# Every call of the run carries these.
+_DIFFERENCES, _CHARACTERS = 60, 4000
+_OF_THE_PAPER = (Gate.SUBSTANTIVENESS, Gate.DEVIATION)
+
+
+def of(plan: Plan, last: State | None, is_over: bool) -> Heritage:
+    unsettled = _unsettled(plan, last, is_over)
+    graph, nodes = plan.edition.graph, plan.edition.outline.nodes
+    faulted = {v.subject for v in unsettled if v.gate in gates.NODE_GATES and v.subject in nodes}
+    misstated = {v.subject for v in unsettled if v.gate is not Gate.SOUNDNESS}
+    told: dict[Difference, list[str]] = defaultdict(list)
+    for fate in plan.having("restated"):
+        for one in differences(fate):
+            before, after = (clip(text, _CHARACTERS) for text in (one.before, one.after))
+            told[replace(one, before=before, after=after)].append(fate.label)
+    return Heritage(
+        restated=tuple(fate.label for fate in plan.having("restated", "added")),
+        kept=tuple(
+            fate.label
+            for fate in plan.having("kept")
+            if misstated.isdisjoint([fate.label, *fate.nodes, *graph.meaning(fate.nodes)])
+        ),
+        frozen=tuple(sorted(plan.frozen - graph.above(faulted) - _unfaithful(plan, misstated))),
+        unsettled=unsettled,
+        differences=tuple(replace(d, targets=tuple(told[d])) for d in list(told)[:_DIFFERENCES]),
+    )
+
+
+def differences(fate: Fate) -> list[Difference]:
+    is_own = fate.change and fate.change.change != "same" and fate.action != "added"
+    own = [fate.change.as_cause] if fate.change and is_own else []
+    return [Difference(title=c.name, before=c.before, after=c.after) for c in (*own, *fate.causes)]
+
+
+def _unfaithful(plan: Plan, subjects: set[str]) -> set[str]:
+    """The nodes that mending a target's faithfulness may have to touch."""
+    graph = plan.edition.graph
+    covering = [
+        node for fate in plan.having("kept") if fate.label in subjects for node in fate.nodes
+    ]
+    return graph.above([*covering, *graph.meaning(covering)])
+
+
+def _unsettled(plan: Plan, last: State | None, is_over: bool) -> tuple[Verdict, ...]:
+    """A failure stands only while nothing that it was about can have changed."""
+    labels = {fate.old_label: fate.label for fate in plan.having("kept")}
+    nodes = plan.edition.outline.nodes
+    found = list(views.blockers(last)) if last else []
+    if last and last.heritage and not last.survey.targets:
+        found += last.heritage.unsettled
+        found += (Verdict(Gate.FAITHFULNESS, one, Status.UNKNOWN) for one in last.heritage.restated)
+    # No judge of ours has seen these.
+    unseen = (name for name in plan.open_nodes if not (last and name in last.survey.nodes))
+    found += (Verdict(gate, name, Status.UNKNOWN) for name in unseen for gate in gates.NODE_GATES)
+    found += (
+        Verdict(Gate.FAITHFULNESS, f.old_label, Status.UNKNOWN)
+        for f in plan.having("kept")
+        if not f.nodes
+    )
+    kept = []
+    for verdict in found:
+        if verdict.gate is Gate.FAITHFULNESS:
+            verdict = replace(verdict, subject=labels.get(verdict.subject, ""))
+        is_gone = verdict.gate in gates.NODE_GATES and verdict.subject not in nodes
+        if verdict.subject and verdict.gate is not Gate.CHECK and not is_gone:
+            stands = verdict.status is Status.FAIL and not (
+                is_over or verdict.gate in _OF_THE_PAPER
+            )
+            failed = [one for one in verdict.opinions if stands and one.status is Status.FAIL]
+            status = Status.FAIL if failed else Status.UNKNOWN
+            kept.append(Verdict(verdict.gate, verdict.subject, status, tuple(failed[-1:])))
+    return tuple(kept)

@@ -1,0 +1,249 @@
+"""What a new manuscript would do to each of a tablet's targets. Nothing is written here."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from review import parts
+from review.items import checklist
+from supervisor.revision import placing
+from supervisor.workbench._layout import TOML, own_file
+from supervisor.workbench.manuscripts import Manuscript
+from tablet import names
+from tablet.edition import Edition
+from tablet.latex.html import plain_text
+from tablet.latex.node import read_node_tex
+from tablet.nodes import OPEN
+from tablet.outline import read_outline
+from tablet.paper import versions
+from tablet.paper.changes import Cause, Change, compare_papers
+from tablet.paper.manuscript import Paper, Result
+from tablet.targets import Target
+from trellis_web.errors import Refusal
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """What a person asks for beyond the manuscript, by the new one's labels or printed names."""
+
+    targets: Sequence[str] = ()
+    restate: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Reviewed:
+    """What people have made of the tablet, by its present labels."""
+
+    ratified: Mapping[str, str] = field(default_factory=dict)
+    """The `text_pin` of each target that is ratified as the kernel saw it."""
+    passages: Sequence[tuple[str, str]] = ()
+
+
+@dataclass(frozen=True)
+class Fate:
+    action: Literal["kept", "restated", "added", "removed"]
+    label: str
+    old_label: str
+    """Empty for an added target."""
+    nodes: tuple[str, ...]
+    change: Change | None
+    """None where neither paper has a result of that label."""
+    causes: tuple[Cause, ...] = ()
+    """What has changed, apart from its own statement."""
+    asked: str = ""
+    """For a kept target, why a person will be asked to ratify it."""
+    reopened: tuple[str, ...] = ()
+    """The nodes to restate. For a kept target, those of them that its proof uses."""
+    lapses: bool = False
+    """Whether earlier approvals stop counting, whatever their pins."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    old: Paper
+    new: Paper
+    changes: tuple[Change, ...]
+    fates: tuple[Fate, ...]
+    keys: tuple[str, ...]
+    """What names each of the new results, as a target."""
+    borrowed: tuple[str, ...]
+    edits: Mapping[str, str | None]
+    """The files to write, and to remove."""
+    is_same: bool
+    """The tablet has this very manuscript already."""
+    edition: Edition
+    """The tablet once the edits are made."""
+    frozen: frozenset[str]
+
+    def having(self, *actions: str) -> list[Fate]:
+        return [fate for fate in self.fates if fate.action in actions]
+
+    @property
+    def open_nodes(self) -> list[str]:
+        return [name for name, node in self.edition.outline.nodes.items() if node.status == OPEN]
+
+    @property
+    def seal(self) -> str:
+        """It changes with what a person would have to agree to."""
+        fates = [(f.action, f.label, f.old_label, [c.after for c in f.causes]) for f in self.fates]
+        return parts.digest(
+            [fates, [[r.statement for r in p.results] for p in (self.old, self.new)]]
+        )
+
+
+def plan(
+    files: Mapping[str, str], manuscript: Manuscript, wishes: Wishes, reviewed: Reviewed
+) -> Plan:
+    then = Edition(read_outline(files), files)
+    if (old := then.paper) is None:
+        raise Refusal("The tablet has no manuscript in paper/ to compare the new one with.")
+    placed = placing.as_new(manuscript, old, files)
+    new = placed.manuscript
+    changes = compare_papers(old, new.paper)
+    fates = _fates(then, new, changes, wishes, reviewed)
+    remaining = [fate for fate in fates if fate.action != "removed"]
+    if not remaining:
+        raise Refusal(
+            "The new manuscript has none of the tablet's targets. Is it the same paper? To go on, "
+            "make one of its results a target."
+        )
+    keys = tuple(offer.key for offer in new.offers)
+    if named := [fate.label for fate in remaining if fate.label in keys]:
+        new = new.choose(named)[0]
+
+    is_same = [files[path] for path in old.files] == list(new.files.values())
+    edits: dict[str, str | None] = {}
+    if not is_same:
+        folders = tuple(f"{versions.own_folder(main)}/" for main in (versions.OLD, versions.NEW))
+        edits = dict.fromkeys(path for path in files if path.startswith(folders))
+        edits |= placing.as_old(old, files).files | new.files
+        if (header := placing.header_for(then, new.paper)) != files.get(names.HEADER, ""):
+            edits[names.HEADER] = header
+    title = plain_text(new.paper.title, new.paper.macros).strip() or then.outline.title
+    coverage = {fate.label: fate.nodes for fate in remaining}
+    edits[TOML] = own_file(title, old.main if is_same else new.main, coverage)
+    edits |= dict.fromkeys(_abandoned(then, fates))
+
+    after = {path: text for path, text in {**files, **edits}.items() if text is not None}
+    known = {name: f for name, f in then.outline.facts.items() if names.lean_file(name) in after}
+    now = Edition(read_outline(after, known=known), after)
+    fates, frozen = _with_nodes(then, fates)
+    fates = [replace(f, asked=f.asked or _why_asked(then, now, f, reviewed)) for f in fates]
+    shown = old, placed.manuscript.paper, changes, tuple(fates), keys, placed.borrowed
+    return Plan(*shown, edits, is_same, now, frozen)
+
+
+def _fates(
+    then: Edition, new: Manuscript, changes: Sequence[Change], wishes: Wishes, reviewed: Reviewed
+) -> list[Fate]:
+    """`changes` starts with the new results, in the order of the manuscript's offers."""
+    now = Edition(then.outline, {})
+    now.paper = new.paper
+    of_old = {id(change.old): change for change in changes if change.old}
+    of_new = {id(change.result): change for change in changes}
+    keys = {id(offer.result): " ".join(offer.key.split()) for offer in new.offers}
+    wanted, forced = (
+        [new.offer(target).result for target in named] for named in (wishes.targets, wishes.restate)
+    )
+    defined = {c.old.label: c for c in changes if c.old and c.old.label}
+
+    def fate(target: Target) -> Fate:
+        label, there = target.label, now.result_for(target)
+        change = of_old.get(id(then.result_for(target)))
+        if change is None and there is None:
+            is_touched = any(other.change != "same" or other.through for other in changes)
+            why = "Its statement is not found in the paper, so it may be among the changes."
+            return Fate(
+                "kept", label, label, target.nodes, None, (), why * is_touched, (), is_touched
+            )
+        change = change or replace(of_new[id(there)], change="added", old=None)
+        if change.change == "removed":
+            return Fate("removed", label, label, target.nodes, change)
+        meant, located = _meant(then, target.nodes), dict[str, list[Cause]]()
+        for node in meant:
+            if (other := defined.get(then.outline.facts[node].label)) and other is not change:
+                located[node] = [*[other.as_cause] * (other.change != "same"), *other.through]
+        of_nodes = [cause for own in located.values() for cause in own]
+        causes = [*change.through, *of_nodes]
+        for pinned in (source for owner, source in reviewed.passages if owner == label):
+            before, after = (parts.of_passage(edition, pinned) for edition in (then, now))
+            if before.digest != after.digest and all(c.after != after.text for c in causes):
+                causes.append(Cause("A pinned sentence", before.text, after.text))
+        is_restated = change.change != "same" or bool(causes) or change.result in forced
+        # A change that no node is known to state may bear on any of the target's definitions.
+        is_vague = change.result in forced or not {*causes} <= {*of_nodes}
+        reopened = (n for n in meant if is_vague or n in target.nodes or located.get(n))
+        return Fate(
+            "restated" if is_restated else "kept",
+            label if there is change.result else keys[id(change.result)],
+            label,
+            target.nodes,
+            change,
+            tuple(dict.fromkeys(causes)),
+            reopened=tuple(reopened) if is_restated else (),
+            lapses=is_restated,
+        )
+
+    fates = [fate(target) for target in then.outline.targets]
+    taken: list[Result] = [f.change.result for f in fates if f.change and f.action != "removed"]
+    for result in forced:
+        if result not in taken:
+            raise Refusal(f"{result.name} is no target, so it cannot be restated.")
+    for result in {id(result): result for result in wanted if result not in taken}.values():
+        fates.append(Fate("added", keys[id(result)], "", (), of_new[id(result)], lapses=True))
+    labels = [fate.label for fate in fates if fate.action != "removed"]
+    if twice := [label for label in labels if labels.count(label) > 1]:
+        raise Refusal(f"Two targets would both be {twice[0]}. Keep one of them in trellis.toml.")
+    return fates
+
+
+def _meant(edition: Edition, covering: Iterable[str]) -> list[str]:
+    """These nodes and their definitions, as the Lean has them and as the LaTeX cites them."""
+    found = [*covering]
+    found += edition.graph.closure(found)
+    for name in found:
+        if tex := edition.tex(name):
+            cited = (other for other, _ in read_node_tex(tex.statement, name).cites)
+            found += sorted((edition.outline.nodes.keys() & cited) - {*found})
+    return found
+
+
+def _with_nodes(then: Edition, fates: list[Fate]) -> tuple[list[Fate], frozenset[str]]:
+    """No node that a kept target means is reopened. Also gives those that must stay as they are."""
+    kept = [node for fate in fates if fate.action == "kept" for node in fate.nodes]
+    meant_by_kept, nodes = set(_meant(then, kept)), then.outline.nodes
+    seeds = {name for fate in fates for name in fate.reopened if name in nodes} - meant_by_kept
+
+    def reopened(fate: Fate) -> tuple[str, ...]:
+        if fate.action == "kept":
+            return tuple(sorted(seeds & then.graph.below(fate.nodes)))
+        return tuple(name for name in fate.reopened if name in seeds)
+
+    unfinished = (name for name, node in nodes.items() if node.status == OPEN)
+    frozen = (then.graph.below(kept) & nodes.keys()) - then.graph.above([*seeds, *unfinished])
+    return [replace(fate, reopened=reopened(fate)) for fate in fates], frozenset(frozen)
+
+
+def _abandoned(then: Edition, fates: Sequence[Fate]) -> list[str]:
+    """The files of the unproved nodes that only removed targets need, lest the run prove them."""
+    graph, nodes = then.graph, then.outline.nodes
+    orphans = graph.below(node for fate in fates if fate.action == "removed" for node in fate.nodes)
+    wanted = [node for fate in fates if fate.action != "removed" for node in fate.nodes]
+    needed = graph.below([*wanted, *(then.outline.modules.keys() - orphans)])
+    unproved = graph.above(name for name, node in nodes.items() if node.status == OPEN)
+    gone = (unproved & nodes.keys()) - needed
+    return [file(name) for name in sorted(gone) for file in (names.lean_file, names.tex_file)]
+
+
+def _why_asked(then: Edition, now: Edition, fate: Fate, reviewed: Reviewed) -> str:
+    if fate.action != "kept":
+        return ""
+    before = checklist(then, Target(fate.old_label, fate.nodes)).whole
+    if reviewed.ratified.get(fate.old_label) != before.text_pin:
+        return "It is not yet ratified as the kernel sees it."
+    after = checklist(now, Target(fate.label, fate.nodes)).whole
+    if before.parts[0].digest != after.parts[0].digest:
+        return "Its title, its kind or a label that it cites has changed, and those were ratified."
+    if [part.digest for part in before.parts] != [part.digest for part in after.parts]:
+        return "A macro that its nodes use has changed."
+    return ""

@@ -1,0 +1,241 @@
+"""Starting the run that revises a tablet, in place of any that is under way there."""
+
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from filelock import FileLock
+
+from review import amendments, decisions
+from review.items import CERTIFIED
+from review.standing import RATIFIED
+from supervisor.agents.readiness import require_ready
+from supervisor.agents.settings import Settings, load_settings
+from supervisor.kernel import State, events
+from supervisor.kernel.config import Budget
+from supervisor.kernel.heritage import Heritage
+from supervisor.loop import casting, errands, journal, ratification, starting
+from supervisor.models import REVISED, Run, Status
+from supervisor.revision import heritage, planning, wording
+from supervisor.revision.planning import Plan, Reviewed, Wishes
+from supervisor.workbench import Workbench, revising
+from supervisor.workbench.manuscripts import Manuscript, read_manuscript
+from tablet import adding, log, store
+from tablet.importing import read_changes
+from tablet.latex.html import plain_text
+from tablet.models import Origin, Tablet
+from tablet.reading import Reading
+from tablet.sources.directory import read_folder, tablet_folder
+from trellis_web import database
+from trellis_web.accounts.models import User
+from trellis_web.errors import Refusal
+from trellis_web.home import SHIPPED, home
+from trellis_web.storage.commons import commons
+
+
+@dataclass(frozen=True)
+class Options:
+    """What is None is as in the tablet's last run, but the budget, which is then the settings'."""
+
+    budget: Budget | None = None
+    agents: Path | None = None
+    workers: int | None = None
+    judges: int | None = None
+
+
+@dataclass(frozen=True)
+class Proposal:
+    folder: Path
+    tablet: Tablet | None
+    manuscript: Manuscript
+    wishes: Wishes
+    last: Run | None
+    plan: Plan
+    heritage: Heritage
+
+    @property
+    def under_way(self) -> Run | None:
+        return self.last if self.last and not self.last.is_over else None
+
+    @property
+    def needs_agents(self) -> bool:
+        is_unfinished = self.plan.open_nodes or self.heritage.unsettled
+        return bool(self.heritage.restated or is_unfinished)
+
+    @property
+    def is_begun(self) -> bool:
+        """Whether the last run has this manuscript and these targets, and has not been given up."""
+        is_alike = self.plan.is_same and not self.plan.having("restated", "added", "removed")
+        return is_alike and self.last is not None and self.last.status != Status.ABORTED
+
+    def settings(self, options: Options) -> tuple[str, Settings]:
+        """With the place of their file, if it is not the usual one. Refuses unready agents."""
+        last = self.last
+        place = starting.placed(options.agents)
+        place = place or (last.agents if last and not last.is_scripted else "")
+        settings = load_settings(Path(place) if place else None, missing_ok=not self.needs_agents)
+        if self.needs_agents:
+            require_ready(settings)
+        return place, settings
+
+
+def propose(place: Path | Tablet, manuscript: Manuscript, wishes: Wishes) -> Proposal:
+    """What a revision would do. It changes nothing."""
+    if isinstance(place, Tablet) and place.origin != Origin.FOLDER:
+        raise Refusal(
+            "A revision commits into the tablet's own folder, and this one has none. Copy or clone "
+            "it into a folder on the server, and add that."
+        )
+    folder = Path(place.place if isinstance(place, Tablet) else starting.placed(place))
+    if folder.is_relative_to(SHIPPED / "examples"):
+        raise Refusal(f"{folder} is part of Trellis. Revise a copy of it.")
+    starting.require_own_targets(folder)
+    last = starting.runs_in(folder).first()
+    state = journal.state_of(last) if last else None
+    files: Mapping[str, str]
+    if last and state and not last.is_over:
+        # What it has admitted since its last commit is only in its store.
+        with closing(Workbench(last.store)) as bench:
+            files = dict(bench.files(state.version))
+    else:
+        files = read_folder(tablet_folder(folder)).files
+    tablet = place if isinstance(place, Tablet) else last.tablet if last else _shown(folder).first()
+    plan = planning.plan(files, manuscript, wishes, _reviewed(tablet))
+    inherited = heritage.of(plan, state, is_over=last is None or last.is_over)
+    return Proposal(folder, tablet, manuscript, wishes, last, plan, inherited)
+
+
+def propose_example(place: Path | Tablet) -> tuple[Proposal, Options]:
+    """The example's second version, with the options under which its scripted answers serve."""
+    folder = Path(place.place if isinstance(place, Tablet) else starting.placed(place))
+    last = starting.runs_in(folder).first()
+    if not (last and (last.is_scripted or (last.is_example and last.status == Status.COMPLETE))):
+        raise Refusal(
+            f"The example's revision follows its finished run, and {folder} has none. "
+            "`trellis run --example` makes one."
+        )
+    proposal = propose(place, read_manuscript(REVISED / "paper"), Wishes())
+    return proposal, Options(Budget(), REVISED / "agents.toml", workers=1, judges=1)
+
+
+def _shown(folder: Path) -> QuerySet[Tablet]:
+    """Each account that adds a folder gets a tablet of its own, with its own decisions."""
+    return Tablet.objects.filter(origin=Origin.FOLDER, place=str(folder)).order_by("id")
+
+
+def _reviewed(tablet: Tablet | None) -> Reviewed:
+    if tablet is None or (edition := store.current_edition(tablet)) is None:
+        return Reviewed()
+    lists = (
+        s.checklist
+        for s in decisions.certified_standings(Reading(tablet, edition))
+        if s.state == RATIFIED
+    )
+    return Reviewed(
+        {one.target.label: one.whole.text_pin for one in lists if one.basis == CERTIFIED},
+        [(row.target, row.source) for row in amendments.pinned_passages(tablet)],
+    )
+
+
+def start(owner: User, agreed: Proposal, options: Options, on_loopback: bool = False) -> Run:
+    """Refuses if the tablet has changed so that the revision would do other than was agreed."""
+    place = agreed.tablet or agreed.folder
+    with FileLock(home() / "starting.lock"):
+        proposal = propose(place, agreed.manuscript, agreed.wishes)
+        if proposal.plan.seal != agreed.plan.seal:
+            raise Refusal("The tablet has changed since you were shown this. Look at it again.")
+        agents, settings = proposal.settings(options)
+        last, state = proposal.last, State()
+        if last and not (last.is_example or last.is_scripted):
+            state = journal.state_of(last)
+        workers = options.workers or state.config.workers
+        judges = options.judges or max(
+            state.config.judges_at_once, min(workers, casting.MOST_JUDGES)
+        )
+        config = casting.config_of(settings, options.budget, judges, False, workers)
+        if under_way := proposal.under_way:
+            _end(under_way, owner)
+            proposal = _handed_over(proposal, under_way)
+        paper = proposal.plan.new
+        title = plain_text(paper.title, paper.macros).strip()
+        run = Run(owner=owner, agents=agents, title=title or proposal.folder.name)
+        with starting.new_store(run):
+            files = proposal.plan.edition.files
+            version = revising.begin(run.store, proposal.folder, files, proposal.plan.edits)
+            with transaction.atomic():
+                _succeed(run, proposal, on_loopback)
+                journal.tell(run, events.Started(config, version, proposal.heritage), owner)
+                for note in state.notes:
+                    if note.kind in ("guidance", "answer"):
+                        text = "\n\n".join(filter(None, (note.about, note.text)))
+                        journal.tell(run, events.Guided(text, note.by))
+                # Last, since it is the one step that a failure would not undo.
+                summary = wording.summary(proposal.plan, proposal.needs_agents)
+                revising.commit(run.store, version, f"The paper was revised. {summary}")
+                for tablet in _shown(proposal.folder):
+                    _read_now(tablet)
+                    errands.show_folder(tablet, starting.has_nodes(proposal.folder))
+    return run
+
+
+def _end(run: Run, owner: User) -> None:
+    """Commit all that it has admitted. It goes on if its folder cannot be written."""
+
+    def commit(key: str) -> None:
+        state = journal.state_of(run)
+        revising.catch_up(run.store, state.version, key, state.cycle, state.phase.value)
+
+    commit(f"revised after event {run.last_event}")
+    journal.tell(run, events.Aborted(str(owner)), owner)
+    commit("revised")
+    revising.let_go(run.store)
+
+
+def _handed_over(proposal: Proposal, ended: Run) -> Proposal:
+    """The run may have admitted more before it ended."""
+    state = journal.state_of(ended)
+    with closing(Workbench(ended.store)) as bench:
+        files = dict(bench.files(state.version))
+    plan = planning.plan(files, proposal.manuscript, proposal.wishes, _reviewed(proposal.tablet))
+    return replace(proposal, plan=plan, heritage=heritage.of(plan, state, is_over=False))
+
+
+def _succeed(run: Run, proposal: Proposal, on_loopback: bool) -> None:
+    plan, place, owner = proposal.plan, str(proposal.folder), run.owner
+    database.lock("tablets")
+    run.tablet = proposal.tablet or adding.register(Origin.FOLDER, place, owner, on_loopback)
+    run.reviewed = ratification.latest_decision(run)
+    run.save()
+    targets = plan.having("kept", "restated")
+    renamed = {fate.old_label: fate.label for fate in targets if fate.label != fate.old_label}
+    reopened = {
+        fate.label: [(d.title, d.before, d.after) for d in heritage.differences(fate)]
+        for fate in plan.fates
+        if fate.lapses
+    }
+    sentence = f"Revised the paper. {wording.summary(plan, proposal.needs_agents)}"
+    sentence += "".join(f" Decisions on {old} now stand for {new}." for old, new in renamed.items())
+    for tablet in _shown(proposal.folder):
+        _read_now(tablet)
+        amendments.record(tablet, owner, renamed, reopened)
+        log.record(tablet, owner, sentence, run.get_absolute_url())
+
+
+def _read_now(tablet: Tablet) -> None:
+    """Not in a job, so that no decision can fall between the revision and what the site shows."""
+    if not starting.has_nodes(folder := Path(tablet.place)):
+        return
+
+    def keep(message: dict[str, Any]) -> None:
+        store.store_blobs(tablet, blobs := message.get("blobs", {}))
+        if blobs and (site := commons()):
+            site.sources.put({key: text.encode() for key, text in blobs.items()})
+
+    old = store.current_edition(tablet)
+    before = (old.snapshot.manifest, old.outline) if old else ({}, None)
+    store.store_snapshot(tablet, read_changes(partial(read_folder, folder), *before, keep))

@@ -1,0 +1,155 @@
+"""Uploading a new version of a tablet's paper, seeing what it changes, and agreeing to it."""
+
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.safestring import mark_safe
+
+from review.difference import marked
+from supervisor.agents.settings import Settings
+from supervisor.loop import casting
+from supervisor.models import Run
+from supervisor.revision import succession, wording
+from supervisor.revision.planning import Plan, Wishes
+from supervisor.revision.succession import Options, Proposal
+from supervisor.views import forms, rights, uploads
+from tablet.latex import html
+from tablet.latex.table import NO_MACROS
+from tablet.models import Tablet
+from tablet.paper.changes import Cause
+from tablet.paper.manuscript import Paper
+from tablet.views.opening import require_manager, tablet_view
+from trellis_web.accounts.models import SignedInRequest
+from trellis_web.errors import Refusal
+
+
+@tablet_view
+def upload(request: SignedInRequest, tablet: Tablet) -> HttpResponse:
+    require_manager(request, tablet)
+    rights.require_spender(request)
+    form = forms.UploadForm(*((request.POST, request.FILES) if request.method == "POST" else ()))
+    if form.is_valid():
+        try:
+            id = uploads.keep(form.cleaned_data["manuscript"])
+            return redirect("supervisor:revision", tablet.slug, id)
+        except Refusal as refusal:
+            form.add_error("manuscript", str(refusal))
+    return render(request, "supervisor/revision/upload.html", {"form": form, "tablet": tablet})
+
+
+@tablet_view
+def preview(request: SignedInRequest, tablet: Tablet, id: UUID) -> HttpResponse:
+    require_manager(request, tablet)
+    rights.require_spender(request)
+    try:
+        if (manuscript := uploads.kept(id)) is None:
+            raise Refusal("That upload has been used, or is over a week old.")
+        proposal = succession.propose(tablet, manuscript, Wishes())
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+        return redirect("supervisor:revise", tablet.slug)
+    answer = _agreed(request, tablet, proposal, Options(), may_wish=True)
+    if isinstance(answer, Run):
+        uploads.drop(id)
+        return redirect(answer)
+    return answer
+
+
+@tablet_view
+def example(request: SignedInRequest, tablet: Tablet) -> HttpResponse:
+    require_manager(request, tablet)
+    rights.require_replayer(request)
+    try:
+        proposal, options = succession.propose_example(tablet)
+    except Refusal as refusal:
+        raise Http404("This is not the tablet of the example's finished run.") from refusal
+    answer = _agreed(request, tablet, proposal, options, may_wish=False)
+    return redirect(answer) if isinstance(answer, Run) else answer
+
+
+def _agreed(
+    request: SignedInRequest, tablet: Tablet, proposal: Proposal, options: Options, may_wish: bool
+) -> Run | HttpResponse:
+    """The run, once the person has agreed to just what is shown. Until then, the page."""
+    context: dict[str, Any] = {"is_example": not may_wish}
+    settings = Settings()
+    try:
+        settings = proposal.settings(options)[1]
+    except Refusal as refusal:
+        context["unready"] = str(refusal)
+    initial = forms.initial_budget(options.budget or casting.budget_of(settings))
+    form = forms.BudgetForm(request.POST if request.method == "POST" else None, initial=initial)
+    if form.is_valid():
+        try:
+            if request.POST.get("seal") != proposal.plan.seal:
+                raise Refusal("The tablet has changed since you were shown this. Look at it again.")
+            if may_wish:
+                proposal = _with_wishes(request, tablet, proposal)
+                options = Options(form.budget)
+            if proposal.is_begun and proposal.last:
+                return proposal.last
+            return succession.start(request.user, proposal, options)
+        except Refusal as refusal:
+            form.add_error(None, str(refusal))
+    rows = wording.rows(proposal.plan)
+    ticked = {*request.POST.getlist("target"), *request.POST.getlist("restate")}
+    context |= {
+        "tablet": tablet,
+        "form": form,
+        "proposal": proposal,
+        "ticked": ticked,
+        "rows": _news(proposal.plan, rows),
+        "quiet": [(str(place), row) for place, row in enumerate(rows) if not row.is_news],
+        "warnings": wording.warnings(proposal.plan),
+        "summary": wording.summary(proposal.plan, proposal.needs_agents),
+    }
+    return render(request, "supervisor/revision/preview.html", context)
+
+
+def _with_wishes(request: SignedInRequest, tablet: Tablet, proposal: Proposal) -> Proposal:
+    """By place, since a browser may change the spacing of a label that it sends back."""
+    keys = {str(place): key for place, key in enumerate(proposal.plan.keys)}
+    named = (
+        [keys[place] for place in request.POST.getlist(field) if place in keys]
+        for field in ("target", "restate")
+    )
+    wishes = Wishes(*named)
+    is_empty = not (wishes.targets or wishes.restate)
+    return proposal if is_empty else succession.propose(tablet, proposal.manuscript, wishes)
+
+
+def _news(plan: Plan, rows: list[wording.Row]) -> list[dict[str, Any]]:
+    def typeset(source: str, paper: Paper) -> str:
+        known = {label: (number, "#content") for label, (number, _) in paper.references.items()}
+        return mark_safe(html.render(source, NO_MACROS, html.Links(references=known)))
+
+    def beside(cause: Cause) -> dict[str, Any]:
+        return {
+            "before": cause.before and typeset(cause.before, plan.old),
+            "after": cause.after and typeset(cause.after, plan.new),
+            "source": marked(cause.name, cause.before, cause.after),
+        }
+
+    shown = {row.change.as_cause for row in rows if row.change and row.status != "same"}
+    found = []
+    for place, row in enumerate(rows):
+        if row.is_news:
+            result = row.change and row.change.result
+            title = result and html.render_inline(result.title or "", result.macros)
+            found.append(
+                {
+                    "row": row,
+                    "place": str(place),
+                    "title": mark_safe(title or ""),
+                    "own": row.change and row.status != "same" and beside(row.change.as_cause),
+                    "causes": [
+                        (wording.named(c), c not in shown and beside(c)) for c in row.causes
+                    ],
+                    "consequence": wording.consequence(plan, row),
+                }
+            )
+            shown.update(row.causes)
+    return found
