@@ -6,6 +6,7 @@ import { Transcript } from "./transcript.js";
 
 const RETRY_MS = 1500;
 const CALM_MS = 700;
+const GROWTH_MS = 5000;
 const ADRIFT_AFTER = 2;
 const LEGIBLE = 0.62;
 
@@ -24,9 +25,12 @@ customElements.define(
       this.addEventListener("htmx:beforeOnLoad", (event) => this.onAnswer(event));
       queueMicrotask(() => showWhole(this.querySelector("graph-view")));
       this.connect();
+      // The lanes grow while nothing happens.
+      this.timer = setInterval(() => document.hidden || !this.querySelector("[data-moving]") || this.renew(), GROWTH_MS);
     }
 
     disconnectedCallback() {
+      clearInterval(this.timer);
       this.socket?.close();
     }
 

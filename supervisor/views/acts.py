@@ -45,15 +45,15 @@ def pause(request: SignedInRequest, run: Run) -> None:
 
 @_act
 def resume(request: SignedInRequest, run: Run) -> None:
-    budget = None
+    budget = workers = None
     if "budget" in request.POST:
         if not rights.spends(request.user):
             raise Refusal("Only an administrator may change a run's budget.")
-        form = forms.BudgetForm(request.POST)
+        form = forms.CrewForm(request.POST)
         if not form.is_valid():
             raise Refusal(" ".join(f"{f.label}: {error}" for f in form for error in f.errors))
-        budget = form.budget
-    state = runs.resume(run, request.user, budget)
+        budget, workers = form.budget, form.cleaned_data["workers"]
+    state = runs.resume(run, request.user, budget, workers)
     if state.pause and state.pause.kind == "budget":
         raise Refusal("The run cannot go on until the limit is above what it has spent.")
 

@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 
 from supervisor.kernel.config import Budget
+from supervisor.loop.casting import MOST_JUDGES, MOST_WORKERS
 from supervisor.workbench.manuscripts import Manuscript
 from tablet.forms import ArchiveField
 
@@ -55,6 +56,22 @@ class BudgetForm(forms.Form):
         )
 
 
+class CrewForm(BudgetForm):
+    workers = forms.IntegerField(
+        label="Workers at once", required=False, initial=1, min_value=1, max_value=MOST_WORKERS
+    )
+
+    @property
+    def limits(self) -> list[forms.BoundField]:
+        return [*super().limits, self["workers"]]
+
+    @property
+    def crew(self) -> dict[str, Any]:
+        """For `runs.start`. Judges keep up with the workers, as on the command line."""
+        workers = self.cleaned_data["workers"] or 1
+        return {"workers": workers, "judges": min(workers, MOST_JUDGES)}
+
+
 class UploadForm(forms.Form):
     manuscript = ArchiveField(
         label="The manuscript",
@@ -66,7 +83,7 @@ class UploadForm(forms.Form):
         self.fields["manuscript"].widget.attrs["accept"] += ",.tex"
 
 
-class TargetsForm(BudgetForm):
+class TargetsForm(CrewForm):
     targets = forms.MultipleChoiceField(error_messages={"required": "Tick at least one target."})
     lake = forms.CharField(
         label="A Lake project to take Lean and Mathlib from",

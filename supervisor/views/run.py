@@ -12,6 +12,7 @@ from supervisor.models import Status as RunStatus
 from supervisor.views import feed, forms, opening, rights
 from supervisor.views.chart import chart_of
 from supervisor.views.following import stamp_of
+from supervisor.views.lanes import lanes_of
 from supervisor.views.picture import picture_of
 from supervisor.views.scene import Scene, stamp
 from tablet import access, names
@@ -41,6 +42,7 @@ def run(request: HttpRequest, scene: Scene) -> HttpResponse:
         "doing": [views.describe(command) for command in doing],
         "reviews": access.reviews(request, scene.run.tablet),
         "chart": chart_of([*points, (state.cycle, counts.open, counts.nodes - counts.open)]),
+        "lanes": lanes_of(scene),
         "picture": picture_of(scene),
         "statuses": (VERIFIED, CLOSED) if scene.verified else (CLOSED, LOCALLY_CLOSED, OPEN),
         "cycles": Paginator(scene.run.cycles.reverse(), _CYCLES).get_page(
@@ -53,7 +55,8 @@ def run(request: HttpRequest, scene: Scene) -> HttpResponse:
     if scene.steers:
         context |= {"meters": views.meters(state), "notes": state.notes[-_NOTES:][::-1]}
         if rights.spends(request.user):
-            context["budget"] = forms.BudgetForm(initial=forms.initial_budget(state.config.budget))
+            initial = forms.initial_budget(state.config.budget) | {"workers": state.config.workers}
+            context["budget"] = forms.CrewForm(initial=initial)
         # A page that is open has its transcript from the websocket.
         if "Trellis-Live" not in request.headers:
             context["pieces"], context["cursor"] = feed.news(scene.run)

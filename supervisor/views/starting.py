@@ -84,6 +84,7 @@ def targets(request: SignedInRequest, id: UUID) -> HttpResponse:
                 targets=form.keys,
                 budget=form.budget,
                 lake=form.project,
+                **form.crew,
             )
         except Refusal as refusal:
             form.add_error(None, str(refusal))
@@ -134,10 +135,10 @@ def adopt(request: SignedInRequest, tablet: Tablet) -> HttpResponse:
     if under_way := tablet.runs.exclude(status__in=OVER).first():
         return redirect(under_way)
     context, initial = _agents()
-    form, count = forms.BudgetForm(_posted(request), initial=initial), rights.open_nodes(tablet)
+    form, count = forms.CrewForm(_posted(request), initial=initial), rights.open_nodes(tablet)
     if count and form.is_valid():
         try:
-            return redirect(runs.start(request.user, tablet, budget=form.budget))
+            return redirect(runs.start(request.user, tablet, budget=form.budget, **form.crew))
         except Refusal as refusal:
             form.add_error(None, str(refusal))
     context |= {"form": form, "tablet": tablet, "count": count}
