@@ -17,11 +17,11 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 from django.core.management import call_command
 from django.db import DatabaseError, transaction
 from django.utils import timezone
-from filelock import FileLock
 
-from trellis_web.backups import _files, _rows
+from trellis_web.backups import _files, _rows, _shapes
 from trellis_web.errors import Refusal
 from trellis_web.home import home
+from trellis_web.startup import migrating
 
 FORMAT, VERSION = "trellis-backup", 1
 _MANIFEST = "backup.json"
@@ -41,9 +41,9 @@ def back_up(path: Path) -> Contents:
         raise Refusal(f"{path} exists already. Name a new file.")
     if path.resolve().is_relative_to(home()):
         raise Refusal(f"{path} is inside TRELLIS_HOME, and would be lost together with it.")
-    if not _rows.has_accounts():
-        raise Refusal(f"There is no site in {home()} to back up. Is TRELLIS_HOME set right?")
     try:
+        if not _rows.has_accounts():
+            raise Refusal(f"There is no site in {home()} to back up. Is TRELLIS_HOME set right?")
         # Its owner's alone from the start, since it holds the site's keys.
         with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".backup-") as draft:
             with ZipFile(draft, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
@@ -51,7 +51,7 @@ def back_up(path: Path) -> Contents:
             draft.flush()
             os.fsync(draft.fileno())
             os.link(draft.name, path)
-    except OSError as error:
+    except (OSError, DatabaseError) as error:
         raise Refusal(f"The backup could not be written to {path}: {error}") from error
     return contents
 
@@ -60,7 +60,7 @@ def _write(archive: ZipFile) -> Contents:
     created = timezone.now().isoformat()
     # Rows first: a file is stored before any row names it.
     migrations, rows = _rows.dump(archive)
-    contents = Contents(created, rows, _files.dump(archive))
+    contents = Contents(created, rows, _files.dump(archive, _shapes.gather()))
     about = {"format": FORMAT, "version": VERSION, "home": str(home()), "migrations": migrations}
     archive.writestr(_MANIFEST, json.dumps(about | vars(contents), indent=2))
     return contents
@@ -69,7 +69,7 @@ def _write(archive: ZipFile) -> Contents:
 def restore(path: Path) -> Contents:
     """Into a site that has no account yet. After a failure it still has none."""
     try:
-        with ZipFile(path) as archive, FileLock(home() / "setup.lock"):
+        with ZipFile(path) as archive, migrating():
             about = _read_manifest(archive, path)
             if damaged := archive.testzip():
                 raise BadZipFile(f"{damaged} fails its checksum")
@@ -83,7 +83,7 @@ def restore(path: Path) -> Contents:
         raise Refusal(f"{path} is no backup, or is damaged: {error}.") from error
     except (OSError, DatabaseError) as error:
         raise Refusal(f"{path} could not be restored: {error}") from error
-    _files.rehouse(Path(about["home"]))
+    _shapes.settle(Path(about["home"]))
     return Contents(about["created"], about["rows"], about["files"])
 
 

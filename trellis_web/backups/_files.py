@@ -3,7 +3,7 @@
 import shutil
 import sqlite3
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
 from pathlib import Path, PurePosixPath
 from zipfile import ZipFile
@@ -11,14 +11,11 @@ from zipfile import ZipFile
 from django.core.files import File
 from django.core.files.storage import default_storage
 
-from checker.models import CheckRecord
-from supervisor.models import Run
-from supervisor.workbench.moving import follow_folder
-from tablet.models import Tablet
-from trellis_web.backups._rows import CACHES
 from trellis_web.home import home
 
 _HOME, _STORAGE = "home/", "storage/"
+# What a shared site puts in its storage for the workers.
+_COPIES = {"caches/", "runs/"}
 
 # What is not listed is kept, so that nothing new is lost by being forgotten here.
 _LEFT_OUT = [
@@ -53,15 +50,20 @@ def _stored(folder: str = "") -> Iterator[str]:
     with suppress(FileNotFoundError):
         folders, files = default_storage.listdir(folder)
         yield from (folder + name for name in sorted(files))
-        for name in sorted({f"{folder}{name}/" for name in folders} - {CACHES}):
+        for name in sorted({f"{folder}{name}/" for name in folders} - _COPIES):
             yield from _stored(name)
 
 
-def dump(archive: ZipFile) -> int:
-    """Gives the number of files. One that the running site removes meanwhile was not needed."""
+def dump(archive: ZipFile, texts: Mapping[str, str]) -> int:
+    """`texts` take the place of the home's files of their names. Gives the number of files."""
     before = len(archive.filelist)
+    for name, text in texts.items():
+        archive.writestr(_HOME + name, text)
     for path in _kept(home()):
         name = _HOME + path.relative_to(home()).as_posix()
+        if name.removeprefix(_HOME) in texts:
+            continue
+        # A file that the running site removes meanwhile was not needed.
         with suppress(FileNotFoundError):
             if path.match("runs/*/*.sqlite3"):
                 _add_database(archive, path, name)
@@ -103,15 +105,3 @@ def store(archive: ZipFile) -> None:
                 content = File(file, name)
                 content.size = archive.getinfo(entry).file_size
                 default_storage.save(name, content)
-
-
-def rehouse(former: Path) -> None:
-    """The tablets that the site made lie in its home, and that may now be another."""
-    if former == home():
-        return
-    for tablet in Tablet.objects.filter(place__startswith=f"{former}/"):
-        place = home() / Path(tablet.place).relative_to(former)
-        CheckRecord.objects.filter(place=tablet.place).update(place=str(place))
-        Tablet.objects.filter(id=tablet.id).update(place=str(place))
-        for run in Run.objects.filter(tablet=tablet):
-            follow_folder(run.store, place)

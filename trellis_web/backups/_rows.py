@@ -20,11 +20,12 @@ from trellis_web.errors import Refusal
 Migrations = Sequence[Sequence[str]]
 """Pairs of an app and a migration's name."""
 
-CACHES = "caches/"
 _AT_ONCE = 200
-# The storage's files are saved by name, whichever backend holds them. The ledger is a cache.
-_LEFT_OUT = {"storage.StoredFile", "storage.Chunk", "storage.LedgerEntry"}
-_SHELVED = {"storage.Pack", "storage.Entry"}
+# The first three are saved as files, and the others are caches and copies for the workers.
+_LEFT_OUT = {
+    *("accounts.Key", "storage.StoredFile", "storage.Chunk"),
+    *("storage.LedgerEntry", "storage.Pack", "storage.Entry"),
+}
 
 
 def _models(executor: MigrationExecutor, applied: Migrations) -> list[type[Model]]:
@@ -65,8 +66,6 @@ def dump(archive: ZipFile) -> tuple[Migrations, dict[str, int]]:
         for model in _models(executor, applied):
             columns = [field.attname for field in model._meta.concrete_fields]
             rows = model._base_manager.order_by("pk").values_list(*columns)
-            if model._meta.label in _SHELVED:
-                rows = rows.exclude(shelf__startswith=CACHES)
             with archive.open(_entry(model), "w", force_zip64=True) as file:
                 file.write(json.dumps(columns).encode() + b"\n")
                 count = 0
