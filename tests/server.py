@@ -58,8 +58,11 @@ class Worker(_Process):
     def start(self, wait=True):
         self._launch("worker", *self.words)
         if wait:
-            wait_until(lambda: self._printed("(Waiting) for jobs"))
+            wait_until(self.is_waiting)
         return self
+
+    def is_waiting(self):
+        return self._printed("(Waiting) for jobs")
 
 
 class Server(_Process):

@@ -1,6 +1,6 @@
 """A real PostgreSQL and a real Redis for tests, each on a free port and behind a password.
 
-`scripts/with-services` installs them. Import the fixtures that you use:
+`scripts/with-services` installs them. A folder's conftest.py imports the fixtures:
 
     from tests.services import postgres, redis, shared  # noqa: F401
 """

@@ -88,6 +88,7 @@ def redis(text: str) -> str:
     parts = urlsplit(text)
     if parts.scheme not in ("redis", "rediss") or not parts.hostname or parts.port == 0:
         raise ValueError
+    int(parts.path.strip("/") or 0)
     return text
 
 

@@ -9,6 +9,7 @@ from checker.packages import _host
 from checker.packages._manifest import Package
 from checker.packages._steps import Steps
 from checker.sandbox import Command, Limits, Mount
+from tablet.sources.git import redirects, require_allowed
 from trellis_web.errors import Refusal
 
 # Not every server gives out a single commit. Lake finds a package's released files by its tag.
@@ -33,10 +34,11 @@ git checkout -q --detach "$rev^{commit}"
 
 def check_out(package: Package, project: Path, folder: Path, steps: Steps) -> None:
     env = {"PATH": "/bin", "HOME": "/tmp", "GIT_TERMINAL_PROMPT": "0"}
+    require_allowed(package.url)
     remote = package.url.startswith("https://")
     if remote:
         source, mounts = package.url, _host.network_mounts()
-        env |= {**_host.network_env(), "GIT_ALLOW_PROTOCOL": "https"}
+        env |= {**_host.network_env(), "GIT_ALLOW_PROTOCOL": "https", **redirects()}
     else:
         source = "/source"
         mounts = frozenset({Mount(_repository(package, project), source)})

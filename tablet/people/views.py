@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required, login_required
@@ -58,6 +59,7 @@ def people(request: SignedInRequest, reading: Reading) -> HttpResponse:
         reading,
         "tablet/people/people.html",
         members=tablet.memberships.select_related("user"),
+        is_open_here=tablet.on_loopback and settings.PERSONAL,
         roles=Role.choices,
         judges=User.objects.count() if judges is None else len(judges),
         invitations=invitations.still_open().filter(tablet=tablet).select_related("inviter"),

@@ -54,20 +54,30 @@ def require_allowed(url: str) -> None:
         )
 
 
+def redirects() -> dict[str, str]:
+    """Git's variables for them. Where hosts are listed, one could lead to a host that is not."""
+    if environment.git_hosts() is None:
+        return {}
+    return {
+        "GIT_CONFIG_COUNT": "1",
+        "GIT_CONFIG_KEY_0": "http.followRedirects",
+        "GIT_CONFIG_VALUE_0": "false",
+    }
+
+
 def _cloning_environment(url: str, folder: Path) -> dict[str, str]:
     require_allowed(url)
     if environment.git_hosts() is None:
         return _environment("https:http:ssh:git:file")
     # The server's own configuration and .netrc could rewrite the address, or sign in for a user.
     kept = {name: value for name, value in os.environ.items() if name.lower() in _FOR_THE_NETWORK}
-    return kept | {
+    return {
+        **kept,
+        **redirects(),
         "HOME": str(folder),
         "GIT_CONFIG_NOSYSTEM": "1",
         "GIT_TERMINAL_PROMPT": "0",
         "GIT_ALLOW_PROTOCOL": "https",
-        "GIT_CONFIG_COUNT": "1",
-        "GIT_CONFIG_KEY_0": "http.followRedirects",
-        "GIT_CONFIG_VALUE_0": "false",
     }
 
 

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from tablet import adding, log
+from tablet import adding, log, refreshing
 from tablet.forms import NewArchiveForm, TargetsForm
 from tablet.metadata import Coverage
 from tablet.models import Origin, Tablet
@@ -28,8 +28,14 @@ def settings(request: SignedInRequest, reading: Reading) -> HttpResponse:
     if form.is_valid():
         _choose_targets(reading.tablet, request.user, form.cleaned_data["targets"])
         return redirect(reading.tablet)
-    archive_form = NewArchiveForm()
-    return page(request, reading, "tablet/settings.html", form=form, archive_form=archive_form)
+    return page(
+        request,
+        reading,
+        "tablet/settings.html",
+        form=form,
+        archive_form=NewArchiveForm(),
+        news=refreshing.news(reading.tablet, reading.edition.snapshot),
+    )
 
 
 @transaction.atomic
@@ -58,6 +64,8 @@ def read_again(request: SignedInRequest, tablet: Tablet) -> HttpResponse:
         log.record(tablet, request.user, f"Uploaded the archive {form.cleaned_data['archive']}.")
     else:
         messages.error(request, f"No archive was read. {form.errors['archive'][0]}")
+    if tablet.origin == Origin.GIT and tablet.snapshot_id:
+        return redirect("tablet:settings", tablet.slug)
     return redirect(tablet)
 
 

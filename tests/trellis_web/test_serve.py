@@ -61,7 +61,12 @@ def test_an_import_survives_kill_9_and_its_page_misses_no_event(tmp_path):
         assert query(server, "SELECT count(*) FROM tablet_snapshot") == [(1,)]
 
         another = cookies_from(server.command("account", "another", f"--port={server.port}"))
-        for cookie, origin in [("", None), (another, None), (cookies, "http://example.invalid")]:
+        others = ["http://example.invalid", "http://127.0.0.1", server.url.replace("http", "https")]
+        for cookie, origin in [
+            ("", None),
+            (another, None),
+            *((cookies, origin) for origin in others),
+        ]:
             with pytest.raises(InvalidStatus):
                 follow(server, job, cookie, origin=origin)
     finally:

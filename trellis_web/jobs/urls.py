@@ -4,5 +4,6 @@ from trellis_web.jobs import views
 
 app_name = "jobs"
 urlpatterns = [
+    path("", views.workers, name="workers"),
     path("<uuid:id>/cancel/", views.cancel, name="cancel"),
 ]

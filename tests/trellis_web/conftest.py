@@ -1,0 +1,1 @@
+from tests.services import postgres, redis, shared  # noqa: F401
