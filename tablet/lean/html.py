@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from html import escape
 from itertools import pairwise
 
+from pygments.lexer import ExtendedRegexLexer, LexerContext
 from pygments.lexers import get_lexer_by_name
 from pygments.token import (
     Comment,
@@ -15,6 +16,7 @@ from pygments.token import (
     Number,
     Operator,
     String,
+    Whitespace,
     _TokenType,
     is_token_subtype,
 )
@@ -32,6 +34,10 @@ _CLASSES = (
     (Operator, "operator"),
 )
 _UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+# What begins a comment, a string, an attribute or a quoted name, any of which may hold a space.
+_OPENING = re.compile(r'--|/-|"|@\[|«')
+_WORDS_KEPT = 50_000
+_LONGEST_KEPT = 80
 
 Address = Callable[[str], str | None]
 _Span = tuple[int, int]
@@ -51,7 +57,9 @@ def highlight(
     source = text.split("\n")
     chosen = source if numbers is None else [source[number - 1] for number in numbers]
     rows = []
-    for place, html in enumerate(_lines("\n".join(chosen), address, marks)[: len(chosen)]):
+    shown = "\n".join(chosen)
+    lines = _lines(shown, address, marks) if marks else list(_quick_lines(shown, address))
+    for place, html in enumerate(lines[: len(chosen)]):
         indent = len(chosen[place]) - len(chosen[place].lstrip(" "))
         anchor = "" if numbers is None else f' id="L{numbers[place]}" data-n="{numbers[place]}"'
         messages = errors.get(numbers[place], ()) if numbers else ()
@@ -59,6 +67,49 @@ def highlight(
         rows.append(f'<span class="{style}"{anchor} style="--indent:{indent}">{html}\n</span>')
         rows += [f'<span class="lean-error" role="note">{_visible(m)}</span>' for m in messages]
     return "".join(rows)
+
+
+class _Words(dict[str, str]):
+    """The HTML of each word of one text."""
+
+    def __init__(self, address: Address) -> None:
+        self._address = address
+
+    def __missing__(self, word: str) -> str:
+        html, heads = _unlinked(word) if len(word) <= _LONGEST_KEPT else ("", ())
+        if not html or any(map(self._address, heads)):
+            html = _lines(word, self._address, {})[0]
+        self[word] = html
+        return html
+
+
+@lru_cache(_WORDS_KEPT)
+def _unlinked(word: str) -> tuple[str, tuple[str, ...]]:
+    """Its HTML where it names no node, and the names in it that could."""
+    heads: list[str] = []
+    return _lines(word, heads.append, {})[0], tuple(heads)
+
+
+def _quick_lines(text: str, address: Address) -> Iterator[str]:
+    """As `_lines`. Most of Lean is words that mean the same wherever they stand, and that recur."""
+    words, text, at = _Words(address), text + "\n", 0
+    while at < len(text):
+        end = text.index("\n", at)
+        if _OPENING.search(text, at, end):
+            end = _stretch_end(text, at)
+            yield from _lines(text[at:end], address, {})[: text.count("\n", at, end) + 1]
+        else:
+            yield " ".join(map(words.__getitem__, text[at:end].split(" ")))
+        at = end + 1
+
+
+def _stretch_end(text: str, start: int) -> int:
+    """The first line end at which nothing is left open."""
+    context = LexerContext(text, start)
+    for at, token, value in ExtendedRegexLexer.get_tokens_unprocessed(_LEXER, context=context):
+        if token is Whitespace and "\n" in value and len(context.stack) == 1:
+            return int(at + value.index("\n"))
+    return len(text) - 1
 
 
 def _lines(text: str, address: Address, marks: Mapping[_Span, str]) -> list[str]:
