@@ -1,4 +1,4 @@
-"""Choosing a part of the graph that can be read, and placing it with Graphviz."""
+"""Choosing a part of the graph that can be read, and placing it."""
 
 import hashlib
 import os
@@ -8,6 +8,7 @@ from typing import Any, TypedDict
 
 import pygraphviz
 
+from tablet import columns
 from tablet.graph import Graph
 from tablet.outline import Outline
 from tablet.reach import Reach
@@ -18,8 +19,12 @@ NODE_HEIGHT = 28
 _LETTER_WIDTH = 7.25
 _PADDING = 52
 _POINTS_AN_INCH = 72
-_QUICK_FROM = 250
-_QUICK = {"nslimit": 2, "nslimit1": 2, "mclimit": 0.3, "splines": "line"}
+# Graphviz draws better, and takes 20 s over 1,500 nodes even with its quickest settings.
+_IN_COLUMNS_FROM = 250
+
+_Edge = tuple[str, str]
+_Point = tuple[int, int]
+_Placed = tuple[int, int, dict[str, _Point], dict[_Edge, list[_Point]]]
 
 _graphviz = threading.Lock()
 
@@ -87,20 +92,8 @@ def draw(graph: Graph, shown: Sequence[str], focus: Sequence[str] = ()) -> Drawi
     edges |= {(n, o) for n in shown for o in uses[n] if n in focus or o in focus}
 
     widths = {name: round(len(name) * _LETTER_WIDTH) + _PADDING for name in shown}
-    with _graphviz:
-        options = _QUICK if len(shown) >= _QUICK_FROM else {}
-        dot = pygraphviz.AGraph(directed=True, rankdir="LR", nodesep=0.16, ranksep=0.7, **options)
-        dot.node_attr.update(shape="box", fixedsize="true", label="")
-        dot.node_attr.update(height=NODE_HEIGHT / _POINTS_AN_INCH)
-        dot.edge_attr.update(arrowhead="none", tailport="e", headport="w")
-        for name in shown:
-            dot.add_node(name, width=widths[name] / _POINTS_AN_INCH)
-        dot.add_edges_from(sorted(edges))
-        dot.layout("dot")
-        _, _, width, height = (round(float(n)) for n in dot.graph_attr["bb"].split(","))
-        centres = {str(node): _points(node.attr["pos"], height)[0] for node in dot.nodes()}
-        curves = {(str(e[0]), str(e[1])): _points(e.attr["pos"], height) for e in dot.edges()}
-        dot.close()
+    place = _with_graphviz if len(shown) < _IN_COLUMNS_FROM else _in_columns
+    width, height, centres, curves = place(widths, sorted(edges))
     return Drawing(
         width=width,
         height=height,
@@ -111,6 +104,34 @@ def draw(graph: Graph, shown: Sequence[str], focus: Sequence[str] = ()) -> Drawi
             if points
         ],
     )
+
+
+def _with_graphviz(widths: dict[str, int], edges: list[_Edge]) -> _Placed:
+    with _graphviz:
+        dot = pygraphviz.AGraph(directed=True, rankdir="LR", nodesep=0.16, ranksep=0.7)
+        dot.node_attr.update(shape="box", fixedsize="true", label="")
+        dot.node_attr.update(height=NODE_HEIGHT / _POINTS_AN_INCH)
+        dot.edge_attr.update(arrowhead="none", tailport="e", headport="w")
+        for name, width in widths.items():
+            dot.add_node(name, width=width / _POINTS_AN_INCH)
+        dot.add_edges_from(edges)
+        dot.layout("dot")
+        _, _, width, height = (round(float(n)) for n in dot.graph_attr["bb"].split(","))
+        centres = {str(node): _points(node.attr["pos"], height)[0] for node in dot.nodes()}
+        curves = {(str(e[0]), str(e[1])): _points(e.attr["pos"], height) for e in dot.edges()}
+        dot.close()
+    return width, height, centres, curves
+
+
+def _in_columns(widths: dict[str, int], edges: list[_Edge]) -> _Placed:
+    centres, curves = columns.centres(widths, edges), {}
+    for upper, lower in edges:
+        (left, start), (right, end) = centres[upper], centres[lower]
+        left, right = left + widths[upper] // 2, right - widths[lower] // 2
+        middle = (left + right) // 2
+        curves[upper, lower] = [(left, start), (middle, start), (middle, end), (right, end)]
+    width = max(x + widths[name] // 2 for name, (x, _) in centres.items())
+    return width, max(y for _, y in centres.values()) + NODE_HEIGHT, centres, curves
 
 
 def _reduced(edges: dict[str, list[str]]) -> set[tuple[str, str]]:
