@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from urllib.parse import urlencode
 
 from django.utils.safestring import SafeString, mark_safe
@@ -103,6 +103,10 @@ class Reading:
     def node_url(self, name: str) -> str | None:
         return f"{self.url}n/{name}/" if name in self.outline.nodes else None
 
+    def mention_url(self, module: str, word: str) -> str | None:
+        """Where a word of a module's Lean leads."""
+        return self.node_url(word) if self.edition.graph.imports(module, word) else None
+
     def file_url(self, path: str) -> str:
         return f"{self.url}file/?{urlencode({'path': path}, safe='/')}"
 
@@ -137,11 +141,8 @@ class Reading:
         return mark_safe(render_inline(source, self._macros(macros), self._links))
 
     def lean(self, module: str, text: str, lines: Sequence[int] | None = None) -> SafeString:
-        def address(word: str) -> str | None:
-            return self.node_url(word) if self.edition.graph.imports(module, word) else None
-
         errors = self.lean_errors(module) if lines else {}
-        return mark_safe(highlight(text, address, lines, errors))
+        return mark_safe(highlight(text, partial(self.mention_url, module), lines, errors))
 
     def node_statement(self, name: str) -> Statement | None:
         if (tex := self.edition.tex(name)) is None:
@@ -168,6 +169,11 @@ class Reading:
         if paper is None:
             return ()
         return self.edition.derived("passages", lambda: render_paper(paper, self._links))
+
+
+def is_publishable(path: str) -> bool:
+    """Whether a static site may show a file as it stands. LaTeX holds its authors' own notes."""
+    return path.endswith(".lean")
 
 
 def _heading(result: Result) -> str:

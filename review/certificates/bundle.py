@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
@@ -16,6 +17,7 @@ from review.certificates.document import Certificate
 from review.items import declaring_modules
 from tablet import names
 from tablet.edition import Edition
+from tablet.sources.git import without_password
 from trellis_web.errors import Refusal
 
 _MANIFEST, _PIN = "lake-manifest.json", "lean-toolchain"
@@ -101,11 +103,16 @@ def project_of(
         "config.json": json.dumps(config, indent=2, ensure_ascii=False) + "\n",
         "Challenge.lean": top_module(copy=True),
         "Solution.lean": top_module(copy=False),
-        "lakefile.toml": "\n".join(_lakefile(edition.files, roots)) + "\n",
-        **{name: edition.files[name] for name in (_PIN, _MANIFEST) if name in edition.files},
+        "lakefile.toml": _anonymous("\n".join(_lakefile(edition.files, roots)) + "\n"),
+        **{n: _anonymous(edition.files[n]) for n in (_PIN, _MANIFEST) if n in edition.files},
         **challenge.files,
         **{path: edition.files[path] for path in paths},
     }
+
+
+def _anonymous(text: str) -> str:
+    """Lake keeps a package's URL as it was typed, with any token in it."""
+    return re.sub(r'https?://[^\s"]+', lambda url: without_password(url[0]), text)
 
 
 def _axioms(certificate: Certificate, edition: Edition) -> Iterator[str]:
@@ -146,7 +153,10 @@ def _lakefile(files: Mapping[str, str], roots: Iterable[str]) -> Iterator[str]:
 
 def zipped(folder: str, files: Mapping[str, str]) -> bytes:
     buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(buffer, "w") as archive:
         for path, text in files.items():
-            archive.writestr(f"{folder}/{path}", text)
+            # It has a fixed date, so that the same files give the same bytes.
+            member = zipfile.ZipInfo(f"{folder}/{path}")
+            member.external_attr = 0o644 << 16
+            archive.writestr(member, text, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from django.db.models import Max
 from django.utils import timezone
 
 from checker import records
@@ -31,7 +32,17 @@ def _time(moment: datetime) -> str:
     return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
 
 
-def certificate_of(reading: Reading, standings: Sequence[Standing]) -> Certificate:
+def last_change(reading: Reading) -> datetime:
+    """Since when all that a certificate says has been so."""
+    tablet = reading.tablet
+    kinds = (tablet.log, Decision.objects.filter(tablet=tablet), records.checks_of(tablet))
+    latest = [rows.aggregate(at=Max("created"))["at"] for rows in kinds]
+    return max([reading.edition.snapshot.created, *filter(None, latest)])
+
+
+def certificate_of(
+    reading: Reading, standings: Sequence[Standing], issued: datetime | None = None
+) -> Certificate:
     as_ratified = decisions.proved_as_ratified(reading)
     verified, latest = reading.verified or frozenset(), records.standing(reading)
     targets, checks = [], {}
@@ -48,7 +59,7 @@ def certificate_of(reading: Reading, standings: Sequence[Standing]) -> Certifica
         targets.append(Target(*named, standing.state, ratification, proof))
     snapshot = reading.edition.snapshot
     return Certificate(
-        issued=_time(timezone.now()),
+        issued=_time(issued or timezone.now()),
         tablet=reading.tablet.slug,
         title=reading.title,
         source=Source(snapshot.commit, snapshot.modified),

@@ -14,11 +14,11 @@ from django.views.decorators.http import require_safe
 from review import certified, decisions, sightings, standing
 from review.certificates import bundle, signing
 from review.certificates.document import Certificate, Target
-from review.certificates.issuing import certificate_of
+from review.certificates.issuing import certificate_of, last_change
 from tablet import access, log
 from tablet.latex.macros import Macros
 from tablet.reading import Reading
-from tablet.views.opening import View, page, reading_view
+from tablet.views.opening import View, is_published, page, reading_view
 from trellis_web.accounts.models import User
 from trellis_web.errors import Refusal
 
@@ -38,8 +38,11 @@ def _of_a_certificate(view: Callable[[HttpRequest, Reading, Certificate], HttpRe
     @require_safe
     @wraps(view)
     def respond(request: HttpRequest, reading: Reading) -> HttpResponse:
+        # A static site changes only when the tablet does, and not with the clock.
+        issued = last_change(reading) if is_published(request) else None
         try:
-            return view(request, reading, certificate_of(reading, decisions.standings(reading)))
+            said = certificate_of(reading, decisions.standings(reading), issued)
+            return view(request, reading, said)
         except Refusal as refusal:
             return page(request, reading, "review/certificates/refusal.html", 409, refusal=refusal)
 

@@ -46,7 +46,7 @@ customElements.define(
       const view = asked.get("view")?.split("_").map(Number);
       if (view?.length === 3 && view.every(Number.isFinite)) this.centre(...view);
       // Only the whole graph may open too small to read.
-      else if (!asked.has("whole") && this.scale < READABLE) this.openReadable();
+      else if (!this.hasAttribute("whole") && this.scale < READABLE) this.openReadable();
       this.find(!view);
     }
 

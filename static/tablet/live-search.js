@@ -10,6 +10,17 @@ customElements.define(
       this.addEventListener("input", () => this.showSuggestions(true));
     }
 
+    // A published site names its index here, since no server answers it.
+    connectedCallback() {
+      if (!this.dataset.url) return;
+      const searching = () => import("./index-search.js");
+      this.oninput = async () => (await searching()).suggest(this);
+      requestAnimationFrame(async () => {
+        const query = new URLSearchParams(location.search).get("q")?.trim();
+        if (query && document.getElementById("results")) (await searching()).showResults(this, query);
+      });
+    }
+
     showSuggestions(shown) {
       this.querySelector("#suggestions").hidden = !shown;
     }

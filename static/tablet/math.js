@@ -5,10 +5,15 @@ const SLICE_MS = 15;
 const SPOKEN_MS = 250;
 const FORMULAS_ABOVE = 10;
 
-/** Whether an address is that of a node of the tablet on this page. */
+// The server's link to a node. A published site has its nodes elsewhere.
+const NODE_LINK = /(?<=\\href\{)\/t\/[^/]+\/n\//g;
+
+const nodesAddress = () => document.querySelector("main")?.dataset.nodes;
+
+/** Whether an address, as this page writes it, is that of a node of its tablet. */
 export function isNodeAddress(url) {
-  const nodes = document.querySelector("main")?.dataset.nodes;
-  return Boolean(nodes && url?.startsWith(nodes) && /^\w+\/$/.test(url.slice(nodes.length)));
+  const nodes = nodesAddress();
+  return Boolean(nodes && url?.startsWith(nodes) && /^[\w-]+\/$/.test(url.slice(nodes.length)));
 }
 
 export function setFormula(formula) {
@@ -16,7 +21,7 @@ export function setFormula(formula) {
   const source = formula.textContent;
   formula.classList.add("set");
   try {
-    katex.render(source, formula, {
+    katex.render(source.replace(NODE_LINK, nodesAddress() ?? "$&"), formula, {
       displayMode: formula.classList.contains("display"),
       strict: "ignore",
       maxSize: 12,

@@ -1,5 +1,6 @@
 // Shows a node's statement while the pointer or the keyboard's focus rests on a link to it.
 
+import { rebased } from "../trellis_web/navigation.js";
 import { isNodeAddress, setMath } from "./math.js";
 
 const SHOW_MS = 250;
@@ -23,7 +24,7 @@ async function show(wanted) {
   const response = await fetch(`${wanted.getAttribute("href")}preview/`).catch(() => null);
   const html = response?.ok && !response.redirected && (await response.text());
   if (!html || link !== wanted || !wanted.isConnected) return;
-  box.innerHTML = html;
+  box.innerHTML = rebased(html, response.url);
   document.body.append(box);
   htmx.process(box);
   setMath(box);

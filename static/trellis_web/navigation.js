@@ -1,5 +1,7 @@
 // Links swap the page's body in place. This gives back what a full load would have done.
 
+export const isPublished = "published" in document.body.dataset;
+
 const scrolled = new Map();
 let shown = location.href;
 
@@ -20,7 +22,22 @@ export function remember(name, value) {
   shown = url.href;
 }
 
-function showTarget() {
+/** A fetched fragment, ready for this page. In a published site its links are relative to itself. */
+export function rebased(html, url) {
+  if (!isPublished) return html;
+  const fragment = document.createElement("template");
+  fragment.innerHTML = html.replace(/^(<meta [^>]*>)+/, "");
+  const home = document.querySelector(".wordmark");
+  for (const name of ["href", "src", "hx-get", "data-url"]) {
+    for (const element of fragment.content.querySelectorAll(`[${name}^="."]`)) {
+      const whole = new URL(element.getAttribute(name), url).href;
+      element.setAttribute(name, whole.replace(home.href, home.getAttribute("href")));
+    }
+  }
+  return fragment.innerHTML;
+}
+
+export function showTarget() {
   document.querySelector(".targeted")?.classList.remove("targeted");
   const target = location.hash && document.getElementById(decodeURIComponent(location.hash.slice(1)));
   if (!target) return;

@@ -1,4 +1,5 @@
 import "./navigation.js";
+import "./published.js";
 import "./job-progress.js";
 import "./uploads.js";
 import "../tablet/math.js";
@@ -7,6 +8,7 @@ import "../tablet/live-search.js";
 import "../tablet/graph-view.js";
 import "../tablet/history/loader.js";
 import "../checker/playback/loader.js";
+import "../gallery/elements.js";
 import "../review/kept-text.js";
 import "../review/live-review.js";
 import "../review/replying.js";

@@ -9,7 +9,7 @@ from django.utils.safestring import SafeString, mark_safe
 from tablet.layout import NODE_HEIGHT, Box
 from tablet.nodes import CLOSED, LOCALLY_CLOSED, OPEN, VERIFIED
 from tablet.problems import Problem
-from tablet.reading import Card, Reading
+from tablet.reading import Card, Reading, is_publishable
 
 register = template.Library()
 
@@ -59,8 +59,9 @@ def node_link(card: Card) -> SafeString:
 
 
 @register.simple_tag
-def problem_place(reading: Reading, problem: Problem) -> SafeString:
-    if problem.file not in reading.edition.files:
+def problem_place(reading: Reading, problem: Problem, published: bool) -> SafeString:
+    is_withheld = published and not is_publishable(problem.file)
+    if is_withheld or problem.file not in reading.edition.files:
         return format_html("<code>{}:{}</code>", problem.file, problem.line)
     link = '<a href="{0}#L{2}"><code>{1}:{2}</code></a>'
     return format_html(link, reading.file_url(problem.file), problem.file, problem.line)

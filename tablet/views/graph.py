@@ -8,16 +8,20 @@ from tablet import layout, limits
 from tablet.models import Layout
 from tablet.nodes import KINDS, STATUSES
 from tablet.reading import Reading
-from tablet.views.opening import page, reading_view
+from tablet.views.opening import is_published, page, reading_view
 from trellis_web.jobs.models import UNFINISHED, Job
 
 _DEEPEST = 6
+# In a static site each depth is one more file, for every node or target.
+_DEEPEST_PUBLISHED = 1
+
+
+def _depths(request: HttpRequest, least: int) -> range:
+    return range(least, (_DEEPEST_PUBLISHED if is_published(request) else _DEEPEST) + 1)
 
 
 def _depth(request: HttpRequest, least: int) -> int:
-    return next(
-        (n for n in range(least, _DEEPEST + 1) if request.GET.get("depth") == str(n)), least
-    )
+    return next((n for n in _depths(request, least) if request.GET.get("depth") == str(n)), least)
 
 
 def _picture(reading: Reading, drawing: layout.Drawing, focus: list[str]) -> dict[str, Any]:
@@ -48,18 +52,19 @@ def graph(request: HttpRequest, reading: Reading) -> HttpResponse:
         shown = list(dict.fromkeys([*focus, *closure, *below]))
         context |= {"target": target, "heading": reading.heading(target)}
     else:
-        return page(request, reading, "tablet/graph.html", **context, **_whole(reading))
+        return page(request, reading, "tablet/graph.html", **context, **_whole(request, reading))
     depth = _depth(request, least)
     drawing = layout.draw(edges, shown[: layout.MOST_NODES], focus if depth == 1 else ())
-    context |= {"depth": depth, "depths": range(least, _DEEPEST + 1), "wanted": len(shown)}
+    context |= {"depth": depth, "depths": _depths(request, least), "wanted": len(shown)}
     return page(
         request, reading, "tablet/graph.html", **context, **_picture(reading, drawing, focus)
     )
 
 
-def _whole(reading: Reading) -> dict[str, Any]:
+def _whole(request: HttpRequest, reading: Reading) -> dict[str, Any]:
     # Asked first: a job that ends in between has then left its drawing for the next query.
-    pending = Job.objects.filter(kind="layout", state__in=UNFINISHED).exists()
+    laying_out = Job.objects.filter(kind="layout", state__in=UNFINISHED)
+    pending = not is_published(request) and laying_out.exists()
     shape = reading.edition.derived("shape", lambda: layout.shape_of(reading.outline))
     if stored := Layout.objects.filter(tablet=reading.tablet, shape=shape).first():
         covering = [name for target in reading.targets for name in target.nodes]

@@ -9,7 +9,7 @@ from tablet import names
 from tablet.nodes import KINDS, STATUSES
 from tablet.problems import Problem
 from tablet.reading import Card, Reading
-from tablet.views.opening import page, reading_view
+from tablet.views.opening import is_published, page, reading_view
 
 _NODES_A_PAGE = 200
 _PREVIEW_LINES = 10
@@ -51,7 +51,7 @@ def node(request: HttpRequest, reading: Reading, name: str) -> HttpResponse:
     unfolded = request.GET.get("proof") == "open" or not errors.keys().isdisjoint(proof_lines)
     # An error may stand on a line that the page leaves out, such as an import.
     unplaced = errors.keys() - {*statement_lines, *proof_lines}
-    most = None if "all" in request.GET else _LISTED_AT_FIRST
+    most = None if "all" in request.GET or is_published(request) else _LISTED_AT_FIRST
     files = (names.lean_file(name), names.tex_file(name))
     return page(
         request,

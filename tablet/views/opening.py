@@ -9,7 +9,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from tablet import access
+from tablet import access, earlier
 from tablet.models import Tablet
 from tablet.reading import Reading
 from tablet.store import current_edition
@@ -17,12 +17,23 @@ from tablet.store import current_edition
 View = Callable[..., HttpResponse]
 
 
+def is_published(request: HttpRequest) -> bool:
+    """Whether the page is for a static site. The publisher's requests bring their `Reading`."""
+    return hasattr(request, "published")
+
+
 def tablet_view(view: View) -> View:
     """The view gets the `Tablet` in place of its slug."""
 
     @wraps(view)
     def respond(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponse:
-        if tablet := access.readable(request).select_related("job").filter(slug=slug).first():
+        if reading := getattr(request, "published", None):
+            return view(request, reading.tablet, **arguments)
+        if tablet := earlier.find(access.readable(request).select_related("job"), slug):
+            if earlier.moment(tablet) and request.method not in ("GET", "HEAD"):
+                raise PermissionDenied(
+                    "This is the tablet as it stood before a revision, and cannot be changed."
+                )
             return view(request, tablet, **arguments)
         if request.user.is_authenticated:
             raise Http404("There is no such tablet, or it is not yours to read.")
@@ -37,6 +48,8 @@ def reading_view(view: View) -> View:
     @tablet_view
     @wraps(view)
     def respond(request: HttpRequest, tablet: Tablet, **arguments: Any) -> HttpResponse:
+        if reading := getattr(request, "published", None):
+            return view(request, reading, **arguments)
         if edition := current_edition(tablet):
             return view(request, Reading(tablet, edition), **arguments)
         context = {"tablet": tablet, "manages": access.manages(request, tablet)}

@@ -1,8 +1,16 @@
 """Tells every template whether it is rendered for a static site."""
 
+import re
+from typing import Any
+
 from django.http import HttpRequest
 
+from tablet.views.opening import is_published
+from trellis_web import middleware
 
-def published(request: HttpRequest) -> dict[str, bool]:
-    """The publisher's requests, and no others, carry `published`: the `Reading` of their tablet."""
-    return {"published": hasattr(request, "published")}
+# Browsers take that directive only from a header, and complain of it in a meta element.
+POLICY = re.sub(r";\s*frame-ancestors[^;]*", "", middleware.POLICY)
+
+
+def published(request: HttpRequest) -> dict[str, Any]:
+    return {"published": True, "policy": POLICY} if is_published(request) else {"published": False}

@@ -1,0 +1,34 @@
+"""`trellis publish`: a tablet as a static site."""
+
+import argparse
+import json
+import shlex
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+from trellis_web.startup import start_django
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "tablet", metavar="TABLET", help="a folder, a git URL, or the slug of a tablet in the site"
+    )
+    parser.add_argument(
+        "out", metavar="OUT", type=Path, help="a new or empty folder, or one published to before"
+    )
+    parser.add_argument("--json", action="store_true", help="print one JSON document")
+
+
+def run(args: argparse.Namespace) -> int:
+    start_django()
+    from trellis_web.publishing.site import publish
+
+    done = publish(args.tablet, args.out, lambda step: print(f"{step}…", file=sys.stderr))
+    if args.json:
+        print(json.dumps(asdict(done)))
+    else:
+        print(f"Published {done.tablet} as {Path(done.out, 'index.html')}")
+        print(f"{done.files:,} files: {done.written:,} written, {done.removed:,} removed.")
+        print(f"To look at it: python3 -m http.server -b 127.0.0.1 -d {shlex.quote(done.out)}")
+    return 0

@@ -1,0 +1,59 @@
+"""From what a user typed to a tablet of the site, read and ready to be shown."""
+
+from pathlib import Path
+from typing import Any
+
+from django.db import transaction
+
+from tablet import adding, layout, limits, store
+from tablet.importing import read_changes
+from tablet.models import Layout, Tablet
+from tablet.reading import Reading
+from tablet.sources import read_source
+from tablet.sources.git import is_git_url
+from trellis_web.accounts.models import local_owner
+from trellis_web.errors import Refusal
+
+
+def open_tablet(place: str, out: Path) -> Reading:
+    """A folder or a URL is read anew. A slug is taken as the site last read it."""
+    is_place = is_git_url(place) or Path(place, "Tablet").is_dir()
+    tablet = None if is_place else Tablet.objects.filter(slug=place).first()
+    if tablet is None and not is_place and not Path(place).expanduser().exists():
+        raise Refusal(f"{place} is no folder, no git URL, and no tablet of this site.")
+    origin, place = (tablet.origin, tablet.place) if tablet else adding.locate(place)
+    if origin in adding.WATCHED and out.is_relative_to(place):
+        raise Refusal(f"{out} lies inside the tablet. Name a folder outside {place}.")
+    tablet = tablet or _read(place)
+    if (edition := store.current_edition(tablet)) is None:
+        raise Refusal(f"The site has not read {tablet.slug} yet.")
+    return Reading(tablet, edition)
+
+
+def _read(place: str) -> Tablet:
+    """It becomes the tablet that `trellis serve` opens for this place, with the same decisions."""
+    sources = read_source(place)
+    tablet = adding.register(*adding.locate(place), local_owner())
+
+    def keep(message: dict[str, Any]) -> None:
+        store.store_blobs(tablet, message.get("blobs", {}))
+
+    old = store.current_edition(tablet)
+    before = (old.snapshot.manifest, old.outline) if old else ({}, None)
+    imported = read_changes(lambda: sources, *before, keep)
+    with transaction.atomic():
+        store.store_snapshot(tablet, imported)
+    tablet.refresh_from_db()
+    return tablet
+
+
+def lay_out(reading: Reading) -> None:
+    """The whole graph's drawing, which a served site leaves to a job."""
+    edition, tablet = reading.edition, reading.tablet
+    shape = edition.derived("shape", lambda: layout.shape_of(edition.outline))
+    is_drawable = len(edition.outline.nodes) <= limits.OVERVIEW_NODES
+    if is_drawable and not Layout.objects.filter(tablet=tablet, shape=shape).exists():
+        drawing = layout.draw(edition.graph, list(edition.outline.nodes))
+        Layout.objects.update_or_create(
+            tablet=tablet, defaults={"shape": shape, "drawing": drawing}
+        )
