@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Protocol
 
 from supervisor.kernel.terms import Attempt
-from supervisor.prompts._paper import Passage, passage_of
+from supervisor.prompts._paper import Passage, passage_of, tex_files
 from tablet import names
 from tablet.edition import Edition
 from tablet.latex.tokens import join
@@ -162,7 +162,7 @@ class Material:
     @cached_property
     def short_paper(self) -> list[tuple[str, str]]:
         """Its files with their texts, if all of it is short enough to quote."""
-        paths = [p for p in self._files if p.startswith("paper/") and p.endswith(".tex")]
+        paths = tex_files(paper) if (paper := self._edition.paper) else []
         room = _SHORT_PAPER
         for path in paths:
             if (room := room - len(self.file(path)) - 200) < 0:

@@ -24,6 +24,11 @@ class Passage:
     proof: Place | None
 
 
+def tex_files(paper: Paper) -> list[str]:
+    """Those that the manuscript reads. After a revision, `paper/` also holds earlier ones."""
+    return [path for path in paper.files if path.endswith(".tex")]
+
+
 def passage_of(result: Result, paper: Paper, files: Mapping[str, str]) -> Passage:
     name = f"{result.kind.capitalize()} {result.number}".strip()
     statement = Place(result.file, result.line, result.statement)
@@ -35,8 +40,7 @@ def _proof(result: Result, paper: Paper, files: Mapping[str, str]) -> Place | No
     later = [r.line for r in paper.results if r.file == result.file and r.line > result.line]
     lines = range(result.line, min(later, default=10**9))
     following = None
-    others = (path for path in files if path.startswith("paper/") and path.endswith(".tex"))
-    for file in dict.fromkeys([result.file, *others]):
+    for file in dict.fromkeys([result.file, *tex_files(paper)]):
         for heading, place in _proofs(file, files.get(file, "")):
             named = {x.strip() for found in _REFERENCE.findall(heading) for x in found.split(",")}
             if result.label in named:
