@@ -89,3 +89,12 @@ def test_a_kept_child_serves_again_until_it_is_stopped_or_its_environment_is_old
     with pytest.raises(Refusal):
         child(children.linger, stop)
     assert not psutil.pid_exists(second)
+
+
+def test_a_kept_child_serves_only_its_kind_and_lets_pages_go_first():
+    def child(kind):
+        return run_in_kept_child(children.chatter, stop=threading.Event(), seconds=60, kind=kind)
+
+    first, other = child("one"), child("another")
+    assert (child("one"), child("another")) == (first, other) and first != other
+    assert psutil.Process(first).nice() >= 10

@@ -27,6 +27,7 @@ Send = Callable[[Any], None]
 
 _PR_SET_PDEATHSIG = 1
 _GRACE_SECONDS = 3
+_NICENESS = 10
 
 _ready: dict[str, subprocess.Popen[bytes]] = {}
 _readying = threading.Lock()
@@ -81,11 +82,17 @@ def run_in_child(
     *,
     stop: threading.Event,
     seconds: float,
+    background: bool = False,
 ) -> T:
-    """Call `work(send)` in a child, and `on_message` here with whatever it sends."""
+    """Call `work(send)` in a child, and `on_message` here with whatever it sends.
+
+    In the `background`, it and its programs let the site's pages go first.
+    """
     ready = _ready.pop(getattr(work, "func", work).__module__, None)
     with ready if ready and ready.poll() is None else _start() as child:
         try:
+            if background:
+                _give_way(child)
             return _converse(child, work, on_message, stop, seconds)
         finally:
             _end(child)
@@ -99,9 +106,10 @@ def run_in_kept_child(
     seconds: float,
     kind: str = "",
 ) -> T:
-    """The same, in a child that stays for the next work of this kind, with all it has loaded."""
+    """The same in the background, in a child that stays for the next work of this kind."""
     environment = dict(os.environ)
     child = _idle_child(environment, kind) or _start_lasting()
+    _give_way(child)
     is_kept = False
     try:
         result = _converse(child, work, on_message, stop, seconds)
@@ -111,6 +119,12 @@ def run_in_kept_child(
     finally:
         if not is_kept:
             _discard(child)
+
+
+def _give_way(child: subprocess.Popen[bytes]) -> None:
+    # It fails if the child is dead, or nicer already.
+    with suppress(OSError):
+        os.setpriority(os.PRIO_PROCESS, child.pid, _NICENESS)
 
 
 def _keep(idle: _Idle) -> None:
