@@ -19,6 +19,7 @@ from trellis_web.jobs.worker import working
 
 _POLL_SECONDS = 0.2
 _LINE_CHARACTERS = 200
+_SPINNER_CHARACTERS = 2
 _TROUBLE = ("fail", "false", "invalid", "needs-restructure", "stuck", "rejected", "undecided")
 _NO_FAULT = ("stale", "Stopped")
 
@@ -44,7 +45,7 @@ def follow(run: Run, console: Console, wait: bool) -> None:
             if is_settled:
                 lines.print_once(f"Waiting. {run.reason}")
             if status:
-                status.update(_status(run, pending, console.height))
+                status.update(_status(run, pending, *console.size))
             if time.monotonic() - attended > sharing.ATTENDANCE.total_seconds() / 3:
                 sharing.attend(run)
                 attended = time.monotonic()
@@ -114,7 +115,7 @@ def _doing(errand: Errand) -> str:
     return one_line(f"{errand.title} ({errand.agent})" if errand.agent else errand.title)
 
 
-def _status(run: Run, pending: list[Errand], height: int) -> Text:
+def _status(run: Run, pending: list[Errand], width: int, height: int) -> Text:
     """It keeps to half of the screen, so that the lines above it can still be read."""
     state = journal.state_of(run)
     usage, counts = state.usage, views.counts(state)
@@ -123,7 +124,6 @@ def _status(run: Run, pending: list[Errand], height: int) -> Text:
         f" · cycle {run.cycle} · {counts.open} open, {counts.closed} closed",
         f" · {usage.calls} calls, {usage.tokens:,} tokens, ${usage.dollars:.2f}",
     )
-    text.no_wrap, text.overflow = True, "ellipsis"
     rows = max(height // 2, 3)
     shown = pending if len(pending) <= rows else pending[: rows - 1]
     gap = "\n" if 2 * len(pending) <= rows else "  "
@@ -135,7 +135,10 @@ def _status(run: Run, pending: list[Errand], height: int) -> Text:
                 text.append(gap + one_line(latest), "dim")
     if more := len(pending) - len(shown):
         text.append(f"\n… and {more} more")
-    return text
+    lines = text.split()
+    for line in lines:
+        line.truncate(width - _SPINNER_CHARACTERS, overflow="ellipsis")
+    return Text("\n").join(lines)
 
 
 def printable(text: str) -> str:

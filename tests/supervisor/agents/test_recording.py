@@ -1,4 +1,5 @@
 import shutil
+import threading
 from dataclasses import replace
 
 import pytest
@@ -7,10 +8,10 @@ from hypothesis import strategies as st
 
 from supervisor.agents import inbox
 from supervisor.agents._steps import read_step, write_step
-from supervisor.agents.calls import Failure
+from supervisor.agents.calls import Failure, call
 from supervisor.agents.recording import Step, read_recording, replaying, write_recording
 from supervisor.agents.settings import Agent
-from tests.supervisor.agents.asking import ANSWER, ask, files_of
+from tests.supervisor.agents.asking import ANSWER, ask, files_of, request_in
 from trellis_web.errors import Refusal
 
 
@@ -43,6 +44,19 @@ def test_steps_go_by_role_subject_and_place_and_a_restart_gets_the_same(player, 
     assert report(id="9") == "second A"
     reply, _ = ask(agent, workspace, id="10")
     assert reply.failure is Failure.NOT_SET_UP and "no further answer" in reply.message
+
+
+def test_attempts_at_one_node_are_told_apart_and_one_without_a_step_waits(player, workspace):
+    agent = player(
+        Step("worker", "A", saying("direct"), approach="outright"),
+        Step("worker", "A", saying("in parts"), approach="split"),
+        Step("worker", "A", saying("any")),
+    )
+    asked = enumerate(["split", "split", "outright"])
+    replies = [ask(agent, workspace, id=str(n), approach=how)[0] for n, how in asked]
+    assert [reply.answer["report"] for reply in replies] == ["in parts", "any", "direct"]
+    stop, loser = threading.Event(), request_in(workspace, id="9", approach="outright")
+    assert call(agent, loser, lambda notice: stop.set(), stop).failure is Failure.STOPPED
 
 
 def test_a_step_may_repeat_serve_any_subject_or_fail(player, workspace):
