@@ -2,12 +2,9 @@
 
 import hashlib
 import json
-import os
 import re
-import tempfile
 from collections import Counter
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
@@ -15,10 +12,8 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
 from trellis_web.errors import Refusal
-from trellis_web.home import home
 
 FORMAT = "trellis-certificate"
-_KEY_FILE = "signing-key.pem"
 
 
 class Forged(Exception):
@@ -31,30 +26,6 @@ def canonical(value: object) -> bytes:
 
 def fingerprint(key: Ed25519PublicKey) -> str:
     return hashlib.sha256(key.public_bytes_raw()).hexdigest()
-
-
-def site_key() -> Ed25519PrivateKey:
-    """Made on first need. One that is damaged is never replaced, since people may rely on it."""
-    path = home() / _KEY_FILE
-    if not path.exists():
-        _make_key(path)
-    with suppress(OSError, ValueError, TypeError, UnsupportedAlgorithm):
-        key = serialization.load_pem_private_key(path.read_bytes(), password=None)
-        if isinstance(key, Ed25519PrivateKey):
-            return key
-    raise Refusal(f"The site's {_KEY_FILE} is no Ed25519 key that can be read. Restore it.")
-
-
-def _make_key(path: Path) -> None:
-    pem = Ed25519PrivateKey.generate().private_bytes(
-        serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
-    )
-    # The file is its owner's alone from the start, and appears whole. Of two at once, one wins.
-    with tempfile.NamedTemporaryFile(dir=path.parent) as draft, suppress(FileExistsError):
-        draft.write(pem)
-        draft.flush()
-        os.fsync(draft.fileno())
-        os.link(draft.name, path)
 
 
 def sign(said: dict[str, Any], key: Ed25519PrivateKey) -> str:

@@ -15,6 +15,7 @@ from review import certified, decisions, sightings, standing
 from review.certificates import bundle, signing
 from review.certificates.document import Certificate, Target
 from review.certificates.issuing import certificate_of, last_change
+from review.certificates.key import site_key
 from tablet import access, log
 from tablet.latex.macros import Macros
 from tablet.reading import Reading
@@ -61,7 +62,7 @@ def certificate(request: HttpRequest, reading: Reading, said: Certificate) -> Ht
         checks=[(check, datetime.fromisoformat(check.at)) for check in said.checks],
         proved=sum(target.proof is not None for target in said.targets),
         as_ratified=sum(target.proof.as_ratified for target in said.targets if target.proof),
-        fingerprint=signing.fingerprint(signing.site_key().public_key()),
+        fingerprint=signing.fingerprint(site_key().public_key()),
     )
 
 
@@ -81,7 +82,7 @@ def _row(reading: Reading, target: Target) -> dict[str, Any]:
 @_of_a_certificate
 def signed(request: HttpRequest, reading: Reading, said: Certificate) -> HttpResponse:
     _require_ratified(said)
-    text = signing.sign(said.as_json(), signing.site_key())
+    text = signing.sign(said.as_json(), site_key())
     count = f"{len(said.ratified)} of {len(said.targets)}"
     _log(request, reading, f"Took certificate {said.number}, with {count} targets ratified.")
     return _attachment(f"{said.tablet}-certificate.json", "application/json", text.encode())

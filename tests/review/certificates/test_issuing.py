@@ -9,7 +9,7 @@ from checker import kernels, records
 from checker.result import KernelRun, Verification
 from checker.statements.report import Seen, Statements
 from review import decisions
-from review.certificates import signing
+from review.certificates.key import site_key
 from tablet.models import Tablet
 from tablet.reading import Reading
 from tablet.sources import read_source
@@ -123,7 +123,7 @@ def test_targets_chosen_in_the_site_verify_though_the_checkout_names_others(
 
 def test_the_key_is_made_once_and_is_its_owners_alone(home):
     with ThreadPoolExecutor(8) as pool:
-        keys = set(pool.map(lambda _: signing.site_key().private_bytes_raw(), range(8)))
+        keys = set(pool.map(lambda _: site_key().private_bytes_raw(), range(8)))
     (file,) = home.iterdir()
     assert (len(keys), stat.S_IMODE(file.stat().st_mode)) == (1, 0o600)
 
