@@ -5,11 +5,11 @@ import logging
 import re
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from typing import Any
 
-from django.db import InterfaceError, OperationalError, connection
+from django.db import Error, InterfaceError, OperationalError, connection
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.signals import connection_created
 from django.dispatch import receiver
@@ -49,8 +49,9 @@ def locked(name: str) -> Iterator[None]:
     try:
         yield
     finally:
-        # That frees the lock, even where the connection is broken.
-        connection.close()
+        # A connection that has broken holds it no longer.
+        with suppress(Error):
+            _ask("SELECT pg_advisory_unlock(%s)", zlib.crc32(name.encode()))
 
 
 def now() -> datetime:

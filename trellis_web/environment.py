@@ -12,8 +12,6 @@ from ipaddress import ip_network
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-import environ
-
 from trellis_web.errors import Refusal
 
 T = TypeVar("T")
@@ -48,7 +46,9 @@ def networks(text: str) -> list[str]:
 
 
 def flag(text: str) -> bool:
-    return bool(environ.Env.parse_value(text, bool))
+    from environ import Env
+
+    return bool(Env.parse_value(text, bool))
 
 
 def words(text: str) -> list[str]:
@@ -74,8 +74,11 @@ def mapping(text: str) -> dict[str, Any]:
 
 
 def database(text: str) -> dict[str, Any]:
+    # Not above: a job's child asks for `git_hosts`, and should start fast.
+    from environ import Env
+
     with warnings.catch_warnings(action="ignore"):
-        found: dict[str, Any] = environ.Env.db_url_config(text)
+        found: dict[str, Any] = Env.db_url_config(text)
     if found.get("ENGINE") != "django.db.backends.postgresql" or not found["NAME"]:
         raise ValueError
     # Without these, a query to a server that has vanished would wait for hours.

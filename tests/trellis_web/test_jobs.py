@@ -151,6 +151,13 @@ def test_the_sweeper_takes_the_unclaimed_and_the_lapsed(job_doing, swept):
     assert swept() == [waiting, lapsed]
 
 
+def test_a_worker_does_not_take_a_job_from_itself(job_doing, swept):
+    job = job_doing()
+    assert swept() == [job]
+    lapse(job)
+    assert swept() == []
+
+
 def test_a_worker_takes_no_more_than_it_has_room_for(job_doing, swept, settings):
     settings.JOBS_AT_ONCE = {"": 2}
     jobs = [job_doing(n=n) for n in range(4)]

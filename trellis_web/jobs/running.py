@@ -35,7 +35,11 @@ def most_at_once(queue: str) -> int:
 
 
 def _has_room_for(job: Job) -> bool:
-    kind, held = KINDS.get(job.kind), [KINDS[claim.job.kind] for claim in leases.held()]
+    claims = leases.held()
+    # After the machine or the database has paused, our own lease looks lapsed for a moment.
+    if any(claim.job.id == job.id and not claim.lost.is_set() for claim in claims):
+        return False
+    kind, held = KINDS.get(job.kind), [KINDS[claim.job.kind] for claim in claims]
     if kind is None or _closing.is_set() or (kind.alone and any(other.alone for other in held)):
         return False
     return sum(other.queue == kind.queue for other in held) < most_at_once(kind.queue)
