@@ -24,7 +24,7 @@ class Archive(Shelf, Protocol):
     """A shelf that drops nothing. Where it cannot be reached or written, that is a Refusal."""
 
     def keys(self) -> list[str]:
-        """Without those that could not be read when they were last asked for."""
+        """Once any damage has been met, only those that can still be read."""
 
 
 class Commons(Protocol):

@@ -44,13 +44,13 @@ class Packs:
         for some in _batches(keys):
             ids = self._entries.filter(key__in=some).values("pack")
             packs |= self._packs.filter(id__in=ids).in_bulk()
-        found: dict[str, bytes] = {}
-        for pack in packs.values():
-            entries = _read(pack)
-            found |= entries
-            if self._limit is not None or pack.is_sound != bool(entries):
-                self._packs.filter(id=pack.id).update(used=timezone.now(), is_sound=bool(entries))
-        return found
+        return {key: value for pack in packs.values() for key, value in self._use(pack).items()}
+
+    def _use(self, pack: Pack) -> dict[str, bytes]:
+        entries = _read(pack)
+        if self._limit is not None or pack.is_sound != bool(entries):
+            self._packs.filter(id=pack.id).update(used=timezone.now(), is_sound=bool(entries))
+        return entries
 
     def put(self, entries: Mapping[str, bytes]) -> None:
         sizes = orjson.dumps({key: len(value) for key, value in entries.items()})
@@ -85,6 +85,10 @@ class Packs:
             excess -= oldest.size
 
     def keys(self) -> list[str]:
+        # What damaged one pack may have damaged others, that nobody has asked for since.
+        if self._entries.filter(pack__is_sound=False).exists():
+            for pack in self._packs.all():
+                self._use(pack)
         return list(self._entries.filter(pack__is_sound=True).values_list("key", flat=True))
 
 
