@@ -1,19 +1,32 @@
 """Which nodes of a directed graph lie below which. The graph may have cycles."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from graphlib import CycleError, TopologicalSorter
+
+
+def _lowest_first(edges: Mapping[str, Sequence[str]]) -> list[str]:
+    """Without those that lead to a cycle. A history does this at each commit, and graphlib takes
+    four times as long."""
+    upper: dict[str, list[str]] = {name: [] for name in edges}
+    for name, lower in edges.items():
+        for other in lower:
+            upper[other].append(name)
+    waiting = {name: len(lower) for name, lower in edges.items()}
+    order = [name for name in edges if not waiting[name]]
+    for other in order:
+        for name in upper[other]:
+            waiting[name] -= 1
+            if not waiting[name]:
+                order.append(name)
+    return order
 
 
 def _components(edges: Mapping[str, Sequence[str]]) -> list[set[str]]:
     """The strongly connected components, each after all that it leads to."""
-    try:
-        return [{name} for name in TopologicalSorter(edges).static_order()]
-    except CycleError:
-        # Loading networkx would be a quarter of the time that a second import may take.
-        import networkx as nx
+    # Loading networkx would be a quarter of the time that a second import may take.
+    import networkx as nx
 
-        dag = nx.condensation(nx.DiGraph({name: list(edges[name]) for name in edges}))
-        return [dag.nodes[n]["members"] for n in reversed(list(nx.topological_sort(dag)))]
+    dag = nx.condensation(nx.DiGraph({name: list(edges[name]) for name in edges}))
+    return [dag.nodes[n]["members"] for n in reversed(list(nx.topological_sort(dag)))]
 
 
 class Reach:
@@ -28,6 +41,18 @@ class Reach:
         self.below: dict[str, int] = {}
         """For each node, all that one or more edges lead to."""
         self.cycles: list[set[str]] = []
+        if len(order := _lowest_first(edges)) < len(edges):
+            self._follow_cycles(edges)
+            return
+        reached: dict[str, int] = {}
+        for name in order:
+            below = 0
+            for other in edges[name]:
+                below |= reached[other]
+            self.below[name] = below
+            reached[name] = below | 1 << self._places[name]
+
+    def _follow_cycles(self, edges: Mapping[str, Sequence[str]]) -> None:
         for component in _components(edges):
             below = 0
             for name in component:

@@ -12,7 +12,6 @@
 """
 
 import json
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -24,11 +23,13 @@ from tablet.history.records import Part, digest
 from tablet.history.tree import Tree
 from tablet.latex.tokens import BLANK
 from tablet.lean.module import LeanModule
-from tablet.lean.text import blank, comments_and_strings, parts
+from tablet.lean.text import blank, comments_and_strings
 from tablet.nodes import link
 from tablet.outline import Manuscript, Outline
 from tablet.sources.git import without_password
 from tablet.targets import Target, group
+
+_Made = dict[str, tuple[tuple[str, ...], Part | None]]
 
 
 def _listed(items: Iterable[str]) -> Part | None:
@@ -37,23 +38,27 @@ def _listed(items: Iterable[str]) -> Part | None:
 
 
 class Closures:
-    def __init__(
-        self, tree: Tree, targets: Sequence[Target], is_chosen: bool, made: dict[str, Part]
-    ) -> None:
+    def __init__(self, tree: Tree, targets: Sequence[Target], is_chosen: bool, made: _Made) -> None:
         self._tree, self._targets, self._is_chosen = tree, targets, is_chosen
         self.made = made
-        """The last commit's parts, by what they were made from."""
         self._shape: object = None
         self._edition: Edition | None = None
+        self._stated: tuple[object, dict[str, Part | None]] = None, {}
+
+    def _kept(
+        self, key: str, source: tuple[str, ...], make: Callable[[], Part | None]
+    ) -> Part | None:
+        if key not in self.made or self.made[key][0] != source:
+            self.made[key] = source, make()
+        return self.made[key][1]
 
     def parts(self) -> dict[str, Part]:
-        tree, earlier, self.made = self._tree, self.made, {}
+        """It must be called after each move of the tree."""
+        tree = self._tree
         found: dict[str, Part | None] = {}
 
-        def keep(key: str, source: object, make: Callable[[], Part | None]) -> None:
-            origin = f"{key} {source}"
-            if part := earlier.get(origin) or make():
-                found[key] = self.made[origin] = part
+        def keep(key: str, source: str, make: Callable[[], Part | None]) -> None:
+            found[key] = self._kept(key, (source,), make)
 
         coverage = [] if self._is_chosen else tree.coverage
         recorded = {target.label: target for target in group(coverage, tree.nodes)}
@@ -77,14 +82,7 @@ class Closures:
             None if self._is_chosen else _listed(covering.keys() - recorded.keys())
         )
 
-        for name in members:
-            lean, tex = (tree.blobs.get(f(name)) for f in (names.lean_file, names.tex_file))
-            cited = edition.outline.modules[name].cited
-            keep(f"lean:{name}", (lean, cited), partial(_lean, edition, name, cited))
-            keep(f"latex:{name}", (tex, tree.macros_source), partial(self._latex, edition, name))
-            if tree.facts[name].ambient:
-                found[f"ambient:{name}"] = found.get(f"lean:{name}")
-
+        found |= self._statements(edition, members)
         for key, (file, read) in _SETTINGS.items():
             if file in tree:
                 keep(f"setting:{key}", tree.blobs[file], partial(_setting, tree, file, read))
@@ -92,16 +90,30 @@ class Closures:
         keep("setting:manuscript", tree.paper_source, self._manuscript)
         return {key: part for key, part in found.items() if part}
 
+    def _statements(self, edition: Edition, members: set[str]) -> dict[str, Part | None]:
+        tree, (before, earlier) = self._tree, self._stated
+        is_touched = not members.isdisjoint(map(names.module_of_file, tree.replaced))
+        if before == (edition, members, tree.macros_source) and not is_touched:
+            return earlier
+        found = {}
+        for name in sorted(members):
+            lean, tex = (tree.blobs.get(f(name), "") for f in (names.lean_file, names.tex_file))
+            cited = edition.outline.modules[name].cited
+            key, source = f"latex:{name}", (tex, tree.macros_source)
+            if key in earlier and self.made[key][0][0] == tex and not tree.uses_redefined(name):
+                self.made[key] = source, earlier[key]
+            found[key] = self._kept(key, source, partial(self._latex, edition, name))
+            key = f"lean:{name}"
+            found[key] = self._kept(key, (lean, *cited), partial(_lean, edition, name, cited))
+            if tree.facts[name].ambient:
+                found[f"ambient:{name}"] = found[key]
+        self._stated = (edition, members, tree.macros_source), found
+        return found
+
     def _edition_of(self, roots: list[str]) -> Edition:
         """The tablet cut down to what these statements may mention. Linking all of a large one at
         each commit would take minutes, and this part of it seldom changes."""
-        facts, reach = self._tree.facts, self._tree.reach
-        owners = defaultdict(list)
-        for name, own in facts.items():
-            for word in own.declares:
-                owners[word].append(name)
-            for aside in own.asides:
-                owners[parts(aside)[-1]].append(name)
+        facts, reach, owners = self._tree.facts, self._tree.reach, self._tree.owners
         ambient = [name for name, own in facts.items() if own.ambient]
         shape = {}
         waiting = list(roots)
@@ -111,7 +123,9 @@ class Closures:
                 words = (owners.keys() & text for text in (own.mentions, *own.asides.values()))
                 near = {other for found in words for word in found for other in owners[word]}
                 near.update(ambient if name in roots else ())
-                lower = sorted(other for other in near if reach.leads(name, other))
+                lower = sorted(
+                    other for other in near if other in facts and reach.leads(name, other)
+                )
                 shape[name] = lower, own.kind, own.mentions, own.declares, own.asides, own.ambient
                 waiting += lower
         if self._edition is None or shape != self._shape:

@@ -47,10 +47,14 @@ class Commit:
         return datetime.fromtimestamp(self.time, UTC) if self.time else None
 
     @property
-    def headline(self) -> str:
+    def title(self) -> str:
         if self.cycle is None:
             return self.subject or "(no subject)"
-        return " · ".join(filter(None, [f"Cycle {self.cycle}", self.phase, self.active]))
+        return f"Cycle {self.cycle} · {self.phase}"
+
+    @property
+    def headline(self) -> str:
+        return f"{self.title} · {self.active}" if self.active else self.title
 
 
 UNCOMMITTED = Commit("", "Changes that are not committed")

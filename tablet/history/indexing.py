@@ -153,6 +153,8 @@ class _Walk:
     def _moved_parts(self) -> dict[str, Any]:
         old, self._parts = self._parts, self._closures.parts()
         new = self._parts
+        if new == old:
+            return {}
         moved = {k: p for k, p in new.items() if not old.get(k) or old[k].digest != p.digest}
         return moved | {key: None for key, part in old.items() if part and key not in new}
 
@@ -162,11 +164,11 @@ class _Walk:
             path: blob
             for path, blob in changes.items()
             if path.isprintable() and not any(map(is_skipped, path.split("/")))
+            if is_wanted(path) or path.startswith("Tablet/")
         }
         statuses, edges = tree.statuses, tree.edges
-        macros = tree.macros if tree.may_change_macros(files) else None
         tree.move(files)
-        edits = revisions(tree, statuses, macros if macros and macros != tree.macros else None)
+        edits = revisions(tree, statuses)
         self._revisions += [(name, len(self._steps), pack(edits[name])) for name in edits]
         imports = {
             name: tuple(filter(names.is_node, lower))

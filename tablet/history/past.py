@@ -9,7 +9,7 @@ from tablet.history.records import Part, Story
 
 _SHORTEST_ID = 4
 # Each costs a published site a page, which may be as long as the closures.
-_MOST_TURNS = 30
+_MOST_TURNS = 20
 _COMMITS_A_PAGE = 100
 _REVISIONS_A_PAGE = 25
 
@@ -71,9 +71,11 @@ class Past:
         return {key: part for key, part in found.items() if part}
 
     def files_changed_since(self, place: int) -> int:
+        """In `Tablet/`."""
         then = {path: blob for step in self.steps[: place + 1] for path, blob in step.files.items()}
         now = {path: blob for step in self.steps[place + 1 :] for path, blob in step.files.items()}
-        return sum(blob != then.get(path, "") for path, blob in now.items())
+        changed = (path for path, blob in now.items() if blob != then.get(path, ""))
+        return sum(path.startswith("Tablet/") for path in changed)
 
     @cached_property
     def turns(self) -> list[int]:
@@ -83,7 +85,9 @@ class Past:
     @cached_property
     def landmarks(self) -> list[int]:
         """The places to ask from that are offered, and that a published site can answer."""
-        return sorted({0, *self.turns[-_MOST_TURNS:], *self.ratifications})
+        # A run changes its library imports far more often than a closure, and later.
+        textual = [at for at in self.turns if {*self.steps[at].parts} != {"setting:library"}]
+        return sorted({0, *self.turns[-_MOST_TURNS:], *textual[-_MOST_TURNS:], *self.ratifications})
 
     def stands_for(self, place: int) -> int | None:
         """The landmark that has this place's answer."""

@@ -36,7 +36,7 @@ class Step:
 
     commit: Commit
     files: dict[str, str]
-    """Blobs, by path."""
+    """Blobs by path, of the files that Trellis reads and all others in `Tablet/`."""
     statuses: dict[str, str]
     imports: dict[str, tuple[str, ...]]
     parts: dict[str, Part | None]
@@ -67,8 +67,8 @@ class Memory:
     """By blob and module."""
     digests: dict[str, str] = field(default_factory=dict)
     """Of the last commit's texts, by blob."""
-    parts: dict[str, Part] = field(default_factory=dict)
-    """The present ones, by all that they were made from."""
+    parts: dict[str, tuple[tuple[str, ...], Part | None]] = field(default_factory=dict)
+    """The latest under each key, after the blobs and names that it was made from."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,7 +20,6 @@ from tablet.history.records import (
     Edits,
 )
 from tablet.history.tree import Tree
-from tablet.latex.macros import Macros
 from tablet.latex.node import NodeTex, read_node_tex
 from tablet.lean.module import LeanModule
 from tablet.lean.text import blank, comments_and_strings, mentions, parts
@@ -31,21 +30,16 @@ _LATEX_COMMENT = re.compile(
     r"(\\[\\%])|%.*|\\iffalse\b[\s\S]*?(?:\\(?:fi|else)\b|\Z)"
     r"|\\begin\s*\{comment\}[\s\S]*?(?:\\end\s*\{comment\}|\Z)"
 )
-_LATEX_NAME = re.compile(r"[A-Za-z]+|[^A-Za-z]")
-# With these, a text can use a macro without holding its name.
-_NAME_MAKERS = {"csname", "nameuse"}
 
 
-def revisions(tree: Tree, statuses: dict[str, str], macros: Macros | None) -> dict[str, Edits]:
-    """Of the tree's last move. `statuses` were the nodes' before it, and so were `macros`, which
-    may be None if no macro can have changed."""
+def revisions(tree: Tree, statuses: dict[str, str]) -> dict[str, Edits]:
+    """Of the tree's last move. `statuses` were the nodes' before it."""
     changed = {names.module_of_file(path) for path in tree.replaced if is_node_file(path)}
-    redefined = _redefined(macros, tree.macros) if macros else set()
-    if redefined:
-        changed |= {n for n in tree.nodes if _uses(tree.get(names.tex_file(n), ""), redefined)}
+    if tree.redefined:
+        changed.update(filter(tree.uses_redefined, tree.nodes))
     found = {}
     for name in sorted(changed):
-        if edits := (*_lean_edits(tree, name), *_latex_edits(tree, name, macros)):
+        if edits := (*_lean_edits(tree, name), *_latex_edits(tree, name)):
             was, now = (s[name] == OPEN if name in s else None for s in (statuses, tree.statuses))
             found[name] = Edits(tuple(sorted(edits, key=lambda e: KINDS.index(e.kind))), was, now)
     return found
@@ -91,11 +85,11 @@ def _cited(tree: Tree, lean: LeanModule) -> set[str]:
     asides = {aside.name: aside for aside in lean.asides if aside.name}
     cited: set[str] = set()
     while asides:
-        own = mentions(lean.meaning(cited))
+        own = lean.meaning(cited)
         found = {
             name
             for name, aside in asides.items()
-            if aside.short_name in own
+            if (aside.short_name in own and aside.short_name in mentions(own))
             or tree.words[".".join(parts(name)[-2:])] > 0
             or (tree.words[aside.short_name] > 0 and not lean.carries_proof)
         }
@@ -121,9 +115,10 @@ def _lean_words(text: str) -> list[str]:
     return blank(text, comments_and_strings(text)[0]).split()
 
 
-def _latex_edits(tree: Tree, name: str, macros: Macros | None) -> Iterator[Edit]:
+def _latex_edits(tree: Tree, name: str) -> Iterator[Edit]:
     file = names.tex_file(name)
-    if file not in tree.replaced and macros is None:
+    is_redefined = tree.uses_redefined(name)
+    if file not in tree.replaced and not is_redefined:
         return
     texts = tree.earlier(file), tree.get(file)
     old, new = (None if text is None else read_node_tex(text, file) for text in texts)
@@ -133,8 +128,8 @@ def _latex_edits(tree: Tree, name: str, macros: Macros | None) -> Iterator[Edit]
         return
     edits = []
     is_rewritten = _stated(old) != _stated(new)
-    if is_rewritten or macros:
-        before = statements.of_latex(*_stated(old), macros or tree.macros)
+    if is_rewritten or is_redefined:
+        before = statements.of_latex(*_stated(old), tree.earlier_macros or tree.macros)
         after = statements.of_latex(*_stated(new), tree.macros)
         if before.digest != after.digest:
             rows = difference.of_statements(before.text, after.text)
@@ -155,29 +150,3 @@ def _uncommented(latex: str) -> str:
 
 def _stated(tex: NodeTex) -> tuple[str | None, str, str]:
     return tex.kind, tex.title, tex.statement
-
-
-def _redefined(old: Macros, new: Macros) -> set[str]:
-    """A word of each macro's name that may now stand for something else. It only spares work, so
-    in doubt it includes one."""
-    bodies = {
-        token: " ".join(
-            [*macro.body, macro.alias, *(t for p in macro.parameters for t in p.default)]
-        )
-        for token, macro in new.table.items()
-    }
-    words: set[str] = set()
-    found = {token for token, _ in old.table.items() ^ new.table.items()}
-    while found:
-        words |= _NAME_MAKERS | {_word_of(token) for token in found}
-        found = {t for t, body in bodies.items() if _word_of(t) not in words and _uses(body, words)}
-    return words
-
-
-def _word_of(token: str) -> str:
-    name = re.sub(r"^\\(?:(?:begin|end)\{)?", "", token)
-    return max(_LATEX_NAME.findall(name), key=len, default="\\")
-
-
-def _uses(text: str, words: set[str]) -> bool:
-    return any(word in text for word in words) and not words.isdisjoint(_LATEX_NAME.findall(text))

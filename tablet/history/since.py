@@ -13,12 +13,12 @@ SAME, JOINED, LEFT, CHANGED = "same", "joined", "left", "changed"
 
 _SETTINGS = {
     "toolchain": "Lean’s toolchain",
-    "packages": "The packages",
-    "lakefile.toml": "lakefile.toml",
-    "lakefile.lean": "lakefile.lean",
-    "preamble": "The preamble",
-    "library": "The library’s modules that are imported below the targets",
-    "manuscript": "The manuscript, whose conventions may stand anywhere in it",
+    "packages": "the packages",
+    "lakefile.toml": "the lakefile",
+    "lakefile.lean": "the lakefile",
+    "preamble": "the preamble",
+    "library": "the library imports below the targets",
+    "manuscript": "the manuscript’s text, which sets its conventions",
 }
 
 _compared = lru_cache(2000)(difference.of_statements)
@@ -123,7 +123,7 @@ def compare(then: Mapping[str, Part], now: Mapping[str, Part], targets: Sequence
         modules={each: sides[each.name] for each in modules},
         unseen=changes(
             {f"setting:{key}": title for key, title in _SETTINGS.items()}
-            | {f"ambient:{name}": f"An instance or notation, in {name}" for name in ambient}
+            | {f"ambient:{name}": f"an instance or notation, in {name}" for name in ambient}
         ),
         is_assumed="unrecorded" in then,
     )

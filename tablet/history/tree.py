@@ -7,8 +7,10 @@ from functools import cached_property
 
 from tablet import metadata, names
 from tablet.facts import Facts, read_facts
+from tablet.history.macros import redefined, uses
 from tablet.history.records import digest
 from tablet.latex.macros import Macros, read_macros
+from tablet.lean.text import parts
 from tablet.nodes import CLOSED, LOCALLY_CLOSED, OPEN
 from tablet.outline import read_manuscript
 from tablet.paper.manuscript import Paper
@@ -20,6 +22,10 @@ _METADATA = (metadata.TOML, metadata.YAML, metadata.CLOSURE, *metadata.READMES, 
 
 def _is_manuscript(path: str) -> bool:
     return not path.startswith("Tablet/") and (path.startswith("paper/") or path.endswith(".tex"))
+
+
+def _declared(facts: Facts) -> list[str]:
+    return [*facts.declares, *(parts(aside)[-1] for aside in facts.asides)]
 
 
 class Tree(Mapping[str, str]):
@@ -35,11 +41,16 @@ class Tree(Mapping[str, str]):
         self.blobs: dict[str, str] = {}
         self.replaced: dict[str, str] = {}
         """The earlier blob of each file that the last move changed."""
+        self.earlier_macros: Macros | None = None
+        """Those before the last move, if it may have changed any."""
+        self.redefined: set[str] = set()
         self.nodes: dict[str, None] = {}
         self.facts: dict[str, Facts] = {}
         """Of the Lean side alone, for the nodes and the other modules that they import."""
         self.words: Counter[str] = Counter()
         """How many modules' meanings mention each word."""
+        self.owners: dict[str, set[str]] = {}
+        """By a word, the modules that declare it. One that is no node may no longer be imported."""
         self.edges: dict[str, list[str]] = {}
         self.reach = Reach({})
         self.statuses: dict[str, str] = {}
@@ -75,6 +86,8 @@ class Tree(Mapping[str, str]):
             for path, blob in changes.items()
             if is_wanted(path) and blob != self.blobs.get(path, "")
         }
+        of_macros = (_is_manuscript(p) or p in (names.HEADER, metadata.TOML) for p in self.replaced)
+        self.earlier_macros = self.macros if self.nodes and any(of_macros) else None
         for path, old in self.replaced.items():
             self._uses.update({old: -1, changes[path]: 1})
             self.blobs[path] = changes[path]
@@ -82,6 +95,9 @@ class Tree(Mapping[str, str]):
                 del self.blobs[path]
             self._metadata.pop(path, None)
         self._forget_paper()
+        self.redefined = (
+            redefined(self.earlier_macros, self.macros) if self.earlier_macros else set()
+        )
         self._link()
 
     def _link(self) -> None:
@@ -89,6 +105,8 @@ class Tree(Mapping[str, str]):
             name = names.module_of_file(path)
             if own := self._own.pop(name, None):
                 self.words.subtract(own[0].mentions)
+                for word in _declared(own[0]):
+                    self.owners[word].discard(name)
             if is_node_file(path):
                 self.nodes[name] = None
                 if names.lean_file(name) not in self and names.tex_file(name) not in self:
@@ -125,6 +143,8 @@ class Tree(Mapping[str, str]):
             self._known[key] = replace(read_facts(name, {file: self.get(file, "")}), problems=())
         facts = self._known[key]
         self.words.update(facts.mentions)
+        for word in _declared(facts):
+            self.owners.setdefault(word, set()).add(name)
         imported = dict.fromkeys(names.module_of_import(module) for module, _ in facts.imports)
         self._own[name] = facts, list(imported)
         return self._own[name]
@@ -139,8 +159,9 @@ class Tree(Mapping[str, str]):
         """From the first file that names any. A guess is no record of what was meant."""
         return next(filter(None, (self.says(f).coverage.get(f) for f in _METADATA)), [])
 
-    def may_change_macros(self, changes: Mapping[str, str]) -> bool:
-        return any(_is_manuscript(p) or p in (names.HEADER, metadata.TOML) for p in changes)
+    def uses_redefined(self, node: str) -> bool:
+        """Whether the last move may have changed a macro of its LaTeX."""
+        return bool(self.redefined) and uses(self.get(names.tex_file(node), ""), self.redefined)
 
     def _forget_paper(self) -> None:
         named = self.says(metadata.TOML).paper

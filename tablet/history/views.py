@@ -174,12 +174,12 @@ def since(
     # A published page serves every commit that has its answer, and their counts differ.
     is_counted = is_ratified or not is_published(request)
     until = past.same_until(place)
+    covering = {member.name for answer in found.answers for member in answer.covering}
     return render(
         "since",
         commit=past.commits[place],
         is_ratified=is_ratified,
         found=found,
-        is_counted=is_counted,
         later=past.last - place,
         files=past.files_changed_since(place) if is_counted else 0,
         is_modified=past.last < len(past.steps) - 1 and (is_counted or past.steps[-1].parts),
@@ -189,7 +189,8 @@ def since(
         modules=[(member, showing.changes(sides)) for member, sides in found.modules.items()],
         differing={member.name for member in found.modules},
         nodes=past.revised,
-        compared=len({m.name for a in found.answers for m in a.covering + a.closure}),
+        covering=len(covering),
+        defining=len({member.name for a in found.answers for member in a.closure} - covering),
         unseen=showing.changes(found.unseen),
         **offered,
     )

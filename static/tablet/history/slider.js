@@ -131,7 +131,8 @@ class Slider {
     const { touched, key } = this.reel.frame;
     const nodes = touched.filter((entry) => entry[1] === kind).map(([node]) => node);
     if (!nodes.length) return [];
-    const group = element("span", { className: WORDS[kind] });
+    const group = element("span");
+    group.dataset.kind = WORDS[kind];
     group.append(element("em", { textContent: WORDS[kind] }));
     nodes.slice(0, NAMED).forEach((node, at) => {
       group.append(at ? ", " : " ", element("a", { href: this.nodeAddress(node, `#${key}`), textContent: this.reel.nodes[node].name }));
