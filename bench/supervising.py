@@ -79,7 +79,7 @@ def _skip(run: "Run", until: Callable[[State], bool], version: str = "") -> None
     runs.tell(run, told[-1])
 
 
-def _cpu() -> float:
+def cpu_seconds() -> float:
     total, own = 0.0, psutil.Process()
     for process in (own, *own.children(recursive=True)):
         with suppress(psutil.NoSuchProcess):
@@ -92,13 +92,13 @@ def _cycles(run: "Run", count: int) -> list[tuple[bool, float, float]]:
     from supervisor.models import Run
 
     found: list[tuple[bool, float, float]] = []
-    known, began, cpu = run.cycles.count(), time.monotonic(), _cpu()
+    known, began, cpu = run.cycles.count(), time.monotonic(), cpu_seconds()
     while len(found) < count + 2:
         time.sleep(0.05)
         status, reason = Run.objects.values_list("status", "reason").get(id=run.id)
         assert status == "running", reason
         for cycle in run.cycles.all()[known:]:
-            ended, spent = time.monotonic(), _cpu()
+            ended, spent = time.monotonic(), cpu_seconds()
             found.append((not cycle.node.startswith(agents.STEP), ended - began, spent - cpu))
             known, began, cpu = known + 1, ended, spent
     return found[2:]
@@ -109,7 +109,7 @@ def _resume(run: "Run") -> dict[str, tuple[float, float]]:
     words = [sys.executable, "-m", "trellis_web", "run", "--tablet", str(run.folder)]
     job = run.errands.get(is_pending=True).job
     attempts = type(job).objects.filter(id=job.id, epoch__gt=job.epoch)
-    began, cpu, taken = time.monotonic(), _cpu(), {}
+    began, cpu, taken = time.monotonic(), cpu_seconds(), {}
     with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         for name, has_happened in (
             ("its next job is taken", attempts.exists),
@@ -118,7 +118,7 @@ def _resume(run: "Run") -> dict[str, tuple[float, float]]:
             while not has_happened():
                 assert process.poll() is None, "`trellis run` ended early."
                 time.sleep(0.05)
-            taken[name] = time.monotonic() - began, _cpu() - cpu
+            taken[name] = time.monotonic() - began, cpu_seconds() - cpu
         process.terminate()
     return taken
 
