@@ -16,7 +16,7 @@ from tablet.nodes import KINDS, STATUSES
 from tablet.reading import Reading
 from tablet.store import current_edition
 from trellis_web.gallery import visitors
-from trellis_web.gallery.documents import Document, Documents, absolute
+from trellis_web.gallery.documents import Document, Documents
 
 # Each tablet of a page is opened, and no more than 16 stay in memory.
 TABLETS_A_PAGE = 12
@@ -68,9 +68,7 @@ def _paged(request: HttpRequest, items: Any, size: int, show: Callable[[Any], An
         raise _Error("not-found", "There is no such page.") from error
     query = request.GET.copy()
     query["page"] = str(page.number + 1)
-    following = absolute(
-        request, f"{request.get_full_path().partition('?')[0]}?{query.urlencode()}"
-    )
+    following = request.build_absolute_uri(f"?{query.urlencode()}")
     return {
         "count": page.paginator.count,
         "next": following if page.has_next() else None,

@@ -3,7 +3,6 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from django.conf import settings
 from django.http import HttpRequest
 from django.urls import reverse
 
@@ -20,10 +19,6 @@ from trellis_web.gallery.progress import Progress, TargetProgress, progress_of
 Document = dict[str, Any]
 
 
-def absolute(request: HttpRequest, address: str) -> str:
-    return settings.SITE_URL + address if settings.SITE_URL else request.build_absolute_uri(address)
-
-
 def _time(moment: datetime) -> str:
     return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
 
@@ -33,7 +28,8 @@ class Documents:
         self._request, self._reading = request, reading
 
     def _url(self, route: str, *more: object) -> str:
-        return absolute(self._request, reverse(route, args=[self._reading.tablet.slug, *more]))
+        address = reverse(route, args=[self._reading.tablet.slug, *more])
+        return self._request.build_absolute_uri(address)
 
     def _source(self, path: str = "") -> str | None:
         link = source_link(self._reading, path)

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import yaml
@@ -51,19 +52,26 @@ _Dumper.add_representer(_Written, _Dumper.represent_written)
 
 
 def export(reading: Reading) -> str:
-    text, progress = reading.edition.files.get(YAML, ""), progress_of(reading)
-    try:
-        if not read_metadata({YAML: text}).problems:
-            return _dump(_table(yaml.load(text, _Loader)), reading, progress)
-    except RecursionError:
-        pass
+    edition, progress = reading.edition, progress_of(reading)
+    own = edition.derived(YAML, lambda: _load(edition.files.get(YAML, "")))
+    if own is not None:
+        # Writing takes more of the stack than reading did.
+        with suppress(RecursionError):
+            return _dump(dict(own), reading, progress)
     lost = "The tablet's own file cannot be read, so nothing of it is here."
     return _dump({}, reading, progress, lost)
 
 
+def _load(text: str) -> _Table | None:
+    with suppress(RecursionError):
+        if not read_metadata({YAML: text}).problems:
+            return _table(yaml.load(text, _Loader)) if text.strip() else {}
+    return None
+
+
 def _table(value: Any) -> _Table:
-    """A copy, since an alias may share it with another key."""
-    return dict(value) if isinstance(value, dict) else {}
+    """Not to be changed: it is kept with the edition, and an alias may share it."""
+    return value if isinstance(value, dict) else {}
 
 
 def _list(value: Any) -> list[Any]:
@@ -73,11 +81,11 @@ def _list(value: Any) -> list[Any]:
 def _dump(own: _Table, reading: Reading, progress: Progress, *remarks: str) -> str:
     own.pop("version", None)
     document = {"version": "v0.3"} | own
-    document["project"] = project = _table(own.get("project"))
-    project["name"] = project.get("name") or reading.title
+    project = _table(own.get("project"))
+    document["project"] = project | {"name": project.get("name") or reading.title}
     if not own.get("sources") and (source := _source(reading)):
         document["sources"] = [source]
-    document["status"] = _status(_table(own.get("status")), reading, progress)
+    document["status"] = _status(dict(_table(own.get("status"))), reading, progress)
     if not own.get("review") or _table(own["review"]).get("notes") == _OUR_REVIEW:
         document["review"] = _review(progress)
     document["trellis"] = _findings(reading, progress)

@@ -20,7 +20,7 @@ _DOI = re.compile(r"(?:doi[: ] ?)?(10\.\d{4,9}/\S+)", re.I)
 _WEB = re.compile(r"https?://([a-z0-9.-]+)(?::\d+)?(?:[/?#]\S*)?", re.I)
 _REMOTE = re.compile(
     r"(?:(?:https?|ssh|git)://(?:www\.)?(?P<host>[a-z.]+)(?::(?:22|443))?/|[\w.-]+@(?P<short>[a-z.]+):/?)"
-    r"(?P<path>~?[\w.-]+(?:/[\w.-]+)+?)(?:\.git)?/?(?:[?#].*)?",
+    r"(?P<path>~?[\w.-]+(?:/[\w.-]+?)+)(?:\.git)?/?(?:[?#].*)?",
     re.I | re.A,
 )
 # Each forge's name, and its addresses for a commit's tree and for a file there.

@@ -16,7 +16,6 @@ from tablet.views.opening import page, reading_view
 from trellis_web.gallery import formalization, visitors
 from trellis_web.gallery.api import TABLETS_A_PAGE
 from trellis_web.gallery.badge import Badge, badge_of
-from trellis_web.gallery.documents import absolute
 from trellis_web.gallery.links import exact_commit
 from trellis_web.gallery.progress import progress_of
 
@@ -52,8 +51,8 @@ def badge(request: HttpRequest, slug: str) -> HttpResponse:
 
 @reading_view
 def share(request: HttpRequest, reading: Reading) -> HttpResponse:
-    image = absolute(request, reverse("gallery:badge", args=[reading.tablet.slug]))
-    markdown = f"[![Status in Trellis]({image})]({absolute(request, reading.url)})"
+    image = request.build_absolute_uri(reverse("gallery:badge", args=[reading.tablet.slug]))
+    markdown = f"[![Status in Trellis]({image})]({request.build_absolute_uri(reading.url)})"
     return page(request, reading, "gallery/share.html", markdown=markdown, badge=_badge(reading))
 
 

@@ -8,7 +8,7 @@ from bs4 import BeautifulSoup
 from django.test import Client
 
 from checker import history
-from checker.models import CheckRecord, Measurement
+from checker.models import ChainRecord, CheckRecord, Measurement
 from checker.playback.runs import stamped
 from checker.switches import SWITCHES
 from tests.checker.playback.timelines import FAST, PLAIN, level, timeline
@@ -201,6 +201,15 @@ def test_a_verification_has_its_page_before_it_has_begun(tablet, owner, client_o
     assert page.select("[hx-trigger]")
 
 
+def test_a_runs_levels_play_live_until_their_check_ends(tablet, measurement, owner, client_of):
+    record = ChainRecord.objects.create(tablet=tablet, job=measurement.job, levels=["Low", "Top"])
+    for data, is_live in [(None, True), (stamped(RUNNING), True), (stamped(FAST), False)]:
+        ChainRecord.objects.update(timeline=data)
+        page = get(client_of(owner), f"/playback/levels-{record.id}/")
+        assert bool(page.select("[data-alive]")) == is_live
+        assert not page.select("#cancel")
+
+
 def test_a_tablets_timelines_show_exactly_to_those_who_may_read_it(
     tablet, measurement, client_of, owner, stranger
 ):
@@ -209,12 +218,13 @@ def test_a_tablets_timelines_show_exactly_to_those_who_may_read_it(
     CheckRecord.objects.create(place=tablet.place, manifest={}, result={"timeline": FAST})
     CheckRecord.objects.create(place="/elsewhere", manifest={}, result={"timeline": FAST})
     CheckRecord.objects.create(tablet=tablet, manifest={})
+    ChainRecord.objects.create(tablet=tablet, levels=["Low", "Top"], timeline=stamped(FAST))
 
     def listed(client, **origin):
         return [link["href"] for link in get(client, "/playback/", **origin).select(".runs a")][1:]
 
     urls = listed(client_of(owner), **ELSEWHERE)
-    assert len(urls) == 3
+    assert len(urls) == 4
     assert listed(client_of(stranger)) == listed(Client()) == []
     for url in urls:
         assert client_of(owner).get(url).status_code == 200

@@ -1,0 +1,59 @@
+from xml.etree import ElementTree
+
+import pytest
+from bs4 import BeautifulSoup
+
+from tablet.targets import Target
+from trellis_web.gallery.badge import AMBER, BLUE, GREEN, GREY, RED, Badge, badge_of
+from trellis_web.gallery.progress import Progress, TargetProgress
+
+TARGET = Target("a", ("A",))
+OPEN = TargetProgress(TARGET, False, False, "undecided", False)
+STALE = TargetProgress(TARGET, True, False, "stale", False)
+DISPUTED = TargetProgress(TARGET, True, True, "objected", False)
+BOTH = TargetProgress(TARGET, True, True, "ratified", False)
+JOINED = TargetProgress(TARGET, True, True, "ratified", True, axioms=("propext",))
+ASSUMING = TargetProgress(TARGET, True, True, "ratified", True, axioms=("propext", "Riemann"))
+
+
+@pytest.mark.parametrize(
+    ("progress", "message", "colour"),
+    [
+        (Progress(()), "no targets", GREY),
+        (Progress((OPEN, STALE)), "1/2 written, not verified, not ratified", GREY),
+        (Progress((OPEN, JOINED)), "1/2 verified, 1/2 ratified", GREY),
+        (Progress((BOTH, JOINED)), "2/2 verified, 2/2 ratified", BLUE),
+        (Progress((JOINED,)), "1/1 proved as ratified", GREEN),
+        (Progress((ASSUMING,)), "1/1 proved as ratified, 1 extra axiom", AMBER),
+        (Progress((JOINED,), guessed=True), "1/1 proved as ratified, targets guessed", GREY),
+        (Progress((DISPUTED,)), "1/1 verified, not ratified, 1 disputed", RED),
+        (Progress((BOTH,), rejected=True), "1/1 verified, 1/1 ratified, last check rejected", RED),
+    ],
+)
+def test_it_says_what_was_done_with_every_caveat(progress, message, colour):
+    assert badge_of(progress) == Badge(message, colour)
+
+
+def test_it_is_an_image_that_names_its_commit():
+    image = ElementTree.fromstring(Badge("a < b", commit="0123456789").svg)
+    assert image.get("aria-label") == "Trellis 0123456: a < b"
+
+
+def test_a_private_tablets_badge_is_that_of_no_tablet(shown, client, client_of, owner):
+    shown(public=False)
+    nothing, member = client.get("/t/none/badge.svg"), client_of(owner)
+    embedded = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "image"}
+    for response in (client.get("/t/t/badge.svg"), member.get("/t/t/badge.svg", headers=embedded)):
+        assert (response.status_code, response.content) == (404, nothing.content)
+    own = member.get("/t/t/badge.svg")
+    assert "1/2 written" in own.text
+    assert own["Content-Type"] == "image/svg+xml"
+    assert "private" in own["Cache-Control"]
+    assert "not public" in member.get("/t/t/share/").text
+
+
+def test_the_markdown_has_whole_addresses(shown, client):
+    shown()
+    code = BeautifulSoup(client.get("/t/t/share/").text, "html.parser").select_one("copy-text code")
+    image, page = "http://testserver/t/t/badge.svg", "http://testserver/t/t/"
+    assert code.text == f"[![Status in Trellis]({image})]({page})"
