@@ -53,8 +53,9 @@ class Press:
             html, linked = links.relative(data.decode(), place, self._addresses, dead)
             data = (html if html.lstrip().startswith("<!doctype") else _HEAD + html).encode()
         asked = sorted(self._reading.asked) if self._stamps.is_traced(address) else []
-        # Links to a node's own pages are the most numerous, and those are all published anyway.
-        followed = sorted(other for other in linked if not self._stamps.is_traced(other))
+        # Every node is published anyway, and the stamp knows of a link to one that was asked for.
+        known = {f"{self._addresses.root}n/{each.rpartition('>')[2]}/" for each in asked}
+        followed = sorted(linked - known)
         return Entry(
             address=address,
             file=place.file,

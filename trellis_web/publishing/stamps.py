@@ -72,7 +72,9 @@ class Stamps:
         self._uses = {name: edition.graph.uses(name) for name in reading.outline.nodes}
         self._of_texts = {self._root + path: stamp for path, stamp in self._nodes()}
         own = {self._root + path: stamp for path, stamp in self._wholes()}
-        self._known = {**listed, **own, **self._of_texts}
+        choices = digest(self._headings)
+        self._listed = {address: stamp and stamp + choices for address, stamp in listed.items()}
+        self._known = {**self._listed, **own, **self._of_texts}
         titles = [edition.outline.facts[name].title for name in self._cards]
         self._of_lists = digest(self._cards, titles, reading.verified is None, [*self._uses])
 
@@ -81,7 +83,8 @@ class Stamps:
         return self._known.keys()
 
     def is_traced(self, address: str) -> bool:
-        return address in self._of_texts
+        """The others may use HTML that an earlier page has left in the edition."""
+        return address in self._of_texts or bool(self._listed.get(address))
 
     def of(self, address: str, asked: Iterable[str]) -> str:
         """Empty for a page that is rendered every time."""
