@@ -25,6 +25,10 @@ id, unless the run is paused or the budget spent. A result counts only while its
 which makes second and late answers harmless. `briefing` writes a ticket out as a command, and
 `replay` skips that.
 
+*Many workers run beside the cycle.* Their tickets have stages of their own, whose rows are in
+`admissions`. After each step `crew` cancels what the tablet has no more use for, and `seats` sends
+what it wants. `concerns` says when the reviewer is needed.
+
 *Every loop spends a bound.* `Bounds` lists them, and one that is spent pauses the run for a person.
 
 Stored events must replay for ever. A change to what a row decides therefore needs a field in

@@ -13,7 +13,7 @@ from supervisor.kernel.copying import replace
 from supervisor.kernel.draft import walk
 from supervisor.kernel.state import Ballot, Stage, State, Ticket
 from supervisor.kernel.survey import Gate
-from supervisor.kernel.terms import Note, Phase, Status, Task, Verdict
+from supervisor.kernel.terms import Concern, Note, Phase, Status, Task, Verdict
 
 _NAMES = 100
 _BESIDE = 30
@@ -69,6 +69,13 @@ def _first(names: Iterable[str], most: int = _NAMES) -> tuple[str, ...]:
 def _brief(verdict: Verdict) -> Verdict:
     opinions = tuple(replace(one, reason=clip(one.reason, _REASON)) for one in verdict.opinions)
     return replace(verdict, opinions=opinions)
+
+
+def _brief_concern(concern: Concern) -> Concern:
+    last = concern.attempt
+    faults = tuple(clip(fault, _REASON) for fault in last.faults[:1])
+    last = replace(last, report=clip(last.report, _REASON), faults=faults)
+    return replace(concern, attempt=last, parents=concern.parents[:_BESIDE])
 
 
 def _worker(state: State, ticket: Ticket) -> commands.Command:
@@ -181,7 +188,7 @@ def _overview(state: State, allowed: set[str]) -> commands.Overview:
         attempt=state.attempt,
         idle=state.spent.stall,
         history=state.history,
-        concerns=concerns.listed(state, _CONCERNS),
+        concerns=tuple(map(_brief_concern, concerns.listed(state, _CONCERNS))),
         attempted=_first({effort.node for effort in state.crew.efforts}),
     )
 

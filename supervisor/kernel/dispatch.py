@@ -99,6 +99,9 @@ def again(state: State, event: Result, refusal: str | None = None) -> State:
     if ticket.stage is Stage.SEAT and isinstance(event, Failed):
         effort = efforts.find(state, ticket.id)
         state = efforts.end(state, effort, "failed", event.message or event.kind)
+    if ticket.stage is Stage.SNAPSHOT:
+        # It may have been committed all the same, and the next may be of another version.
+        state = replace(state, checkpoints=state.checkpoints + 1, written=None)
     if not (refusal and ticket.subject):
         return state
     refusals = state.crew.refusals.insert(ticket.subject, refusal)

@@ -1,7 +1,8 @@
 """Explores every state that the real `step` can reach in a small world.
 
 A world is a finite set of versions, any of which a worker may hand in at any time, with the
-answers that judges, the reviewer, the auditor, the checker and people can give.
+answers that judges, the reviewer, the auditor, the checker and people can give. A world with many
+workers has a finite set of edits to each node instead, and its versions are what those add up to.
 
 States are told apart by `key`, which leaves out what no guard reads: words, ids, totals, and the
 task once its attempts are over. That is checked and not assumed: of the states that share a key
@@ -26,8 +27,9 @@ from supervisor.kernel.config import Config
 from supervisor.kernel.state import Stage
 from supervisor.kernel.survey import Gate, Survey
 from supervisor.kernel.terms import ScopeKind
+from tests.supervisor.kernel.crew_properties import is_seated, situations
 from tests.supervisor.kernel.properties import Violation, Witness, pins, require, witnessed_step
-from tests.supervisor.kernel.runs import closed, config, node, review, tablet
+from tests.supervisor.kernel.runs import Run, closed, config, laid_over, node, review, tablet
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,12 @@ class World:
     second_thoughts: bool = False  # people decide on any pin at any time, and not only when asked
     verdicts: tuple[str, ...] = ("accepted", "rejected", "undecided")
     sample: int = 37  # one in so many states is replayed, and one in so many twins is stepped
+    # With many workers. Such a world is explored from its ratification on.
+    edits: dict[str, dict[str, dict]] = field(default_factory=dict)  # by node, and then by name
+    outcomes: tuple[str, ...] = ()  # what a worker may report, besides a valid edit
+    mishaps: tuple[str, ...] = ()  # `faults` or `stale`, as an admission may end whatever its edit
+    moves: tuple[str, ...] = ()  # the reviewer's, besides a local order, `advance` and `done`
+    prompt: tuple[type, ...] = (c.Checkpoint, c.CallJudge)  # these end before anything else does
 
 
 def _bounds(**fields):
@@ -71,6 +79,66 @@ _FAILURES = get_args(e.FailureKind)
 
 _ACCEPTS = ("accepted",)
 
+_ONE = {"v0": tablet(Main=node())}
+_TWO = {"v0": tablet(Main=closed("A B"), A=node(), B=node())}
+
+
+def _edits(name, *kinds):
+    """Every edit to a node that is of one of these kinds."""
+    edits = {
+        "proof": {name: closed()},
+        "split": {name: closed("H"), "H": node()},
+        "other split": {name: closed("G"), "G": node()},
+        "open split": {name: node("H"), "H": node()},
+        "clash": {name: closed("H"), "H": closed(says="else")},
+        "weakening": {name: closed(says="less")},
+        "mending": {name: node(proof="better")},
+    }
+    return {name: {f"{name}: {kind}": edits[kind] for kind in kinds}}
+
+
+def _crew(start, edits, bounds=None, **fields):
+    bounds = {"workers": 2, "stale": 1, "stall": 2, "cleanups": 0} | (bounds or {})
+    return World(_bounds(**bounds), start, edits=edits, **{"verdicts": _ACCEPTS} | fields)
+
+
+_CREW_WORLDS = {
+    "race": _crew(
+        _ONE,
+        _edits("Main", "proof", "split", "other split", "weakening") | _edits("H", "proof"),
+        prompt=(),
+    ),
+    "helpers": _crew(
+        _TWO, _edits("A", "split") | _edits("B", "split", "clash", "proof") | _edits("H", "proof")
+    ),
+    "setbacks": _crew(
+        _ONE,
+        _edits("Main", "proof", "split"),
+        outcomes=("false",),
+        failing=(Gate.SOUNDNESS,),
+        moves=("rewind", "withdraw", "restructure"),
+    ),
+    "deaths": _crew(
+        _ONE,
+        _edits("Main", "proof"),
+        {"tactics": True, "failures": 2, "attempts": 2, "refusals": 2},
+        failures=("transport", "time-out", "garbage"),
+        mishaps=("faults", "stale"),
+        prompt=(c.CallJudge,),
+    ),
+    "audits": _crew(
+        _ONE,
+        _edits("Main", "split") | _edits("H", "proof", "mending"),
+        {"audits": 1, "rewinds": 1, "stall": 1},
+        failing=(Gate.SOUNDNESS,),
+    ),
+    "seats": _crew(
+        _ONE,
+        _edits("Main", "proof", "open split") | _edits("H", "proof"),
+        {"workers": 3},
+        verdicts=("accepted", "rejected"),
+    ),
+}
 WORLDS = {
     "least": World(_bounds(), _PROVED, failures=("garbage", "transport"), sample=1),
     "checks": World(_bounds(tactics=True), _STATED | _PROVED),
@@ -90,8 +158,22 @@ WORLDS = {
         interruptions=True,
         verdicts=("accepted", "undecided"),
     ),
-}
+} | _CREW_WORLDS
 DEEP_WORLDS = {
+    "deep-people": _crew(
+        _ONE,
+        _edits("Main", "proof"),
+        interruptions=True,
+        second_thoughts=True,
+        moves=("need-input",),
+    ),
+    "deep-setbacks": _crew(
+        _ONE,
+        _edits("Main", "proof", "split") | _edits("H", "proof", "mending"),
+        outcomes=("stuck",),
+        failing=(Gate.SOUNDNESS,),
+        moves=("rewind", "withdraw"),
+    ),
     "deep-trust": World(
         _bounds(), _STATED | _PROVED | _WEAKENED, second_thoughts=True, verdicts=_ACCEPTS
     ),
@@ -119,6 +201,43 @@ def _standing(ballot, lanes):
     return bool(decided and all(one.status == "pass" for one in opinions)) or ballot
 
 
+def _draft_key(draft):
+    return draft and (draft.version, draft.coarse, draft.ratified, draft.splits)
+
+
+def _crew_key(state):
+    """Seats, bases and the order of running attempts are left out too."""
+    crew = state.crew
+
+    def effort_key(one):
+        counts, offer = one.id > crew.counted, one.offer and one.offer.candidate
+        sent = (ticket := state.ticket(one.id)) and ticket.failures
+        return (
+            one.node,
+            one.approach,
+            one.task,
+            one.by_tactics,
+            one.is_overtaken,
+            counts,
+            offer,
+            sent,
+        )
+
+    return (
+        (crew.is_on, crew.summons, crew.heard, crew.orders),
+        frozenset(effort_key(one) for one in crew.efforts if not one.offer),
+        tuple(effort_key(one) for one in crew.efforts if one.offer),
+        frozenset(
+            (name, one.failures, one.stale, one.is_given_up, one.last.outcome == "false")
+            for name, one in crew.records.items()
+        ),
+        len(crew.chains),
+        crew.saving and (_draft_key(crew.saving[0]), crew.saving[1]),
+        state.written and state.written[1],
+        frozenset((one.stage, one.vote, one.failures) for one in state.sent if one.is_aside),
+    )
+
+
 def key(state, witness):
     working = state.stage in (Stage.TACTICS, Stage.WORKER, Stage.INSPECTION)
     drafts = (state.draft, state.last, state.clean, state.before_restructure)
@@ -127,7 +246,7 @@ def key(state, witness):
         state.phase,
         state.stage,
         state.pause is not None,
-        tuple(draft and (draft.version, draft.coarse, draft.ratified) for draft in drafts),
+        tuple(map(_draft_key, drafts)),
         written,
         frozenset(
             (name, _standing(ballot, state.config.lanes_at(name[0])))
@@ -138,7 +257,11 @@ def key(state, witness):
         working and (state.task, state.offer, state.spent.attempts),
         (state.focus, state.tried, state.best, state.resetting),
         (state.approvals, state.objections, state.unheeded),
-        tuple(tuple(ticket.vote for ticket in tickets) for tickets in (state.due, state.sent)),
+        tuple(
+            tuple(ticket.vote for ticket in tickets if not ticket.is_aside)
+            for tickets in (state.due, state.sent)
+        ),
+        state.config.workers > 1 and _crew_key(state),
         replace(state.spent, attempts=0, cycles=0),
         (witness.approved, witness.folder == state.version),
     )
@@ -165,6 +288,60 @@ def _reviews(state):
                 yield review(node=name, scope=scope, nodes=(name,), mend=mend)
 
 
+def _crew_reviews(world, state):
+    blockers = views.blockers(state)
+    yield from map(review, ("advance", "done"))
+    if "need-input" in world.moves:
+        yield review("need-input")
+    if "rewind" in world.moves:
+        yield from (review(rewind=how) for how in ("checkpoint", "clean"))
+    for name in sorted(state.survey.nodes):
+        mend = tuple(one.id for one in blockers if one.subject in (name, "tablet"))
+        yield review(node=name, mend=mend)
+        if "withdraw" in world.moves:
+            yield review("withdraw", node=name)
+        if "restructure" in world.moves:
+            yield review(node=name, scope="restructure", nodes=(name,))
+
+
+def _laid(world, state, name, nodes):
+    """The fields of the event for an edit. A version is named by what it holds."""
+    laid = laid_over(state.survey, Survey(), tablet(**nodes), name)
+    if isinstance(laid, str):
+        return {"version": state.version, "stale": laid}
+    survey, shared = laid
+    known = (version for version, other in world.versions.items() if other == survey)
+    version = next(known, f"v{len(world.versions)}")
+    world.versions[version] = survey
+    return {"version": version, "change": state.survey.change_to(survey), "shared": shared}
+
+
+def _crew_results(world, state, command):
+    """As `_results`. What is not particular to many workers is left to that."""
+    match command:
+        case c.CallWorker(task=task):
+            edits = world.edits.get(task.scope.node, {})
+            if not is_seated(command):
+                restated = {task.scope.node: node(says="anew")}
+                edits = [_laid(world, state, task.scope.node, restated)["version"]]
+            for candidate in edits:
+                yield e.Worked, {"answer": WorkerAnswer("valid", "", ()), "candidate": candidate}
+            for outcome in world.outcomes or ("stuck",) * (not edits):
+                yield e.Worked, {"answer": WorkerAnswer(outcome, "", ()), "candidate": ""}
+        case c.Admit(scope=scope):
+            fields = _laid(world, state, scope.node, world.edits[scope.node][command.candidate])
+            yield e.Admitted, fields
+            for mishap in world.mishaps:
+                yield e.Admitted, fields | {mishap: "No." if mishap == "stale" else ("No.",)}
+        case c.Reset(node=name):
+            fields = _laid(world, state, name, {name: world.versions[command.ratified].nodes[name]})
+            yield e.Inspected, {"version": state.version, "faults": ("It does not build.",)}
+            if "change" in fields:
+                yield e.Inspected, {"version": fields["version"], "change": fields["change"]}
+        case c.CallReviewer():
+            yield from ((e.Reviewed, {"answer": one}) for one in _crew_reviews(world, state))
+
+
 def _results(world, state, command):
     """Each way in which the command can end, as an event's class and its fields."""
 
@@ -174,6 +351,8 @@ def _results(world, state, command):
 
     yield from ((e.Failed, {"kind": kind}) for kind in world.failures)
     match command:
+        case c.CallWorker() | c.Admit() | c.Reset() | c.CallReviewer() if world.edits:
+            yield from _crew_results(world, state, command)
         case c.TakeSurvey():
             yield inspected(command.version)
             yield inspected(command.version, ("It does not build.",))
@@ -195,14 +374,17 @@ def _results(world, state, command):
         case c.CallAuditor():
             for name in ("", "Ghost", *sorted(state.survey.nodes)):
                 yield e.Audited, {"answer": AuditorAnswer("A plan.", name)}
-        case c.FinalCheck():
+        case c.FinalCheck() | c.CheckChain():
             yield from ((e.Checked, {"verdict": verdict}) for verdict in world.verdicts)
         case _:
             yield e.Done, {}
 
 
 def _events(world, state, witness):
-    for command in witness.flying:
+    prompt = [one for one in witness.flying if world.edits and isinstance(one, world.prompt)]
+    if late := witness.ledger.cancelled:
+        yield e.Worked(id=late.id, answer=WorkerAnswer("valid", "", ()), candidate="late")
+    for command in prompt or witness.flying:
         for kind, fields in _results(world, state, command):
             yield kind(id=command.id, **fields)
     yield from (e.Resumed(), e.Answered("Yes."))
@@ -220,35 +402,50 @@ def _events(world, state, witness):
 @dataclass
 class Exploration:
     world: World
+    opening: list  # the events that lead to the first state
     numbers: dict = field(default_factory=dict)  # of each key
     parents: list = field(default_factory=list)  # of each state: (its parent's number, the event)
     unattended: list = field(default_factory=list)  # of each state: where it goes with no person
     outcomes: list = field(default_factory=list)  # of each state: a digest of its successors
     stages: set = field(default_factory=set)
+    situations: set = field(default_factory=set)
     steps: int = 0
     audited: int = 0
 
     def path(self, number):
         events = []
-        while number is not None:
+        while number:
             number, event = self.parents[number]
             events.append(event)
-        return events[::-1]
+        return [*self.opening, *reversed(events)]
 
     def successors(self, state, witness):
         for event in _events(self.world, state, witness):
             self.steps += 1
             after, heard = witnessed_step(state, witness, event, self.world.versions)
+            if self.world.edits:
+                ended = (one for one in witness.flying if one.id == getattr(event, "id", None))
+                self.situations.update(
+                    situations(witness.ledger, state, after, next(ended, None), event)
+                )
             if after is not state:
                 yield event, after, heard
 
 
+def _opening(world):
+    version, survey = next(iter(world.versions.items()))
+    started = e.Started(world.config, version)
+    return [started, *Run.proving(survey).events[1:]] if world.edits else [started]
+
+
 def explore(world):
-    found = Exploration(world)
-    started = e.Started(world.config, next(iter(world.versions)))
-    first = witnessed_step(State(), Witness(), started, world.versions)
+    world = replace(world, versions=dict(world.versions))
+    found = Exploration(world, _opening(world))
+    first = State(), Witness()
+    for event in found.opening:
+        first = witnessed_step(*first, event, world.versions)
     found.numbers[key(*first)] = 0
-    found.parents.append((None, started))
+    found.parents.append(None)
     queue, twins, repeats = deque([first]), [], 0
     while queue:
         state, witness = queue.popleft()

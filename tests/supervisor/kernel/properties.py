@@ -4,12 +4,14 @@ The witness keeps its own account of what people and the checker said, and reads
 true surveys, so that it does not take the kernel's word for anything.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from supervisor.kernel import commands as c
 from supervisor.kernel import events as e
 from supervisor.kernel import step, views
 from supervisor.kernel.terms import Phase, ScopeKind
+from tests.supervisor.kernel import crew_properties
+from tests.supervisor.kernel.crew_properties import Ledger, is_seated, was_admitted
 
 
 class Violation(AssertionError):
@@ -26,6 +28,7 @@ class Witness:
     approved: frozenset = frozenset()  # (label, pin), the last that was approved for each label
     folder: str = ""  # the version of the last checkpoint
     flying: tuple = ()  # the commands in flight, as they were sent
+    ledger: Ledger = field(default_factory=Ledger)  # of many workers
 
 
 def pins(survey):
@@ -45,6 +48,8 @@ def witnessed_step(state, witness, event, surveys):
             require(step(after, late)[0] is after, "a second answer counted")
         _check_refusal(state, after, command, event, surveys)
     witness = _heard(witness, command, event, surveys.get(state.version), commands)
+    if after.config.workers > 1 or state.config.workers > 1 or witness.ledger != Ledger():
+        witness = _with_many(witness, state, after, command, event, commands, surveys)
     require(all(one.id > state.issued for one in commands), "an id was used twice")
     require(not (commands and state.pause and after.pause), "a paused run sent a command")
     require(
@@ -67,7 +72,25 @@ def _heard(witness, command, event, survey, commands):
         case e.Done() if isinstance(command, c.Checkpoint):
             folder = command.version
     flying = (*(one for one in witness.flying if one is not command), *commands)
-    return Witness(approved, folder, () if isinstance(event, e.Aborted) else flying)
+    return Witness(approved, folder, () if isinstance(event, e.Aborted) else flying, witness.ledger)
+
+
+def _with_many(witness, state, after, command, event, commands, surveys):
+    flying = tuple(one for one in witness.flying if after.ticket(one.id))
+    dropped = [one for one in witness.flying if not after.ticket(one.id)]
+    for one in dropped:
+        if is_seated(one) or isinstance(one, c.Admit):
+            ending = views.endings(after).get(one.id if is_seated(one) else one.attempt)
+            require(ending and ending.outcome == "cancelled", "an attempt vanished")
+        else:
+            require(isinstance(one, c.CallJudge | c.CheckChain), "a command vanished")
+    before = witness.ledger
+    ledger = crew_properties.kept(before, state, after, command, event, commands, dropped, surveys)
+    witness = replace(witness, flying=flying, ledger=ledger)
+    told = (state, after, command, event, commands, surveys)
+    for fault in crew_properties.faults(before, witness, *told):
+        raise Violation(fault)
+    return witness
 
 
 def _check_completion(state, witness, command, event, survey):
@@ -91,7 +114,10 @@ def _check_refusal(state, after, command, event, surveys):
         kept = after.version == event.version or after.attempt == state.offer
         if not event.faults and (may_move or not moves) and (kept or isinstance(command, c.Reset)):
             return
-    elif not isinstance(command, c.CallWorker | c.Inspect | c.Reset):
+    elif was_admitted(after, command):
+        require(pins(surveys[event.version]) == pins(surveys[command.version]), "a pin was moved")
+        return
+    elif not isinstance(command, c.CallWorker | c.Inspect | c.Reset | c.Admit):
         return
     # The same step may go on to rewind a run that has long had no clean checkpoint.
     rewound = after.draft is state.clean and after.spent.rewinds > state.spent.rewinds

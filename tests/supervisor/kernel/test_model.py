@@ -3,17 +3,22 @@
 import itertools
 import os
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
 from supervisor.kernel import (
     State,
+    admissions,
     attempts,
+    crew,
     dispatch,
     edits,
+    efforts,
     machine,
     orders,
     ratification,
+    seats,
     stalls,
 )
 from supervisor.kernel.gates import edited
@@ -30,6 +35,29 @@ REACHES = {
     "gates": {Stage.COMPLETE},
     "stalls": {Stage.AUDITOR, Stage.RESET},
     "failures": {Stage.COMPLETE, Stage.ABORTED},
+    "race": {Stage.COMPLETE},
+    "helpers": {Stage.COMPLETE},
+    "setbacks": {Stage.COMPLETE, Stage.DRAINING, Stage.WITHDRAWAL},
+    "deaths": {Stage.COMPLETE},
+    "audits": {Stage.COMPLETE, Stage.AUDITOR, Stage.RESET},
+    "seats": {Stage.COMPLETE},
+}
+MEETS = {
+    "race": {
+        "two results for one node",
+        "a direct proof replaces a split",
+        "a second split",
+        "a result arrives after its cancellation",
+        "a chain",
+    },
+    "helpers": {"a shared helper", "a clash of names"},
+    "setbacks": {
+        "a rewind with attempts running",
+        "a restructure with attempts running",
+        "a split is withdrawn",
+    },
+    "deaths": {"a worker dies"},
+    "seats": {"a direct proof replaces a split", "a chain"},
 }
 
 
@@ -37,12 +65,11 @@ REACHES = {
 def test_every_reachable_state_keeps_the_protocol(name):
     found = explore(WORLDS[name])
     assert REACHES[name] <= found.stages
+    assert MEETS.get(name, set()) <= found.situations
     assert found.audited
 
 
-@pytest.mark.skipif(
-    not os.environ.get("TRELLIS_DEEP"), reason="takes over half a minute: set TRELLIS_DEEP=1"
-)
+@pytest.mark.skipif(not os.environ.get("TRELLIS_DEEP"), reason="takes minutes: set TRELLIS_DEEP=1")
 @pytest.mark.parametrize("name", DEEP_WORLDS)
 def test_every_reachable_state_of_a_larger_world_keeps_the_protocol(name):
     assert Stage.COMPLETE in explore(DEEP_WORLDS[name]).stages
@@ -78,6 +105,27 @@ def keep_rejected(state, event):
 
 def start_by_the_clock(state, event, clock=itertools.count()):  # noqa: B008
     return replace(attempts.start(state, event), cycle=next(clock))
+
+
+def count_stale_as_failure(state, event):
+    after = admissions.set_aside(state, event)
+    records = after.crew.records
+    for name, record in records.items():
+        records = records.insert(name, replace(record, failures=record.failures + 1))
+    return replace(after, crew=replace(after.crew, records=records))
+
+
+def end_stale_uncounted(state, event):
+    return efforts.end(state, efforts.next_in_line(state), "stale")
+
+
+def admit_at_any_time(state, send=seats.send):
+    return send(state if state.pause or state.stage is not Stage.REVIEWER else seats._admit(state))
+
+
+def ticket_even_if_cancelled(state, id, ticket=State.ticket):
+    running = [one.id for one in state.sent if one.stage is Stage.SEAT]
+    return ticket(state, running[0] if running and id in state.crew.unbilled else id)
 
 
 BROKEN = {
@@ -139,6 +187,58 @@ BROKEN = {
         swap(orders.illegal, lambda s, event: orders.illegal(s, event) or s.issued % 2 == 0),
         "least",
         "key leaves out",
+    ),
+    "a second split replaces the first": (
+        patch(admissions, "_why_stale", lambda state, event: event.stale),
+        "race",
+        "two splits",
+    ),
+    "an admission may change a pin": (
+        patch(edits, "admission_faults", lambda state, effort, event: event.faults),
+        "race",
+        "pin was moved",
+    ),
+    "a result that fails its check is admitted": (
+        swap(admissions.admissible, lambda state, event: True),
+        "deaths",
+        "admitted unchecked",
+    ),
+    "losers run on": (patch(crew, "_lost", lambda state, effort: ""), "race", "not cancelled"),
+    "a cancelled attempt's result counts": (
+        patch(State, "ticket", ticket_even_if_cancelled),
+        "setbacks",
+        "late answer counted",
+    ),
+    "a clash of names costs an attempt": (
+        swap(admissions.set_aside, count_stale_as_failure),
+        "helpers",
+        "cost an attempt",
+    ),
+    "stale results are tried for ever": (
+        swap(admissions.set_aside, end_stale_uncounted),
+        "deaths",
+        "for ever",
+    ),
+    "a rewind leaves attempts running": (
+        patch(stalls, "efforts", SimpleNamespace(disband=lambda state, why: state)),
+        "setbacks",
+        "not drained",
+    ),
+    "a restructure does not wait": (swap(crew.must_drain, never), "setbacks", "not drained"),
+    "results are admitted under the reviewer": (
+        patch(seats, "send", admit_at_any_time),
+        "setbacks",
+        "move under a decision",
+    ),
+    "a node is attempted before its gates": (
+        patch(crew, "is_obligation", lambda state, name: name not in state.crew.records),
+        "race",
+        "before its gates",
+    ),
+    "the phase ends before its chain": (
+        patch(efforts, "are_busy", lambda state: bool(state.crew.efforts)),
+        "race",
+        "chain was not checked",
     ),
 }
 

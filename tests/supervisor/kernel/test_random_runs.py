@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -36,6 +37,16 @@ def assert_indexes_are_true(state, survey):
 @settings(max_examples=60, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 @given(configs, st.integers(0, 14), st.integers(0, 2**32), st.integers(50, 400))
 def test_any_run_keeps_the_protocol_and_replays_from_its_stored_events(config, size, seed, length):
+    wander(config, size, seed, length)
+
+
+@settings(max_examples=40, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@given(configs, st.integers(2, 6), st.integers(2, 14), st.integers(0, 2**32))
+def test_any_run_with_many_workers_does_too(config, workers, size, seed):
+    wander(replace(config, workers=workers), size, seed, 400)
+
+
+def wander(config, size, seed, length):
     run = Wanderer(config, size, seed)
     for number in range(length):
         if views.is_over(run.state):

@@ -89,6 +89,14 @@ def test_neither_judges_nor_checkpoints_hold_up_an_admission():
     assert (second.version, second.cycle) == (run.state.version, first.cycle + 1)
 
 
+def test_a_failed_checkpoint_does_not_lend_its_number_to_another_version():
+    run = Crew.proving(THREE, workers=2)
+    run.by_hand = True
+    first = run.land("A outright", A=closed()).land("B outright", B=closed()).only(c.Checkpoint)
+    second = run.tell(e.Failed(id=first.id, kind="transport")).only(c.Checkpoint)
+    assert (second.version, second.number) == (run.state.version, first.number + 1)
+
+
 def test_a_checkpoint_becomes_clean_when_its_gates_pass():
     run = Crew.proving(workers=2).hand_in("Main split", Main=closed("A"), A=node()).admit()
     assert run.state.clean.version == "v0"

@@ -11,9 +11,10 @@ from supervisor.kernel.answers import AuditorAnswer, JudgeAnswer, WorkerAnswer
 from supervisor.kernel.config import Budget, Usage
 from supervisor.kernel.terms import Phase, ScopeKind
 from tests.supervisor.kernel.properties import Witness, witnessed_step
-from tests.supervisor.kernel.runs import node, review, tablet
+from tests.supervisor.kernel.runs import laid_over, node, review, tablet
 
 TARGETS = {"one": "N0", "thm: 2": "N1"}
+SETBACKS = ("stuck", "needs-restructure", "false")
 ODD_NAMES = ("", ":", "N0 ", "../N0", "soundness:", "check:tablet", "é" * 300)
 
 
@@ -70,6 +71,10 @@ class Wanderer:
         pin = self.random.choice(list(self.surveys.values())).targets[label].pin
         repeats = [event for event in self.events if isinstance(event, e.Result)][-3:]
         events = [e.Paused(), e.Guided("Go on."), e.Answered("No."), self.events[0], *repeats]
+        if self.state.config.workers > 1 or self.state.crew.endings:
+            events.append(e.Resumed(workers=self.random.randint(1, 5)))
+        if late := self.witness.ledger.cancelled:
+            events += [e.Stopped(id=late.id, usage=Usage(tokens=500)), self.result(late)]
         if self.state.survey.targets:
             events += [kind(label, pin) for kind in (e.Ratified, e.SentBack, e.Withdrawn)]
         return self.random.choice(events)
@@ -82,11 +87,11 @@ class Wanderer:
             case c.Call() if self.chance(0.01):
                 return messages.result_of(command, {"verdict": "pass", "x": [None]}, Usage())
             case c.CallWorker():
-                outcome = (
-                    "valid" if self.chance(0.85) else random.choice(("stuck", "needs-restructure"))
-                )
+                outcome = "valid" if self.chance(0.85) else random.choice(SETBACKS)
                 answer = WorkerAnswer(outcome, "Here.", ())
-                return e.Worked(id=id, answer=answer, candidate=self.edit(command.task))
+                return e.Worked(id=id, answer=answer, candidate=self.edit(command))
+            case c.Admit():
+                return self.admission(command)
             case c.TakeSurvey() | c.Inspect() | c.Reset():
                 version = getattr(
                     command, "candidate", getattr(command, "ratified", command.version)
@@ -103,19 +108,32 @@ class Wanderer:
             case c.CallAuditor():
                 reset = random.choice((*command.resettable, "", "", "Ghost"))
                 return e.Audited(id=id, answer=AuditorAnswer("Think.", reset))
-            case c.FinalCheck():
+            case c.FinalCheck() | c.CheckChain():
                 verdict = random.choice(("accepted", "accepted", "rejected", "undecided"))
                 return e.Checked(id=id, verdict=verdict)
         return e.Done(id=id)
 
-    def edit(self, task):
-        nodes, deviations = dict(self.specs[self.state.version]), dict(self.state.survey.deviations)
+    def admission(self, command):
+        now, *edit = (self.surveys[v] for v in (command.version, command.base, command.candidate))
+        name, unchanged = command.scope.node, {"id": command.id, "version": command.version}
+        touched = edit[0].change_to(edit[1]).nodes.keys() & edit[0].nodes.keys()
+        if touched != {name} or name not in edit[1].nodes or self.chance(0.05):
+            return e.Admitted(**unchanged, faults=("It is outside the scope.",))
+        laid = laid_over(now, *edit, name)
+        if isinstance(laid, str):
+            return e.Admitted(**unchanged, stale=laid)
+        version = self.keep(dict(laid[0].nodes), laid[0].deviations)
+        change = now.change_to(self.surveys[version])
+        return e.Admitted(id=command.id, version=version, change=change, shared=laid[1])
+
+    def edit(self, call):
+        task, nodes = call.task, dict(self.specs[call.version])
+        deviations = dict(self.surveys[call.version].deviations)
         anywhere = not task.scope.node or self.chance(0.1)
         name = self.random.choice(sorted(nodes) or ["N0"]) if anywhere else task.scope.node
         old, salt = nodes.get(name, node()), str(self.random.randrange(3))
-        match self.random.choice(
-            ["close", "close", "close", "split", "restate", "deviate", "delete"]
-        ):
+        kinds = ["close", "close", "close", "split", "restate", "deviate", "delete"]
+        match self.random.choice(kinds + ["close", "split", "split"] * 3 * (call.seat is not None)):
             case _ if not {"N0", "N1"} <= nodes.keys():
                 nodes = {"N0": node(), "N1": node()} | nodes
             case _ if task.scope.nodes and self.chance(0.7):
@@ -123,8 +141,13 @@ class Wanderer:
                 nodes[name] = node(" ".join(nodes[name].imports), says=len(self.surveys))
             case "close":
                 nodes[name] = replace(old, open=False)
+            case "split" if call.seat is not None and len(name) < 4:
+                # Few names, so that helpers are shared and clash.
+                new = f"N9{self.random.randrange(3)}0"
+                nodes[name] = replace(old, imports=(*old.imports, new), open=self.chance(0.2))
+                nodes.setdefault(new, node(says=self.random.randrange(2)))
             case "split":
-                new = f"N{100 + len(self.surveys)}"
+                new = f"N{10_000 + len(self.surveys)}"
                 nodes[name] = replace(old, imports=(*old.imports, new), soundness=new)
                 nodes[new] = node(sketch=self.chance(0.1))
             case "restate":
@@ -154,6 +177,8 @@ class Wanderer:
             )
         if legal.rewinds and self.chance(0.08):
             return review(rewind=random.choice(legal.rewinds))
+        if legal.splits and self.chance(0.4):
+            return review("withdraw", node=random.choice(legal.splits))
         if legal.rulings:
             return review("need-input", rulings=dict.fromkeys(legal.rulings, "pass"))
         if legal.revotes and self.chance(0.8):
@@ -164,5 +189,7 @@ class Wanderer:
         name = random.choice(legal.nodes or names)
         if call.phase is Phase.PROVING and not blockers and self.chance(0.9):
             return review(node=name)
+        if call.overview.attempted and blockers and self.chance(0.7):
+            return review(node=blockers[0].partition(":")[2], mend=blockers[:1])
         scope = "global" if call.phase is Phase.STATING else "coarse-restructure"
         return review(node=name, scope=scope, nodes=(name,), mend=blockers[:3])
