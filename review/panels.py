@@ -75,7 +75,7 @@ class Console:
         found = threads.threads(standing, self._comments[item.key])
         notes = [self._note(standing, t.opening) | self._thread(t) for t in found]
         since = self._since(standing)
-        told = {change.after for change, _ in since.get("changes", ()) if change.side == "paper"}
+        told = [change for change, _ in since.get("changes", ()) if change.side == "paper"]
         return {
             "item": item,
             "id": f"{item.kind}-{parts.digest(item.key)[:10]}",
@@ -85,19 +85,20 @@ class Console:
             "notes": [note for note in notes if note["replies"] or not note["superseded"]],
             "earlier": [note for note in notes if note["superseded"] and not note["replies"]],
             "is_judged": bool(standing.latest),
-            "revised": [change for change in self._revised(standing) if change.after not in told],
+            "revised": self._revised(standing, told),
             **since,
         }
 
-    def _revised(self, standing: ItemStanding) -> list[Change]:
-        """What has changed in the paper since the statement was last approved."""
+    def _revised(self, standing: ItemStanding, told: list[Change]) -> list[Change]:
+        """The changes to the paper since the statement was last approved, but those `told`."""
         if standing.item.kind != STATEMENT:
             return []
         approvals = [j for j in standing.history if j.verdict == APPROVE]
         own = [j for j in approvals if j.author_id == self.person]
         since = max((j.id for j in own or approvals), default=0)
         found = amendments.differences(self.reading.tablet, self.target.label, since)
-        return [marked(*difference) for difference in found]
+        shown = "".join(text for change in told for _, text in change.after)
+        return [marked(title, old, new) for title, old, new in found if not new or new not in shown]
 
     def _thread(self, thread: threads.Thread) -> dict[str, Any]:
         replies = [{"said": reply, "html": self._html(reply.text)} for reply in thread.replies]

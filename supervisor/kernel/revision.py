@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from supervisor.kernel import gates
 from supervisor.kernel.copying import replace
 from supervisor.kernel.draft import Draft, walk
-from supervisor.kernel.state import Order, State
+from supervisor.kernel.state import Ballot, Order, State
 from supervisor.kernel.survey import Change, Gate
 from supervisor.kernel.terms import Opinion, Phase, Status
 
@@ -33,8 +33,16 @@ def inherit(state: State) -> State:
         rulings[verdict.gate, verdict.subject] = verdict.opinions[-1] if failed else None
     rulings |= {(Gate.FAITHFULNESS, label): _OUTDATED for label in heritage.restated}
     for (gate, subject), ruling in sorted(rulings.items(), key=lambda item: item[0]):
-        if ruling and gates.fingerprint(draft, gate, subject) is not None:
+        if ruling is None or (mark := gates.fingerprint(draft, gate, subject)) is None:
+            continue
+        if ruling.status is Status.PASS:
             state = gates.rule(state, gate, subject, ruling)
+        else:
+            # It is a blocker already. A lane with no vote would still get its judge.
+            votes = tuple((lane, ruling) for lane in range(state.config.lanes_at(gate)))
+            state = replace(
+                state, ballots=state.ballots.insert((gate, subject, mark), Ballot(votes))
+            )
     return state
 
 

@@ -122,9 +122,12 @@ def _with_wishes(request: SignedInRequest, tablet: Tablet, proposal: Proposal) -
 
 
 def _news(plan: Plan, rows: list[wording.Row]) -> list[dict[str, Any]]:
-    def typeset(source: str, paper: Paper) -> str:
+    def links(paper: Paper) -> html.Links:
         known = {label: (number, "#content") for label, (number, _) in paper.references.items()}
-        return mark_safe(html.render(source, NO_MACROS, html.Links(references=known)))
+        return html.Links(references=known)
+
+    def typeset(source: str, paper: Paper) -> str:
+        return mark_safe(html.render(source, NO_MACROS, links(paper)))
 
     def beside(cause: Cause) -> dict[str, Any]:
         return {
@@ -138,7 +141,9 @@ def _news(plan: Plan, rows: list[wording.Row]) -> list[dict[str, Any]]:
     for place, row in enumerate(rows):
         if row.is_news:
             result = row.change and row.change.result
-            title = result and html.render_inline(result.title or "", result.macros)
+            title = result and html.render_inline(
+                result.title or "", result.macros, links(plan.new)
+            )
             found.append(
                 {
                     "row": row,

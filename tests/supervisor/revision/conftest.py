@@ -1,0 +1,8 @@
+from tests.supervisor.loop.conftest import (  # noqa: F401
+    begun,
+    folder,
+    lean,
+    paper,
+    person,
+    shared_home,
+)

@@ -1,0 +1,123 @@
+"""The example's second version, with real Lean and real jobs."""
+
+import pytest
+from django.test import Client
+
+from checker import records
+from checker.switches import SWITCHES
+from checker.verify import verify_tablet
+from review.decisions import proved_as_ratified
+from review.models import Decision
+from supervisor.agents.recording import read_recording
+from supervisor.loop import runs
+from supervisor.loop.errands import RECORDED
+from supervisor.models import REVISED
+from supervisor.revision import succession
+from supervisor.revision.planning import Wishes
+from supervisor.workbench.manuscripts import read_manuscript
+from tablet import earlier
+from tablet.models import Tablet
+from tablet.reading import Reading
+from tablet.sources import read_source
+from tablet.store import current_edition
+from tests.review.consoles import Console
+from tests.supervisor.loop import driving
+from tests.supervisor.loop.driving import drain
+from tests.supervisor.revision.revising import version
+from tests.tablets import write
+from trellis_web.home import EXAMPLE
+
+pytestmark = [pytest.mark.slow, pytest.mark.lean, pytest.mark.usefixtures("lean")]
+
+COVERAGE = {"thm:gcd": "FibonacciGcd", "thm:divides": "FibonacciDivides"}
+
+
+def ratify(person, *labels):
+    client = Client()
+    client.force_login(person)
+    for label in labels:
+        Console(client, label, "doubling").ratify()
+
+
+def reading(slug="doubling"):
+    tablet = earlier.find(Tablet.objects.all(), slug)
+    return Reading(tablet, current_edition(tablet))
+
+
+def node_files(folder):
+    return {path.name: path.read_bytes() for path in folder.glob("Tablet/Fibonacci*")}
+
+
+def finished(folder):
+    """The tablet that the recorded run ends with, as if no run had made it."""
+    files = {name: (EXAMPLE / name).read_text() for name in ("lakefile.toml", "lean-toolchain")}
+    for step in read_recording(RECORDED / "answers"):
+        files |= step.files
+    rows = (f'[[targets]]\nlabel = "{label}"\nnodes = ["{n}"]\n' for label, n in COVERAGE.items())
+    files |= {"trellis.toml": "".join(rows), "Tablet/Preamble.lean": ""}
+    return write(folder, files | read_manuscript(RECORDED / "paper").files)
+
+
+def test_one_theorem_is_strengthened_and_the_other_is_left_alone(person, folder, imported):
+    tablet = imported(finished(folder), by=person)
+    sources = read_source(str(folder))
+    checked = verify_tablet(sources.files, switches=SWITCHES, examine=True)
+    records.keep(str(folder), sources, {}, checked.as_json())
+    ratify(person, *COVERAGE)
+    before = node_files(folder)
+
+    second = read_manuscript(REVISED / "paper")
+    proposal = succession.propose(tablet, second, Wishes())
+    assert [(fate.action, fate.asked) for fate in proposal.plan.fates] == [
+        ("kept", ""),
+        ("restated", ""),
+    ]
+    run = drain(
+        succession.start(person, proposal, succession.Options(agents=REVISED / "agents.toml"))
+    )
+    assert run.reason == "Waiting for a person to ratify thm:divides."
+    ratify(person, "thm:divides")
+    assert drain(run).status == "complete", run.reason
+
+    after = node_files(folder)
+    touched = {name.partition(".")[0] for name in after if after[name] != before.get(name)}
+    assert (touched, before.keys() - after.keys()) == (
+        {"FibonacciDivides", "FibonacciIncreasing"},
+        set(),
+    )
+    calls = run.errands.exclude(role="").exclude(role="reviewer")
+    assert {call.title.split()[-1] for call in calls} == {"thm:divides", *touched}
+    assert set(proved_as_ratified(reading())) == set(COVERAGE)
+    old = reading("doubling@1")
+    assert old.verified == set(old.outline.nodes) == {name.partition(".")[0] for name in before}
+
+    # A third version only renames a label, and needs neither an agent nor a person.
+    made = Decision.objects.count()
+    proposal = succession.propose(folder, version(("thm:gcd", "thm:main"), base=second), Wishes())
+    run = drain(succession.start(person, proposal, succession.Options(workers=2)))
+    assert run.status == "complete", run.reason
+    assert (runs.state_of(run).usage.calls, Decision.objects.count()) == (0, made)
+    assert driving.outcomes(run, "FinalCheck")[0].startswith("accepted")
+    assert set(proved_as_ratified(reading())) == {"thm:main", "thm:divides"}
+    assert set(proved_as_ratified(reading("doubling@2"))) == set(COVERAGE)
+    assert node_files(folder) == after
+
+
+@pytest.mark.thorough
+def test_the_command_revises_the_recorded_run(person, folder):
+    run = drain(runs.start_example(person, folder))
+    ratify(person, *COVERAGE)
+    assert drain(run).status == "complete", run.reason
+
+    def revise():
+        return driving.finish(
+            driving.spawn("revise", "--example", "--tablet", folder, "--yes", "--json")
+        )
+
+    status, document, said = revise()
+    assert (status, document["reason"]) == (0, "Waiting for a person to ratify thm:divides."), said
+    assert [one["label"] for one in document["targets"] if one["asked"]] == ["thm:divides"]
+    ratify(person, "thm:divides")
+    status, again, said = revise()
+    assert (status, again["phase"], again["run"]) == (0, "complete", document["run"]), said
+    assert set(proved_as_ratified(reading("doubling@1"))) == set(COVERAGE)

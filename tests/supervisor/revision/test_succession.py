@@ -1,0 +1,257 @@
+"""Starting a revision, and what the site then shows. No Lean runs."""
+
+import json
+from contextlib import closing
+
+import pytest
+from bs4 import BeautifulSoup
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+
+from review import decisions
+from review.models import Amendment
+from review.parts import digest
+from supervisor.kernel import events, in_flight
+from supervisor.kernel.answers import WorkerAnswer
+from supervisor.kernel.survey import Change, Node, Target
+from supervisor.loop import runs
+from supervisor.models import Run
+from supervisor.prompts import prompt_for
+from supervisor.revision import succession
+from supervisor.revision.planning import Wishes
+from supervisor.workbench import Workbench
+from supervisor.workbench.manuscripts import read_manuscript
+from tablet.reading import Reading
+from tablet.store import current_edition
+from tests.review.consoles import Console
+from tests.supervisor.loop import scripts
+from tests.supervisor.loop.driving import git
+from tests.supervisor.revision.revising import ADDED, NO_CUBES, PRIME, RENAMED, STRONGER, version
+from tests.tablets import edit, write
+from trellis_web.cli import main
+from trellis_web.errors import Refusal
+
+
+@pytest.fixture
+def agents(tmp_path):
+    return scripts.settings_file(tmp_path, 'backend = "inbox"')
+
+
+@pytest.fixture
+def revise(person, agents):
+    def started(place, manuscript, **wishes):
+        proposal = succession.propose(place, manuscript, Wishes(**wishes))
+        return succession.start(person, proposal, succession.Options(agents=agents))
+
+    return started
+
+
+@pytest.fixture
+def tablet(person, imported, example):
+    return imported(example, by=person)
+
+
+@pytest.fixture
+def client(person, client_of):
+    return client_of(person)
+
+
+def states(tablet):
+    tablet.refresh_from_db()
+    found = decisions.standings(Reading(tablet, current_edition(tablet)))
+    return {standing.checklist.target.label: standing.state for standing in found}
+
+
+def words(response, selector="main"):
+    return " ".join(BeautifulSoup(response.text, "html.parser").select_one(selector).text.split())
+
+
+def test_a_changed_definition_voids_approvals_although_their_pins_are_the_same(
+    tablet, client, revise
+):
+    for label in ("thm:primes", "thm:cubes"):
+        Console(client, label).ratify()
+    before = Console(client)
+    revise(tablet, version(PRIME))
+
+    after = Console(client)
+    assert (
+        after.page.select_one("live-review")["pin"] == before.page.select_one("live-review")["pin"]
+    )
+    assert (states(tablet)["thm:primes"], states(tablet)["thm:cubes"]) == ("stale", "ratified")
+    assert (after.texts(".item .difference del"), after.texts(".item .difference ins")) == (
+        ["2"],
+        ["3"],
+    )
+    assert before.conclude().status_code == 422
+    after.ratify()
+    assert states(tablet)["thm:primes"] == "ratified"
+    assert not Console(client).texts(".difference")
+
+
+def test_decisions_comments_and_pinned_sentences_follow_labels(tablet, client, revise):
+    sentence = digest("The four theorems of this paper are classical.")
+    assert Console(client, "thm:sqrt-two").post("passage", passage=sentence).status_code == 302
+    Console(client, "thm:sqrt-two").ratify()
+    Console(client, "thm:sqrt-two").send("statement:thm:sqrt-two", "comment", "Nicely put.")
+    Console(client, "thm:cubes").conclude("send-back", "Too weak.")
+    Console(client).ratify()
+
+    second = version(RENAMED, ("thm:cubes", "thm:sum"), ("thm:primes", "thm:euclid"), STRONGER)
+    revise(tablet, second)
+    revise(tablet, version(("thm:root", "thm:two"), base=second))
+    assert states(tablet) == {
+        "thm:euclid": "stale",
+        "thm:factorization": "undecided",
+        "thm:two": "ratified",
+        "thm:sum": "sent-back",
+    }
+    console = Console(client, "thm:two")
+    assert "Nicely put." in console.page.text
+    assert "classical" in console.texts(".sentences .pinned")[0]
+    assert Console(client, "thm:euclid").texts(".item .difference ins") == ["+ 1"]
+
+
+def test_a_target_that_comes_back_is_ratified_anew(tablet, client, revise):
+    Console(client, "thm:cubes").ratify()
+    revise(tablet, version(*NO_CUBES))
+    assert "thm:cubes" not in states(tablet)
+    run = revise(tablet, version(), targets=["thm:cubes"])
+    assert runs.state_of(run).heritage.restated == ("thm:cubes",)
+    assert all(each.is_lapsed for each in decisions.judgements(tablet) if "cubes" in each.item)
+
+
+def test_the_tablet_from_before_can_be_read_by_its_readers_and_changed_by_nobody(
+    tablet, client, revise, stranger, client_of
+):
+    Console(client).ratify()
+    revise(tablet, version(STRONGER))
+    Console(client, "thm:cubes").ratify()
+    old = "/t/arithmetic@1/"
+
+    assert f'href="{old}"' in client.get("/t/arithmetic/").text
+    assert 'href="/t/arithmetic/">Go to the present' in client.get(old).text
+    assert "p > n + 1" in words(client.get("/t/arithmetic/paper/"))
+    assert "p > n + 1" not in words(client.get(f"{old}paper/"))
+    for page in ("nodes/", "n/IsPrime/", "graph/", "checks/", "certificate/", "search/?q=prime"):
+        assert "as it stood until" in words(client.get(old + page))
+    console = Console(client, slug="arithmetic@1")
+    assert console.targets == ["ratified", "undecided", "undecided", "undecided"]
+    assert not console.page.select(".item .panel form")
+    for page in ("review/decide/", "settings/", "remove/", "revise/"):
+        assert client.post(old + page).status_code == 403
+    assert client.get("/t/arithmetic@2/").status_code == 404
+    assert client_of(stranger).get(old).status_code == 404
+    assert Client().get(old).status_code == 302
+    tablet.memberships.create(user=stranger, role="reader")
+    assert client_of(stranger).get(old).status_code == 200
+
+
+def admitted(begun):
+    """A run that has kept an edit, and has not yet committed it."""
+    run = begun()
+    with closing(Workbench(run.store)) as bench:
+        workspace = write(
+            bench.workspace(runs.state_of(run).version, "w"), scripts.TWICE | scripts.main()
+        )
+        candidate = bench.collect(workspace, {scripts.TARGET: ["Main"]}).version
+    runs.tell(run, events.Worked(id=2, answer=WorkerAnswer("valid", "", ()), candidate=candidate))
+    nodes = {"Twice": Node(kind="definition"), "Main": Node(kind="theorem", open=True)}
+    change = Change(nodes, {scripts.TARGET: Target(nodes=("Main",), pin="p")})
+    runs.tell(run, events.Inspected(id=3, version=candidate, change=change))
+    assert not (run.folder / "Tablet/Main.lean").exists()
+    return run
+
+
+def test_a_running_tablet_loses_nothing_that_it_had_admitted(begun, paper, person, revise):
+    old = admitted(begun)
+    runs.guide(old, person, "Prefer omega.")
+    edit(paper, "$d(n) = n + n$", "$d(n) = 2n$")
+    new = revise(old.folder, read_manuscript(paper))
+
+    old.refresh_from_db()
+    assert (old.status, new.status, new.tablet) == ("aborted", "running", old.tablet)
+    assert not old.errands.filter(is_pending=True).exists()
+    assert git(old.folder, "show", "HEAD~:Tablet/Main.lean") in scripts.main()["Tablet/Main.lean"]
+    assert git(old.folder, "status", "--porcelain") == ""
+    state = runs.state_of(new)
+    assert [note.text for note in state.notes] == ["Prefer omega."]
+    assert {verdict.id for verdict in state.heritage.unsettled} >= {"soundness:Main"}
+    with closing(Workbench(new.store)) as bench:
+        assert "Tablet/Twice.tex" in bench.files(state.version)
+
+
+def test_a_run_that_has_no_node_yet_can_be_revised(begun, paper, revise):
+    old = begun()
+    edit(paper, "d(a) + d(b)$", "d(b) + d(a)$")
+    new = revise(old.folder, read_manuscript(paper))
+    state = runs.state_of(new)
+    change = Change(targets={scripts.TARGET: Target()})
+    (call,) = in_flight(
+        runs.tell(new, events.Inspected(id=1, version=state.version, change=change))
+    )
+    with closing(Workbench(new.store)) as bench:
+        prompt = prompt_for(call, bench)
+    told = prompt[prompt.index("### The paper was revised") :]
+    assert told.index("d(a) + d(b)$") < told.index("It now says:") < told.index("d(b) + d(a)$")
+
+
+def test_a_persons_changes_stop_the_revision_and_not_the_run(begun, paper, revise):
+    old = admitted(begun)
+    edit(old.folder / "Tablet/Preamble.lean", "Library", "My")
+    edit(paper, "On doubling", "On twice")
+    with pytest.raises(Refusal, match=r"Tablet/Preamble\.lean"):
+        revise(old.folder, read_manuscript(paper))
+    assert [run.status for run in Run.objects.all()] == ["running"]
+
+
+def test_nothing_starts_if_the_tablet_has_moved_on_since_the_preview(
+    tablet, person, revise, agents
+):
+    agreed = succession.propose(tablet, version(PRIME), Wishes())
+    revise(tablet, version(STRONGER))
+    with pytest.raises(Refusal, match="has changed since you were shown"):
+        succession.start(person, agreed, succession.Options(agents=agents))
+    assert Amendment.objects.count() == 1
+
+
+def test_an_upload_is_previewed_and_then_agreed_to(tablet, client, agents, example, monkeypatch):
+    monkeypatch.setattr("supervisor.agents.settings.settings_path", lambda: agents)
+    text = version(STRONGER, ADDED).files["paper/main.tex"].replace("Zero is", "<b>Zero</b> is")
+    posted = {"manuscript": SimpleUploadedFile("v2.tex", text.encode())}
+    address = client.post("/t/arithmetic/revise/", posted).url
+    page = BeautifulSoup(client.get(address).text, "html.parser")
+    assert "That reopens InfinitelyManyPrimes." in page.text
+    assert "came without cubes.tex" in page.text
+    assert not page.select("main b")
+    assert not (Run.objects.exists() or (example / ".git").exists())
+
+    fields = {name: page.select_one(f"[name={name}]")["value"] for name in ("seal", "target")}
+    assert "has changed since" in words(client.post(address, fields | {"seal": "other"}))
+    assert client.post(address, fields).url == Run.objects.get().get_absolute_url()
+    assert runs.state_of(Run.objects.get()).heritage.restated == ("thm:primes", "thm:zero")
+    assert (example / "paper/revision/new.tex").read_text() == text
+    assert "has been used" in words(client.get(address, follow=True))
+
+
+def test_the_command_shows_what_paper_since_does_and_changes_nothing_unasked(
+    person, example, tmp_path, capsys, agents
+):
+    new = write(tmp_path / "v2", version(PRIME, STRONGER).files) / "paper"
+    asking = ["revise", str(new), "--tablet", str(example), "--agents", str(agents)]
+    assert main(["paper", f"{new}/main.tex", "--since", f"{example}/paper/main.tex", "--json"]) == 0
+    listed = json.loads(capsys.readouterr().out)["results"]
+    assert main([*asking, "--dry-run", "--json"]) == 0
+    document = json.loads(capsys.readouterr().out)
+    assert [one | {"file": ""} for one in document["results"]] == [
+        one | {"file": ""} for one in listed
+    ]
+    assert [one["action"] for one in document["targets"]] == ["restated"] * 2 + ["kept"] * 2
+
+    assert main(asking) == 2
+    printed = capsys.readouterr()
+    assert "{++ 1+}" in printed.out
+    assert "add --yes" in printed.err
+    assert not (Run.objects.exists() or (example / ".git").exists())
+    assert main(["revise", "--example", "--tablet", str(example)]) == 2
+    assert "follows its finished run" in capsys.readouterr().err
