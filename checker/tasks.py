@@ -20,7 +20,7 @@ _LINE_CHARACTERS = 2000
 _SECONDS = 7 * 24 * 3600
 
 
-@handles("verify", queue="checks")
+@handles("verify", queue="checks", alone=True)
 def verify(claim: Claim) -> None:
     arguments = claim.job.arguments
     record = CheckRecord.objects.filter(id=arguments["record"]).first()
@@ -42,11 +42,11 @@ def verify(claim: Claim) -> None:
 
     options = {key: arguments[key] for key in ("targets", "axioms", "switches")}
     work = partial(working.verify, files, options | {"expect": record.expect})
-    result = run_in_child(work, report, stop=claim.lost, seconds=_SECONDS)
+    result = run_in_child(work, report, stop=claim.lost, seconds=_SECONDS, background=True)
     with claim.finishing():
         CheckRecord.objects.filter(id=record.id).update(verdict=result["verdict"], result=result)
 
 
-@handles("measure", queue="checks")
+@handles("measure", queue="checks", alone=True)
 def measure(claim: Claim) -> None:
     measuring.measure(claim, _SECONDS)

@@ -4,6 +4,7 @@ import uuid
 from functools import partial
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 
 from checker.chain import tablet_chain
@@ -13,6 +14,7 @@ from checker.playback.runs import stamped
 from checker.sources import texts_of
 from tablet.models import Snapshot
 from tablet.reading import Reading
+from trellis_web import database
 from trellis_web.accounts.models import User
 from trellis_web.errors import Refusal
 from trellis_web.jobs.child import run_in_child
@@ -38,13 +40,15 @@ def start(reading: Reading, levels: list[str], user: User) -> Measurement:
     """While one measurement of a tablet is under way, it serves for any further request."""
     tablet = reading.tablet
     with transaction.atomic():
+        database.lock(f"checks of {tablet.id}")
         if going := Measurement.objects.filter(tablet=tablet, job__state__in=UNFINISHED).first():
             return going
         id = uuid.uuid4()
         snapshot = reading.edition.snapshot
         arguments = {"tablet": tablet.id, "measurement": str(id), "snapshot": str(snapshot.id)}
         # It shares its key with Verify: a check beside it would spoil the times.
-        job = enqueue("measure", f"Measuring {tablet.slug}", arguments, user, key="check")
+        key = f"check:{tablet.id}" if settings.SHARED else "check"
+        job = enqueue("measure", f"Measuring {tablet.slug}", arguments, user, key=key)
         return Measurement.objects.create(id=id, tablet=tablet, job=job, levels=levels)
 
 

@@ -49,7 +49,8 @@ def writing(run: Run) -> Iterator[State]:
     # A first replay takes seconds, for which no other writer should wait.
     state_of(run)
     with transaction.atomic():
-        run.refresh_from_db(fields=MIRRORED, from_queryset=Run.objects.select_for_update())
+        locked = Run.objects.select_for_update(no_key=True)
+        run.refresh_from_db(fields=MIRRORED, from_queryset=locked)
         yield state_of(run)
 
 

@@ -5,8 +5,9 @@ whether its inbox, and its copy of the run, are still wanted.
 """
 
 import time
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
+from uuid import UUID
 
 from django.utils import timezone
 
@@ -24,13 +25,18 @@ _GRACE = timedelta(minutes=1)
 
 _next_look = 0.0
 _begun_here: set[str] = set()
+_sent: dict[UUID, datetime] = {}
 
 
 def hand_over(run: Run) -> None:
     """At a start or a resume, before any worker can see the jobs."""
     if commons() and copies.has_folder(run.store):
         copies.send_all(run.store)
-        send_settings(Path(run.agents) if run.agents else None)
+        _send_settings(run)
+
+
+def _send_settings(run: Run) -> None:
+    send_settings(Path(run.agents) if run.agents else None)
 
 
 def news_of(run: Run) -> tuple[inbox.State, str]:
@@ -46,9 +52,13 @@ def keep_up() -> None:
     _next_look = time.monotonic() + _LOOK_AGAIN_SECONDS
     _update_inbox()
     _drop_copies()
-    live = Run.objects.exclude(status__in=OVER)
-    for agents in {run.agents for run in live if copies.has_folder(run.store)}:
-        send_settings(Path(agents) if agents else None)
+    for run in Run.objects.exclude(status__in=OVER):
+        if copies.has_folder(run.store):
+            _send_settings(run)
+        # It may have paused for a version that the storage has lost, and only we still have.
+        if run.status == Status.PAUSED and run.store.is_dir() and _sent.get(run.key) != run.changed:
+            _sent[run.key] = run.changed
+            copies.send_all(run.store)
 
 
 def _update_inbox() -> None:

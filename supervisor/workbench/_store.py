@@ -6,6 +6,7 @@ On several machines each has such a file, and the site's archive stands behind t
 a version is in the archive before it is in the file, so before anybody can learn its name.
 """
 
+import fcntl
 import hashlib
 import pickle
 import re
@@ -62,7 +63,10 @@ class Store:
         self._db = sqlite3.connect(
             folder / "versions.sqlite3", timeout=120, isolation_level=None, check_same_thread=False
         )
-        self._db.execute("PRAGMA journal_mode = WAL")
+        # A worker's first commands may all make the file at once, and this switch cannot wait.
+        with (folder / "opening.lock").open("a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            self._db.execute("PRAGMA journal_mode = WAL")
         self._db.execute("CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB)")
         self.manifest = lru_cache(8)(self._manifest)
         self.files = lru_cache(3)(self._files)
@@ -140,7 +144,7 @@ class Store:
             if self._archive:
                 raise Refusal(
                     f"The site's storage lacks the run's {what} {name}, or it is damaged. "
-                    "Resuming the run sends the web host's copy again."
+                    "Resume the run while a machine that has a copy is up."
                 )
             raise Refusal(f"The run's store in {self.folder} has no {what} {name}.")
         return found

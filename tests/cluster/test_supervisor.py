@@ -74,13 +74,26 @@ def test_resuming_sends_the_versions_that_the_storage_lacks(start, on, monkeypat
     files = first_files(run)
     damage_storage()
     on("checks")
-    with pytest.raises(Refusal, match="Resuming the run sends"):
+    with pytest.raises(Refusal, match="lacks the run's version"):
         first_files(run)
     on("web")
     runs.pause(run, run.owner)
     runs.resume(run, run.owner)
     on("checks")
     assert first_files(run) == files
+
+
+def test_a_worker_sends_again_what_only_it_has_once_the_run_pauses(start, on):
+    run = start()
+    on("agents")
+    with closing(Store(run.store)) as store:
+        edited = store.edited(runs.state_of(run).version, {"Tablet/New.lean": "∀"})
+    Pack.objects.all().delete()
+    runs.pause(run, run.owner)
+    keep_up()
+    on("checks")
+    with closing(Store(run.store)) as store:
+        assert store.files(edited)["Tablet/New.lean"] == "∀"
 
 
 def test_only_the_web_host_makes_a_checkpoint(start, on):

@@ -11,4 +11,8 @@ class StorageConfig(AppConfig):
 
     def ready(self) -> None:
         if settings.SHARED:
+            from trellis_web.storage.shelves import cache_bytes
+
+            # A mistake in it should stop the start, and not some job.
+            cache_bytes()
             os.environ[commons.VARIABLE] = "trellis_web.storage.site"

@@ -2,6 +2,8 @@
 
 import logging
 import os
+import threading
+import time
 from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -9,9 +11,8 @@ from typing import TypeVar
 
 import django
 from django.apps import apps
-from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db import InterfaceError, OperationalError, connection, connections, transaction
 
-from trellis_web.environment import read
 from trellis_web.errors import Refusal
 from trellis_web.storage.commons import Archive, Commons, Shelf
 
@@ -22,11 +23,24 @@ if _thread:
     django.setup()
 
 from trellis_web.storage.models import Note  # noqa: E402
-from trellis_web.storage.shelves import Packs, Rows  # noqa: E402
+from trellis_web.storage.shelves import Packs, Rows, cache_bytes  # noqa: E402
 
 logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
+
+_HANG_UP_SECONDS = 5
+
+
+def _hang_up(thread: ThreadPoolExecutor) -> None:
+    """A child may wait an hour for its agent, and a server takes only so many connections."""
+    while True:
+        time.sleep(_HANG_UP_SECONDS)
+        thread.submit(connections.close_all)
+
+
+if _thread:
+    threading.Thread(target=_hang_up, args=[_thread], daemon=True).start()
 
 
 def _reconnecting(work: Callable[[], T]) -> T:
@@ -80,15 +94,9 @@ class _Cache:
             _reached(lambda: self._shelf.put(entries))
 
 
-def _bytes(gigabytes: str) -> int:
-    if not 0 <= float(gigabytes) < 1e6:
-        raise ValueError
-    return int(float(gigabytes) * 2**30)
-
-
 class _Site:
     def __init__(self) -> None:
-        tenth = read("TRELLIS_SHARED_GB", _bytes, 10 << 30, "a number of gigabytes") // 10
+        tenth = cache_bytes() // 10
         self.builds: Shelf = _Cache(Packs("caches/builds", 8 * tenth))
         self.ledger: Shelf = _Cache(Rows(tenth))
         self.sources: Shelf = _Cache(Packs("caches/sources", tenth))
