@@ -44,3 +44,13 @@ def test_marks_may_nest_and_cross_lines_and_add_no_text():
     assert page.text == f"{text}\n"
     assert "".join(mark.text for mark in page.select("mark")) == "(b -  c) / d"
     assert [label["data-label"] for label in page.select("[data-label]")] == ["1", '"2']
+
+
+PIECES = ["Foo", "x.1", "by", "sorry", " ", "  ", "\n", "\t", "--", "/-", "/--", "-/", '"', "\\"]
+
+
+@given(st.lists(st.sampled_from([*PIECES, "@[", "]", "«", "»", "(", "2.5", "`", "."]), max_size=30))
+def test_reading_word_by_word_gives_what_the_lexer_gives_for_the_whole(pieces):
+    text, address = "".join(pieces), {"Foo": "/n/Foo/"}.get
+    # A mark, even one that covers nothing, has the text read whole.
+    assert highlight(text, address) == highlight(text, address, marks={(0, 0): ""})
