@@ -37,7 +37,7 @@ class Console:
         chosen = Preference.objects.filter(lean_first=True)
         return self.person is not None and chosen.filter(user_id=self.person).exists()
 
-    def _modules(self, item: Item) -> list[str]:
+    def modules(self, item: Item) -> list[str]:
         if item.constants:
             return list(item.constants)
         if item.kind == AXIOM:
@@ -56,7 +56,7 @@ class Console:
         statements = self.sighting.statements if self.sighting else None
         shown = [
             sides.side(self.reading, module, statements, item.constants.get(module, ()), not veiled)
-            for module in self._modules(item)
+            for module in self.modules(item)
         ]
         is_flagged = any(side["flags"] for side in shown)
         return {
@@ -128,7 +128,7 @@ class Console:
         item, outdated = standing.item, standing.outdated(self.person)
         if outdated is None:
             return {}
-        judged, own = decisions.judged_parts(outdated), self._modules(item)
+        judged, own = decisions.judged_parts(outdated), self.modules(item)
         changed = changes(judged, item.parts)
         if standing.same_text(outdated) and all(change.side != "passage" for change in changed):
             known = {part.key for part in judged}

@@ -108,9 +108,18 @@ def evidence(reading: Reading, definition: str, is_flagged: bool) -> list[dict[s
     return [own, *(other | {"is_part": True} for other in others if other["count"])]
 
 
-def _lemmas(reading: Reading, definition: str) -> dict[str, Any]:
+def lemmas_shown(reading: Reading, definition: str) -> tuple[list[str], list[str], int]:
+    """The lemmas about it that are stated, those that are only named, and how many there are."""
     covering = {node for target in reading.targets for node in target.nodes}
-    lemmas = [name for name in lemmas_about(reading.edition, definition) if name not in covering]
+    about = reading.edition.derived(
+        ("lemmas", definition), lambda: lemmas_about(reading.edition, definition)
+    )
+    lemmas = [name for name in about if name not in covering]
+    return lemmas[:_LEMMAS_STATED], lemmas[_LEMMAS_STATED:_LEMMAS_NAMED], len(lemmas)
+
+
+def _lemmas(reading: Reading, definition: str) -> dict[str, Any]:
+    stated, named, count = lemmas_shown(reading, definition)
     return {
         "definition": definition,
         "stated": [
@@ -119,9 +128,9 @@ def _lemmas(reading: Reading, definition: str) -> dict[str, Any]:
                 "statement": reading.node_statement(name),
                 "lean": reading.lean(name, reading.edition.meaning(name)),
             }
-            for name in lemmas[:_LEMMAS_STATED]
+            for name in stated
         ],
-        "named": reading.cards(lemmas[_LEMMAS_STATED:_LEMMAS_NAMED]),
-        "more": len(lemmas[_LEMMAS_NAMED:]),
-        "count": len(lemmas),
+        "named": reading.cards(named),
+        "more": count - len(stated) - len(named),
+        "count": count,
     }

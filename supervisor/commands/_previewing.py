@@ -45,12 +45,12 @@ def show(proposal: Proposal, console: Console) -> None:
             say(
                 words
                 + f" `--target {row.key}` makes it a target."
-                * (row.status == "added" and not row.fate),
+                * (row.status == "added" and bool(row.key)),
                 4,
             )
         console.print()
     if quiet := sum(not row.is_news for row in rows):
-        say(f"{quiet} other result{'s are' if quiet > 1 else ' is'} as before.")
+        say(f"{quiet} other result{'s are' if quiet > 1 else ' is'} worded as before.")
     for warning in wording.warnings(proposal.plan):
         say(warning, style="yellow")
     if run := proposal.under_way:

@@ -7,12 +7,13 @@ from typing import Literal
 from review import parts
 from review.items import checklist
 from supervisor.revision import placing
-from supervisor.workbench._layout import TOML, own_file
+from supervisor.workbench._layout import own_file
 from supervisor.workbench.manuscripts import Manuscript
 from tablet import names
 from tablet.edition import Edition
 from tablet.latex.html import plain_text
 from tablet.latex.node import read_node_tex
+from tablet.metadata import TOML
 from tablet.nodes import OPEN
 from tablet.outline import read_outline
 from tablet.paper import versions

@@ -1,7 +1,7 @@
 """Starting the run that revises a tablet, in place of any that is under way there."""
 
 from collections.abc import Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -28,9 +28,10 @@ from supervisor.workbench.manuscripts import Manuscript, read_manuscript
 from tablet import adding, log, store
 from tablet.importing import read_changes
 from tablet.latex.html import plain_text
+from tablet.metadata import TOML
 from tablet.models import Origin, Tablet
 from tablet.reading import Reading
-from tablet.sources.directory import read_folder, tablet_folder
+from tablet.sources.directory import read_folder
 from trellis_web import database
 from trellis_web.accounts.models import User
 from trellis_web.errors import Refusal
@@ -97,17 +98,29 @@ def propose(place: Path | Tablet, manuscript: Manuscript, wishes: Wishes) -> Pro
     starting.require_own_targets(folder)
     last = starting.runs_in(folder).first()
     state = journal.state_of(last) if last else None
-    files: Mapping[str, str]
-    if last and state and not last.is_over:
-        # What it has admitted since its last commit is only in its store.
-        with closing(Workbench(last.store)) as bench:
-            files = dict(bench.files(state.version))
-    else:
-        files = read_folder(tablet_folder(folder)).files
+    files = _files(folder, last, state)
     tablet = place if isinstance(place, Tablet) else last.tablet if last else _shown(folder).first()
     plan = planning.plan(files, manuscript, wishes, _reviewed(tablet))
     inherited = heritage.of(plan, state, is_over=last is None or last.is_over)
     return Proposal(folder, tablet, manuscript, wishes, last, plan, inherited)
+
+
+def _files(folder: Path, last: Run | None, state: State | None) -> Mapping[str, str]:
+    if last and state and not last.is_over:
+        # What it has admitted since its last commit is only in its store.
+        return _stored(last, state)
+    files = dict(read_folder(folder).files)
+    with suppress(Refusal):
+        stored = _stored(last, state) if last and state else {}
+        # The manuscript may have been edited in place, and the nodes answer to the one before.
+        if stored.get(TOML) == files.get(TOML):
+            files |= {path: text for path, text in stored.items() if path.startswith("paper/")}
+    return files
+
+
+def _stored(run: Run, state: State) -> dict[str, str]:
+    with closing(Workbench(run.store)) as bench:
+        return dict(bench.files(state.version))
 
 
 def propose_example(place: Path | Tablet) -> tuple[Proposal, Options]:
@@ -199,8 +212,7 @@ def _end(run: Run, owner: User) -> None:
 def _handed_over(proposal: Proposal, ended: Run) -> Proposal:
     """The run may have admitted more before it ended."""
     state = journal.state_of(ended)
-    with closing(Workbench(ended.store)) as bench:
-        files = dict(bench.files(state.version))
+    files = _stored(ended, state)
     plan = planning.plan(files, proposal.manuscript, proposal.wishes, _reviewed(proposal.tablet))
     return replace(proposal, plan=plan, heritage=heritage.of(plan, state, is_over=False))
 

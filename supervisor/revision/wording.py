@@ -17,7 +17,7 @@ class Row:
     change: Change | None
     fate: Fate | None
     key: str
-    """What would make it a target. Empty if it is one, or is gone."""
+    """What would make it a target. Empty if it is one, is gone, or is a definition."""
     causes: tuple[Cause, ...]
 
     @property
@@ -26,14 +26,15 @@ class Row:
 
     @property
     def is_news(self) -> bool:
-        return self.status != "same" or bool(self.fate or self.causes)
+        return self.status != "same" or self.fate is not None
 
 
 def rows(plan: Plan) -> list[Row]:
     found = []
     for place, change in enumerate(plan.changes):
         fate = next((f for f in plan.fates if f.change and f.change.result is change.result), None)
-        key = "" if fate or change.change == "removed" else plan.keys[place]
+        is_offered = not (fate or change.change == "removed" or "defin" in change.result.kind)
+        key = plan.keys[place] if is_offered else ""
         causes = fate.causes if fate and fate.action != "added" else change.through
         found.append(Row(change.result.name, change, fate, key, causes))
     return found + [Row(f.label, None, f, "", ()) for f in plan.fates if f.change is None]
@@ -101,6 +102,11 @@ def warnings(plan: Plan) -> list[str]:
         f"The new manuscript came without {name}, so the tablet's own copy is used."
         for name in plan.borrowed
     ]
+    if plan.is_same:
+        found.append(
+            "This is the tablet's own manuscript. If you have edited it there, put the old text "
+            "back, and give the new one from another place."
+        )
     for problem in plan.new.problems[:_NAMED]:
         place = problem.file.removeprefix("paper/revision/").removeprefix("new/")
         found.append(f"{place}:{problem.line}: {problem.message}")

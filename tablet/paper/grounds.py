@@ -41,7 +41,8 @@ _CALLED = re.compile(
     r"\b(?:is|are|be|called) ((?:[\w-]+ ){1,4}?)(?:if|when|whenever|provided)\b"
     r"|^(?:An?|The) ((?:[\w-]+ ){1,4}?)(?:is|are|of)\b"
 )
-_FORMULA = re.compile(r"\\\( (.*?)\\\)|\\begin\{([a-z]+)\} (.*?)\\end\{\2\*?\}")
+# Bounded, or each formula that is left open would be read to the end of the text.
+_FORMULA = re.compile(r"\\\( (.{0,4000}?)\\\)|\\begin\{([a-z]+)\} (.{0,4000}?)\\end\{\2\*?\}")
 _NAMED_BEFORE = re.compile(r"\b(?:write|denoted?(?: \w+)? by|denoted|written|define|call) \Z", re.I)
 _AFTER_A_TERM = re.compile(r"(?:\\emph \{[^{}]*\}|\bby) \Z")
 _NAMED_AFTER = re.compile(r" (?:denotes?|stands? for|(?:is|are) (?:defined|called)|be the)\b")

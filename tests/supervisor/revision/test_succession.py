@@ -196,6 +196,14 @@ def test_a_run_that_has_no_node_yet_can_be_revised(begun, paper, revise):
     assert told.index("d(a) + d(b)$") < told.index("It now says:") < told.index("d(b) + d(a)$")
 
 
+def test_a_manuscript_edited_in_place_is_compared_with_the_last_runs(example, person, revise):
+    runs.abort(revise(example, version(ADDED)), person)
+    edit(example / "paper/revision/new.tex", *STRONGER)
+    new = read_manuscript(example / "paper/revision/new.tex")
+    plan = succession.propose(example, new, Wishes()).plan
+    assert [fate.label for fate in plan.having("restated")] == ["thm:primes"]
+
+
 def test_a_persons_changes_stop_the_revision_and_not_the_run(begun, paper, revise):
     old = admitted(begun)
     edit(old.folder / "Tablet/Preamble.lean", "Library", "My")
