@@ -1,6 +1,6 @@
 """The paper's headline results, and the nodes that cover them."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 
 from tablet import names
@@ -21,7 +21,7 @@ class Target:
     """Nodes that are said to cover it, and do not exist."""
 
 
-def group(coverage: Coverage, nodes: Mapping[str, Node]) -> tuple[Target, ...]:
+def group(coverage: Coverage, nodes: Container[str]) -> tuple[Target, ...]:
     named: dict[str, dict[str, None]] = {}
     for label, declaration in coverage:
         name = declaration.strip().removeprefix("Tablet.")

@@ -158,18 +158,19 @@ class Closures:
 
     def _paper(self, edition: Edition, target: Target) -> Part | None:
         edition.paper = self._tree.paper
-        result = edition.result_for(target)
-        return result and statements.of_latex(
-            result.kind, result.title, result.statement, result.macros
-        )
+        if (result := edition.result_for(target)) is None:
+            return None
+        return statements.of_latex(result.kind, result.title, result.statement, result.macros)
 
     def _latex(self, edition: Edition, name: str) -> Part | None:
-        tex = edition.tex(name)
-        return tex and statements.of_latex(tex.kind, tex.title, tex.statement, self._tree.macros)
+        if (tex := edition.tex(name)) is None:
+            return None
+        return statements.of_latex(tex.kind, tex.title, tex.statement, self._tree.macros)
 
     def _manuscript(self) -> Part | None:
-        paper = self._tree.paper
-        return paper and Part(digest([t for t in paper.blocks.tokens if t not in BLANK]), "")
+        if (paper := self._tree.paper) is None:
+            return None
+        return Part(digest([t for t in paper.blocks.tokens if t not in BLANK]), "")
 
 
 def _import(module: str) -> str:
@@ -178,7 +179,7 @@ def _import(module: str) -> str:
 
 def _lean(edition: Edition, name: str, cited: Sequence[str]) -> Part | None:
     lean = edition.lean(name)
-    return lean and statements.of_lean(lean, cited)
+    return statements.of_lean(lean, cited) if lean else None
 
 
 def _setting(tree: Tree, file: str, read: Callable[[str], str]) -> Part | None:

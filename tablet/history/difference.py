@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 SAME, OLD, NEW, GAP = "same", "old", "new", "gap"
 
-_TOKEN = re.compile(r"\\[A-Za-z]+|\w+|\S")
+_TOKEN = re.compile(r"\\[A-Za-z]+|\\\S|\w+|\S")
 # Matching is cubic at worst. Past these sizes, all between the shared ends counts as changed.
 _MOST_LINES = 3000
 _MOST_TOKENS = 300

@@ -97,7 +97,8 @@ def _located(present: Present) -> Iterator[tuple[Repository, str]]:
             paths = git.paths(present.commit) if git.line(present.commit) else []
             splits = (p.split("/") for p in paths if not any(map(is_skipped, p.split("/"))))
             roots = (steps[:-2] for steps in splits if is_node_file("/".join(steps[-2:])))
-            yield git, "/".join(min(roots, key=len, default=[]))
+            root: list[str] = min(roots, key=len, default=[])
+            yield git, "/".join(root)
     else:
         folder = Path(present.place)
         top = repository.enclosing(folder) or folder

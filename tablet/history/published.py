@@ -39,7 +39,7 @@ def _stamps(past: Past) -> Iterator[tuple[str, str]]:
     story = past.story
     # A commit's id stands for all that came before it, as far back as the index goes.
     marks = [step.commit.id or digest(step.files) for step in past.steps]
-    frame = marks[0], story.is_shallow, story.left_out, past.ratifications
+    frame = marks[0], story.is_shallow, story.left_out, [marks[at] for at in past.ratifications]
     turns = [mark for mark, step in zip(marks, past.steps, strict=True) if step.parts]
     closures = story.targets, story.is_chosen, turns, past.turns
     everything = digest(frame, closures, marks[-2:])
@@ -50,10 +50,10 @@ def _stamps(past: Past) -> Iterator[tuple[str, str]]:
             f"since/{past.commits[place].key}/",
             everything if is_counted else digest(frame, closures),
         )
-    for number, places in enumerate(past.commit_pages, 1):
-        links = [past.stands_for(place) for place in places]
-        yield f"commits/{number}/", digest(frame, marks[places[-1]], links, len(past.commit_pages))
+    for number, listed in enumerate(past.commit_pages, 1):
+        shown = [(marks[place], past.stands_for(place)) for place in listed]
+        yield f"commits/{number}/", digest(frame, shown, len(past.commit_pages))
     for name, places in past.revised.items():
-        stamp = digest(frame, marks[places[-1]], len(places))
+        stamp = digest(frame, [marks[place] for place in places])
         for number in range(1, len(past.revision_pages(name)) + 1):
             yield f"n/{name}/{number}/" if number > 1 else f"n/{name}/", stamp

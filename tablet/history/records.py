@@ -98,7 +98,8 @@ def _adapter(kind: type) -> TypeAdapter[Any]:
 
 
 def pack(record: object) -> bytes:
-    return zlib.compress(_adapter(record.__class__).dump_json(record), 1)
+    kind: type = type(record)
+    return zlib.compress(_adapter(kind).dump_json(record), 1)
 
 
 def unpack(kind: type[T], data: bytes | memoryview) -> T:

@@ -60,12 +60,15 @@ def _one_sided(side: str, old: str | None, new: str | None) -> Edit:
 
 def _lean_edits(tree: Tree, name: str) -> Iterator[Edit]:
     file = names.lean_file(name)
-    if file not in tree.replaced or (texts := (tree.earlier(file), tree.get(file)))[0] == texts[1]:
+    if file not in tree.replaced:
+        return
+    texts = tree.earlier(file), tree.get(file)
+    if texts[0] == texts[1]:
         return
     old, new = (None if text is None else LeanModule(text, file, name) for text in texts)
     cited = {aside for lean in (old, new) if lean for aside in _cited(tree, lean)}
     if old is None or new is None:
-        yield _one_sided(LEAN, *(lean and lean.meaning(cited) for lean in (old, new)))
+        yield _one_sided(LEAN, *(lean.meaning(cited) if lean else None for lean in (old, new)))
         return
     edits = []
     before, after = statements.of_lean(old, cited), statements.of_lean(new, cited)
@@ -124,7 +127,7 @@ def _latex_edits(tree: Tree, name: str) -> Iterator[Edit]:
     old, new = (None if text is None else read_node_tex(text, file) for text in texts)
     if old is None or new is None:
         if old or new:
-            yield _one_sided(LATEX, *(tex and _uncommented(tex.statement) for tex in (old, new)))
+            yield _one_sided(LATEX, *(_uncommented(t.statement) if t else None for t in (old, new)))
         return
     edits = []
     is_rewritten = _stated(old) != _stated(new)

@@ -138,7 +138,7 @@ def moved(parts: Mapping[str, Part | None]) -> str:
     words += [] if words or not _named(parts, "covering", "closure") else ["the closures’ members"]
     settings = sorted(_named(parts, "setting"))
     words = words or [{"library": "library imports"}.get(key, f"the {key}") for key in settings]
-    return ", ".join(words) or ("what it says of its targets" if parts else "")
+    return ", ".join(words) or ("its list of targets" if parts else "")
 
 
 def _named(parts: Mapping[str, object], *kinds: str) -> set[str]:

@@ -42,8 +42,8 @@ def test_the_slider_plays_a_history_that_follows_new_commits(tmp_path, visit):
         box = canvas.bounding_box()
         canvas.click(position={"x": box["width"] / 4 + 7, "y": box["height"] / 2})
         expect(page.get_by_role("heading", level=1)).to_have_text("Top")
+        expect(page.locator("main")).to_contain_text("2 revisions")
 
         # It changes no file, and is noticed all the same.
         repo.commit(subject="Say more")
-        expect(page.locator("main")).to_contain_text("2 revisions")
         wait_until(lambda: "Say more" in server.get("/t/sizes/history/"))

@@ -6,6 +6,8 @@ const SMALLEST = 1.5;
 const REACH = 18;
 const LINE = 14;
 const MOST_NAMED = 40;
+const MOST_EDGES = 1200;
+const ROOMY = 640;
 const COLOURS = ["raised", "calm", "warn", "bad", "ink", "soft", "accent"];
 
 export class Picture {
@@ -28,11 +30,15 @@ export class Picture {
       this.colours[name] = getComputedStyle(canvas).color;
     }
     this.pen.font = `11px ${getComputedStyle(canvas).fontFamily}`;
-    const [across, down] = [this.width - 2 * MARGIN, this.height - 2 * MARGIN];
-    this.points = reel.nodes.map(({ x, y }) => [MARGIN + x * across, MARGIN + y * down]);
     const columns = Map.groupBy(reel.nodes, ({ x }) => x);
     const tallest = Math.max(1, ...[...columns.values()].map((column) => column.length));
+    // The targets' names stand in the left margin, where there is room for one.
+    const longest = Math.max(0, ...reel.nodes.filter(({ covers }) => covers).map(({ name }) => this.pen.measureText(name).width));
+    const gutter = this.width < ROOMY ? 0 : Math.max(0, Math.min(longest, this.width / 4) + MARGIN - this.width / columns.size / 2);
+    const [across, down] = [this.width - 2 * MARGIN - gutter, this.height - 2 * MARGIN];
+    this.points = reel.nodes.map(({ x, y }) => [MARGIN + gutter + x * across, MARGIN + y * down]);
     this.radius = Math.max(SMALLEST, Math.min(LARGEST, 0.3 * Math.min(across / columns.size, down / tallest)));
+    this.sprites = [false, true].map((covers) => [1, 2, 3].map((status) => this.sprite(status, covers)));
   }
 
   nodeAt(x, y) {
@@ -51,9 +57,15 @@ export class Picture {
     const stressed = touched.length > MOST_NAMED ? [] : touched;
     const lit = new Set(reel.statuses[this.pointed] ? [this.pointed] : stressed);
     pen.clearRect(0, 0, this.width, this.height);
-    this.edges(present, colours.soft, Math.max(0.07, Math.min(0.5, 2.8 / Math.sqrt(present.length))), () => true);
-    this.edges(present, colours.accent, lit.size > 3 ? 0.3 : 0.7, (upper, lower) => lit.has(upper) || lit.has(lower));
-    for (const node of present) this.dot(node);
+    const isDense = present.reduce((sum, node) => sum + reel.imports[node].length, 0) > MOST_EDGES;
+    const faint = Math.max(0.2, Math.min(0.5, 2.8 / Math.sqrt(present.length)));
+    this.edges(present, colours.soft, faint, (upper) => (isDense ? this.nearest(upper) : reel.imports[upper]));
+    this.edges(present, colours.accent, lit.size > 3 ? 0.3 : 0.7, (upper) => reel.imports[upper].filter((lower) => lit.has(upper) || lit.has(lower)));
+    for (const node of present) {
+      const sprite = this.sprites[Number(reel.nodes[node].covers)][reel.statuses[node] - 1];
+      const [left, top] = this.points[node].map((n) => Math.round(n * devicePixelRatio - sprite.width / 2) / devicePixelRatio);
+      pen.drawImage(sprite, left, top, sprite.width / devicePixelRatio, sprite.width / devicePixelRatio);
+    }
     pen.strokeStyle = colours.ink;
     pen.lineWidth = 1.2;
     for (const node of new Set([...stressed, ...lit])) {
@@ -61,17 +73,22 @@ export class Picture {
       pen.arc(...this.points[node], 1.4 * this.radius + 3, 0, 2 * Math.PI);
       pen.stroke();
     }
-    const covering = present.filter((node) => reel.nodes[node].covers);
+    const covering = this.width < ROOMY ? [] : present.filter((node) => reel.nodes[node].covers);
     this.names(new Set([...stressed, ...covering, ...(reel.nodes.length > MOST_NAMED ? [] : present)]));
   }
 
-  edges(present, colour, opacity, isWanted) {
+  /** All edges of a large graph would be a grey cloud, and slow. So a node keeps its shortest. */
+  nearest(upper) {
+    const [x, y] = this.points[upper];
+    const distance = (node) => Math.hypot(this.points[node][0] - x, this.points[node][1] - y);
+    return this.reel.imports[upper].toSorted((a, b) => distance(a) - distance(b)).slice(0, 1);
+  }
+
+  edges(present, colour, opacity, lowerOf) {
     const { pen, points } = this;
     Object.assign(pen, { strokeStyle: colour, globalAlpha: opacity, lineWidth: 1 / devicePixelRatio });
     for (const upper of present) {
-      // One path for all would cross itself, and take far longer to fill.
-      for (const lower of this.reel.imports[upper]) {
-        if (!isWanted(upper, lower)) continue;
+      for (const lower of lowerOf(upper)) {
         pen.beginPath();
         pen.moveTo(...points[upper]);
         pen.lineTo(...points[lower]);
@@ -81,17 +98,18 @@ export class Picture {
     pen.globalAlpha = 1;
   }
 
-  /** Full, half full or empty, so that colour is not the only cue. */
-  dot(node) {
-    const { pen, colours } = this;
-    const [x, y] = this.points[node];
-    const status = this.reel.statuses[node];
-    const { covers } = this.reel.nodes[node];
+  /** A dot, drawn once. It is full, half full or empty, so that colour is not the only cue. */
+  sprite(status, covers) {
+    const { colours } = this;
     const r = covers ? 1.4 * this.radius + 1 : this.radius;
+    const half = Math.ceil((r + 2) * devicePixelRatio);
+    const sprite = Object.assign(document.createElement("canvas"), { width: 2 * half, height: 2 * half });
+    const pen = sprite.getContext("2d");
+    pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, half, half);
     const outline = (turn) => {
       pen.beginPath();
-      if (covers) for (let n = 0; n <= 4 * turn; n++) pen.lineTo(x - r * Math.sin((n * Math.PI) / 2), y + r * Math.cos((n * Math.PI) / 2));
-      else pen.arc(x, y, r, Math.PI / 2, Math.PI / 2 + 2 * Math.PI * turn);
+      if (covers) for (let n = 0; n <= 4 * turn; n++) pen.lineTo(-r * Math.sin((n * Math.PI) / 2), r * Math.cos((n * Math.PI) / 2));
+      else pen.arc(0, 0, r, Math.PI / 2, Math.PI / 2 + 2 * Math.PI * turn);
       pen.closePath();
     };
     const colour = colours[COLOURS[status]];
@@ -99,10 +117,10 @@ export class Picture {
     outline(1);
     pen.fill();
     if (status > 1) pen.stroke();
-    if (status !== 2) return;
     pen.fillStyle = colour;
     outline(0.5);
-    pen.fill();
+    if (status === 2) pen.fill();
+    return sprite;
   }
 
   /** As many as fit without overlapping, the first ones first. */
@@ -113,8 +131,11 @@ export class Picture {
     for (const node of nodes) {
       const { name } = this.reel.nodes[node];
       const { width } = pen.measureText(name);
-      const left = Math.max(3, Math.min(this.points[node][0] - width / 2, this.width - width - 3));
-      const top = Math.max(LINE, this.points[node][1] - 1.4 * this.radius - 7);
+      const [x, y] = this.points[node];
+      const away = 1.4 * this.radius + 7;
+      const isBeside = this.reel.nodes[node].covers && x - away - width > 0;
+      const left = isBeside ? x - away - width : Math.max(3, Math.min(x - width / 2, this.width - width - 3));
+      const top = isBeside ? y + 4 : Math.max(LINE, y - away);
       if (taken.some((box) => Math.abs(box.top - top) < LINE && box.left < left + width + 6 && left < box.right + 6)) continue;
       taken.push({ top, left, right: left + width });
       pen.strokeText(name, left, top);

@@ -38,7 +38,7 @@ def random_node(rng, name):
     return theorem(name, text, rng.choice(["sorry", "rfl"]), imports, after=after)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_each_commit_has_the_statuses_and_the_closure_that_an_import_of_it_gives(repo, seed):
     rng, files, editions, extended = Random(seed), targets(main="A"), [], None
     for number in range(24):

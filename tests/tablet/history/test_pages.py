@@ -158,7 +158,7 @@ def test_the_wrong_visitor_gets_no_page(repo, indexed, client_of, stranger):
         assert Client().get(address).url.startswith("/account/sign-in/")
 
 
-def test_a_published_page_keeps_its_stamp_only_while_it_stays_the_same(repo, db, tmp_path):
+def test_a_published_page_keeps_its_stamp_only_while_it_stays_the_same(repo, imported, tmp_path):
     def pages(out):
         publish(str(repo.folder), tmp_path / out)
         files = (path for path in (tmp_path / out / "history").rglob("*") if path.is_file())
@@ -174,5 +174,8 @@ def test_a_published_page_keeps_its_stamp_only_while_it_stays_the_same(repo, db,
     changed = {address.removeprefix(ROOT) for address, _ in stamps().items() - before.items()}
     ratified = f"since/{repo.ids[1][:12]}/"
     assert changed == {"", "frames.json", "commits/1/", "n/Step/", "since/", ratified}
-    repo.commit(definition("Size", "2"))
-    assert pages("site") == pages("fresh again")
+
+    write(repo.folder, definition("Size", "2"))
+    before = stamps()
+    after = published.addresses(imported(repo.folder, Tablet.objects.get().owner))
+    assert all(after[address] != before[address] for address in before if "/since/" in address)
