@@ -1,6 +1,7 @@
 """`trellis publish`: a tablet as a static site."""
 
 import argparse
+import gc
 import json
 import shlex
 import sys
@@ -21,6 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    # Nearly all that is made stays to the end, and scanning it for garbage was a fifth of the time.
+    gc.set_threshold(100_000, 50)
     start_django()
     from trellis_web.publishing.site import publish
 

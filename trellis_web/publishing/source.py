@@ -42,7 +42,9 @@ def _read(place: str) -> Tablet:
     before = (old.snapshot.manifest, old.outline) if old else ({}, None)
     imported = read_changes(lambda: sources, *before, keep)
     with transaction.atomic():
-        store.store_snapshot(tablet, imported)
+        edition = store.store_snapshot(tablet, imported)
+    # The same texts, with no query for each.
+    edition.files = sources.files
     tablet.refresh_from_db()
     return tablet
 

@@ -8,12 +8,18 @@ from functools import cache, reduce
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
+from urllib.parse import urlencode
 
 from django.conf import settings
 from django.db.models import Q
 
 from checker import records
+from review import decisions, panels, sides, sightings
+from review.deviations import deviations
+from review.glossary import glossary
+from review.models import PinnedPassage
 from tablet import layout, names
+from tablet.problems import Problem
 from tablet.reading import Reading
 from tablet.sources.collection import is_node_file
 from trellis_web.home import SHIPPED
@@ -70,11 +76,19 @@ class Stamps:
         self._cards = {n: (m.kind, reading.status(n)) for n, m in reading.outline.modules.items()}
         self._headings = [(target, reading.heading(target)) for target in reading.targets]
         self._uses = {name: edition.graph.uses(name) for name in reading.outline.nodes}
+        self._problems: dict[str, list[Problem]] = defaultdict(list)
+        for problem in reading.outline.problems:
+            self._problems[names.module_of_file(problem.file)].append(problem)
+        self._other_files = digest(
+            sorted(d for d in self._digests.items() if not is_node_file(d[0]))
+        )
         self._of_texts = {self._root + path: stamp for path, stamp in self._nodes()}
         own = {self._root + path: stamp for path, stamp in self._wholes()}
         choices = digest(self._headings)
         self._listed = {address: stamp and stamp + choices for address, stamp in listed.items()}
+        self._listed |= {self._root + path: stamp + choices for path, stamp in self._consoles()}
         self._known = {**self._listed, **own, **self._of_texts}
+        self._of_graphs = digest(choices, layout.shape_of(reading.outline), self._cards)
         titles = [edition.outline.facts[name].title for name in self._cards]
         self._of_lists = digest(self._cards, titles, reading.verified is None, [*self._uses])
 
@@ -93,6 +107,8 @@ class Stamps:
             return code()
         if address.startswith(f"{self._root}nodes/"):
             stamp = self._of_lists
+        elif address.startswith(f"{self._root}graph/"):
+            stamp = stamp or self._of_graphs
         return stamp and digest(self._frame, stamp, [self._answer(each) for each in asked])
 
     def _answer(self, question: str) -> bool | None:
@@ -112,13 +128,10 @@ class Stamps:
 
     def _text(self, name: str) -> tuple[object, ...]:
         sides = (self._digests.get(side(name)) for side in (names.lean_file, names.tex_file))
-        return (*sides, self._reading.outline.nodes[name].cited)
+        return (*sides, self._reading.outline.modules[name].cited)
 
     def _nodes(self) -> Iterator[tuple[str, str]]:
         reading, cards = self._reading, self._cards
-        problems = defaultdict(list)
-        for problem in reading.outline.problems:
-            problems[names.module_of_file(problem.file)].append(problem)
         check = None if reading.verified is None else records.standing(reading)
         for name, uses in self._uses.items():
             text = digest(self._text(name), dict(reading.lean_errors(name)))
@@ -129,9 +142,49 @@ class Stamps:
             users = [(n, self._uses[n][name], cards[n]) for n in reading.edition.graph.upper(name)]
             covers = [(t.label, heading) for t, heading in self._headings if name in t.nodes]
             around = (uses, [cards[other] for other in uses], users, covers, blame or None)
-            yield f"n/{name}/", digest(text, cards[name], around, problems[name])
+            yield f"n/{name}/", digest(text, cards[name], around, self._problems[name])
             yield f"n/{name}/preview/", digest(text, cards[name])
             yield f"n/{name}/proof/", text
+
+    def _consoles(self) -> Iterator[tuple[str, str]]:
+        reading, outline = self._reading, self._reading.outline
+        standings, running = decisions.standings(reading), records.running(reading.tablet)
+        pinned = PinnedPassage.objects.filter(tablet=reading.tablet).values_list("target", "source")
+        declared = " ".join(word for facts in outline.facts.values() for word in facts.declares)
+        shared = digest(
+            [panels.summary(reading, standing, None) for standing in standings],
+            (self._other_files, list(pinned), running and running.id),
+            (deviations(reading), sorted(glossary(declared))),
+        )
+
+        def text(name: str) -> object:
+            own = outline.modules[name]
+            return (self._text(name), own.needs, self._cards[name], self._problems[name])
+
+        @cache
+        def side(name: str) -> str:
+            is_definition = outline.modules[name].kind == "definition"
+            stated, named, count = (
+                sides.lemmas_shown(reading, name) if is_definition else ([], [], 0)
+            )
+            lemmas = [(n, text(n)) for n in stated], [(n, self._cards[n]) for n in named], count
+            return digest(name, text(name), lemmas)
+
+        for standing in standings:
+            console = panels.Console(reading, standing, None, comments=False)
+            items = (standing.whole, *standing.items)
+            modules = self._cards.keys() & {m for each in items for m in console.modules(each.item)}
+            modules |= reading.edition.graph.meaning(modules)
+            stamp = digest(
+                shared,
+                [(each.item.key, each.item.pin, each.state(None), each.history) for each in items],
+                [side(name) for name in sorted(modules)],
+                console.sighting and console.sighting.record,
+                console.target in sightings.sightings(reading),
+            )
+            yield f"review/?{urlencode({'target': console.target.label})}", stamp
+            if standing is standings[0]:
+                yield "review/", stamp
 
     def _wholes(self) -> Iterator[tuple[str, str]]:
         reading, cards = self._reading, self._cards
@@ -143,9 +196,7 @@ class Stamps:
             edges = [[use for use in self._uses[n].items() if use[0] in shown] for n in shown]
             drawn = digest(choices, len(near), [(n, cards[n]) for n in shown], edges)
             yield f"graph/?node={name}", drawn
-        yield "graph/?whole=", digest(choices, layout.shape_of(outline), cards)
-        others = sorted(item for item in self._digests.items() if not is_node_file(item[0]))
-        manuscript = digest(others, list(outline.nodes))
+        manuscript = digest(self._other_files, list(outline.nodes))
         labelled = [(n, facts.label, cards[n]) for n, facts in outline.facts.items() if facts.label]
         covering = [cards[name] for target in reading.targets for name in target.nodes]
         yield "paper/", digest(manuscript, labelled, choices, covering)

@@ -33,6 +33,7 @@ def fail(folder):
 
 TEXTS = {
     "a statement": changed("Tablet/Low.tex", "A number", "An integer"),
+    "a lemma that the console quotes": changed("Tablet/Middle.tex", "See", "Compare"),
     "a proof that opens": changed("Tablet/Middle.lean", "exact", "sorry"),
     "a macro": changed("Tablet/header.tex", "alpha", "beta"),
     "the paper's numbers": changed(
@@ -49,7 +50,12 @@ GRAPH = {
         edit(folder / "Tablet/Low.lean", "import", "import Tablet.Apart\nimport"),
     ),
 }
-RECORDS = {"a check": keep_check, "a decision": decide, "a check that fails": fail}
+RECORDS = {
+    "a check": keep_check,
+    "a decision": decide,
+    "a check that fails": fail,
+    "a ratified statement": changed("Tablet/Low.lean", "  0", "  1"),
+}
 
 
 @pytest.mark.parametrize("edits", [TEXTS, GRAPH, RECORDS], ids=["texts", "graph", "records"])
@@ -70,7 +76,7 @@ def test_a_second_publish_gives_the_bytes_of_a_fresh_one(small, out, tmp_path, e
 def test_an_edit_renders_no_other_node_and_an_upgrade_renders_all(small, out, monkeypatch):
     first, idle = publish(str(small), out), publish(str(small), out)
     assert (idle.written, idle.removed) == (0, 0)
-    edit(small / "Tablet/Low.tex", "A number", "An integer")
+    edit(small / "Tablet/Apart.tex", "Unlike", "Like")
     # Its page, its proof, its preview and its part of the index.
     assert publish(str(small), out).rendered == idle.rendered + 4
 
