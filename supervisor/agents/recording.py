@@ -31,7 +31,7 @@ __all__ = ["Step", "read_recording", "replaying", "write_recording"]
 _KEPT = (None, Failure.GARBAGE, Failure.TIMEOUT)
 # Whatever else an agent writes is its scratch work, which no run collects.
 _COLLECTED = ("Tablet/", "deviations/", "paper/")
-_RACE_SECONDS = 120
+_RACE_SECONDS = 600
 
 
 def replaying(folder: Path) -> Settings:

@@ -55,7 +55,7 @@ def carry_out(claim: Claim) -> None:
         return
     began = time.monotonic()
     try:
-        outcome = _perform(claim, errand, command)
+        outcome = _perform(claim, errand, command, state.config.workers)
     except Refusal as refusal:
         outcome = Outcome(failure(command.id, str(refusal)))
     # What an attempt cost counts even if it was stopped, and so is no longer this job's to end.
@@ -112,7 +112,7 @@ def _end(errand: Errand, command: commands.Command, event: events.Result, outcom
         ratification.consult(run, strictly=True)
 
 
-def _perform(claim: Claim, errand: Errand, command: commands.Command) -> Outcome:
+def _perform(claim: Claim, errand: Errand, command: commands.Command, workers: int) -> Outcome:
     row = Errand.objects.filter(id=errand.id)
     number = first = errand.entries.aggregate(last=Max("number"))["last"] or 0
     most = first + (_ENTRIES if errand.role else _LOG_LINES)
@@ -145,8 +145,9 @@ def _perform(claim: Claim, errand: Errand, command: commands.Command) -> Outcome
         row.update(started=timezone.now(), agent=agent)
     if errand.started:
         keep(("notice", "This was interrupted, and starts again."))
-    # A child that has loaded the checker, and knows the tablet, is kept for the checks.
-    work, kind = partial(perform, order), "call" if errand.role else "check"
+    # One child serves all of a lone worker's cycle. Among many, the one that has loaded the checker
+    # and read the last version is kept for the next admission.
+    work, kind = partial(perform, order), "calls" if errand.role and workers > 1 else ""
     return run_in_kept_child(work, keep, stop=claim.lost, seconds=_SECONDS, kind=kind)
 
 

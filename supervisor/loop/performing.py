@@ -30,6 +30,8 @@ from tablet.sources.collection import is_node_file
 Send = Callable[[tuple[str, Any]], None]
 """A kind of entry or `prompt`, with its text. Or else `timeline`, with that of a chain."""
 
+_OPENING = 0
+"""No command has this id."""
 _KINDS: dict[Failure, events.FailureKind] = {
     Failure.GARBAGE: "garbage",
     Failure.TRANSPORT: "transport",
@@ -88,20 +90,22 @@ def perform(order: Order, send: Send) -> Outcome:
     _listeners[:] = [send]
     # The flag reaches the sandboxes in other threads, which an exception would only wait for.
     signal.signal(signal.SIGTERM, _halt)
-    with _alone(order):
+    # SQLite does not wait for others that are setting up the same new file.
+    with _alone(order.store, _OPENING):
         bench = _bench(order.store)
+    # An earlier try at this command may still be stopping, in the same workspace.
+    with _alone(order.store, order.command.id):
         if isinstance(order.command, commands.Call):
             return _call(order, order.command, bench, send)
         return _check(order, bench, send)
 
 
 @contextmanager
-def _alone(order: Order) -> Iterator[None]:
-    """An earlier attempt at this command may still be stopping, in the same workspace."""
+def _alone(store: Path, number: int) -> Iterator[None]:
     # On another machine, this may be the run's first command.
-    order.store.mkdir(parents=True, exist_ok=True)
-    with (order.store / "commands.lock").open("a") as file:
-        fcntl.lockf(file, fcntl.LOCK_EX, 1, order.command.id)
+    store.mkdir(parents=True, exist_ok=True)
+    with (store / "commands.lock").open("a") as file:
+        fcntl.lockf(file, fcntl.LOCK_EX, 1, number)
         yield
 
 

@@ -164,8 +164,11 @@ class Workbench:
     def show(self, version: str, node: str) -> str:
         """The kernel's print of a node and of its certified closure, with the flags. Bounded."""
         from supervisor.workbench._showing import show
+        from supervisor.workbench._turns import one_of
 
-        return show(self.files(version), node, self._stop, self._log, ahead=True)
+        # Of judges that are called together, the first has the others' nodes printed too.
+        with one_of([self._store.folder / "showing.lock"], self._stop):
+            return show(self.files(version), node, self._stop, self._log, ahead=True)
 
     def checkpoint(
         self,

@@ -58,6 +58,8 @@ def sheets_of(files: Files) -> "Sheets":
 class Sheets:
     def __init__(self, files: Files) -> None:
         self.files, self._store = files, files.store
+        self.deep_keys: dict[str, str] = {}
+        """`Findings` keeps its keys here, since one admission makes several of a version."""
 
     def _each(self, keys: Mapping[str, str], read: Callable[[str], Any]) -> dict[str, Any]:
         known = self._store.recall(keys.values())

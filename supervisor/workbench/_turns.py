@@ -22,17 +22,18 @@ _POLL_SECONDS = 0.05
 @contextmanager
 def turn(stop: threading.Event | None) -> Iterator[None]:
     """The system frees the turn of a process that dies."""
-    stop = stop or threading.Event()
     (folder := home() / "turns").mkdir(exist_ok=True)
     turns = [folder / str(number) for number in range(AT_ONCE)]
     # Only the holder of the door looks for a turn, so one that has just had its own goes behind.
-    with _one_of([folder / "door"], stop) as door, _one_of(turns, stop):
+    with one_of([folder / "door"], stop) as door, one_of(turns, stop):
         door.close()
         yield
 
 
 @contextmanager
-def _one_of(paths: list[Path], stop: threading.Event) -> Iterator[IO[str]]:
+def one_of(paths: list[Path], stop: threading.Event | None) -> Iterator[IO[str]]:
+    """Waits for the lock of any of these files."""
+    stop = stop or threading.Event()
     while True:
         for path in paths:
             with path.open("a") as file:

@@ -55,7 +55,7 @@ class Findings:
 
     def __init__(self, sheets: Sheets) -> None:
         self.sheets, self._store = sheets, sheets.files.store
-        self._keys = self._deep_keys()
+        self._keys = sheets.deep_keys = sheets.deep_keys or self._deep_keys()
         stored = self._store.recall(self._keys.values())
         self.known = {n: Finding(*stored[key]) for n, key in self._keys.items() if key in stored}
         self.covering = sorted(self._keys.keys() & {n for t in sheets.coverage.values() for n in t})
