@@ -108,7 +108,7 @@ def _started(
     from trellis_web.accounts.models import local_owner
 
     if proposal.is_begun and proposal.last:
-        resuming = {"paper": None, "target": [], "example": False, "answer": None, "record": None}
+        resuming = dict.fromkeys(("paper", "target", "answer", "record")) | {"example": False}
         given = argparse.Namespace(**vars(args) | resuming)
         return _choosing._resume(proposal.last, given, local_owner())
     usual = options.budget or casting.budget_of(proposal.settings(options)[1])

@@ -249,5 +249,6 @@ def _read_now(tablet: Tablet) -> None:
             site.sources.put({key: text.encode() for key, text in blobs.items()})
 
     old = store.current_edition(tablet)
-    before = (old.snapshot.manifest, old.outline) if old else ({}, None)
-    store.store_snapshot(tablet, read_changes(partial(read_folder, folder), *before, keep))
+    manifest, outline = (old.snapshot.manifest, old.outline) if old else ({}, None)
+    imported = read_changes(partial(read_folder, folder), manifest, outline, keep)
+    store.store_snapshot(tablet, imported)

@@ -1,6 +1,7 @@
 """The example's second version, with real Lean and real jobs."""
 
 import pytest
+from bs4 import BeautifulSoup
 from django.test import Client
 
 from checker import records
@@ -11,7 +12,7 @@ from review.models import Decision
 from supervisor.agents.recording import read_recording
 from supervisor.loop import runs
 from supervisor.loop.errands import RECORDED
-from supervisor.models import REVISED
+from supervisor.models import REVISED, Run
 from supervisor.revision import succession
 from supervisor.revision.planning import Wishes
 from supervisor.workbench.manuscripts import read_manuscript
@@ -21,10 +22,10 @@ from tablet.reading import Reading
 from tablet.sources import read_source
 from tablet.store import current_edition
 from tests.review.consoles import Console
-from tests.supervisor.loop import driving
+from tests.supervisor.loop import driving, scripts
 from tests.supervisor.loop.driving import drain
 from tests.supervisor.revision.revising import version
-from tests.tablets import write
+from tests.tablets import edit, write
 from trellis_web.home import EXAMPLE
 
 pytestmark = [pytest.mark.slow, pytest.mark.lean, pytest.mark.usefixtures("lean")]
@@ -121,3 +122,36 @@ def test_the_command_revises_the_recorded_run(person, folder):
     status, again, said = revise()
     assert (status, again["phase"], again["run"]) == (0, "complete", document["run"]), said
     assert set(proved_as_ratified(reading("doubling@1"))) == set(COVERAGE)
+
+
+def test_the_finished_example_offers_its_second_version_in_the_site(
+    person, folder, client_of, imported
+):
+    run = runs.start_example(person, folder)
+    runs.abort(run, person)
+    Run.objects.update(status="complete")
+    driving.git(finished(folder), "add", ".")
+    driving.git(
+        folder, "-c", "user.name=A", "-c", "user.email=a@localhost", "commit", "-qm", "Done"
+    )
+    imported(folder, by=person)
+    client, address = client_of(person), "/t/doubling/revise/example/"
+
+    assert address in client.get("/t/doubling/").text
+    page = BeautifulSoup(client.get(address).text, "html.parser")
+    assert "That reopens FibonacciDivides." in page.text
+    seal = {"seal": page.select_one("[name=seal]")["value"]}
+    assert client.post(address, seal).url == Run.objects.first().get_absolute_url()
+    assert "Its answers are scripted" in client.get("/t/doubling/").text
+
+
+def test_the_command_ends_a_waiting_run_and_the_same_command_goes_on_with_its_own(begun, paper):
+    old = begun()
+    edit(paper, "d(a) + d(b)$", "d(b) + d(a)$")
+    words = ("revise", paper, "--tablet", old.folder, "--json")
+    status, first, said = driving.finish(driving.spawn(*words, "--yes", "--calls", 30))
+    assert (status, first["waiting"], first["budget"]["calls"]) == (0, "question", 30), said
+    assert f"Run {old.id} is under way" in said
+    assert [one["label"] for one in first["targets"] if one["asked"]] == [scripts.TARGET]
+    status, again, said = driving.finish(driving.spawn(*words))
+    assert (status, again["run"]) == (0, first["run"]), said
