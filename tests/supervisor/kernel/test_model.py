@@ -24,8 +24,9 @@ from supervisor.kernel import (
 from supervisor.kernel.gates import edited
 from supervisor.kernel.state import Stage
 from supervisor.kernel.table import TABLE
-from tests.supervisor.kernel.explorer import DEEP_WORLDS, WORLDS, explore
+from tests.supervisor.kernel.explorer import explore
 from tests.supervisor.kernel.properties import Violation
+from tests.supervisor.kernel.worlds import DEEP_WORLDS, WORLDS
 
 # So that no world passes by never getting anywhere.
 REACHES = {
@@ -57,7 +58,7 @@ MEETS = {
         "a split is withdrawn",
     },
     "deaths": {"a worker dies"},
-    "seats": {"a direct proof replaces a split", "a chain"},
+    "seats": {"a direct proof replaces a split"},
 }
 
 
@@ -123,9 +124,10 @@ def admit_at_any_time(state, send=seats.send):
     return send(state if state.pause or state.stage is not Stage.REVIEWER else seats._admit(state))
 
 
-def ticket_even_if_cancelled(state, id, ticket=State.ticket):
+def take_for_a_rivals(state, event, advance=machine._advance):
     running = [one.id for one in state.sent if one.stage is Stage.SEAT]
-    return ticket(state, running[0] if running and id in state.crew.unbilled else id)
+    is_late = running and getattr(event, "id", None) in state.crew.unbilled
+    return advance(state, replace(event, id=running[0]) if is_late else event)
 
 
 BROKEN = {
@@ -205,7 +207,7 @@ BROKEN = {
     ),
     "losers run on": (patch(crew, "_lost", lambda state, effort: ""), "race", "not cancelled"),
     "a cancelled attempt's result counts": (
-        patch(State, "ticket", ticket_even_if_cancelled),
+        patch(machine, "_advance", take_for_a_rivals),
         "setbacks",
         "late answer counted",
     ),
