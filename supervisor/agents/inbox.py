@@ -9,6 +9,7 @@ edits, so the same call can collect it any number of times.
 import json
 import shlex
 import shutil
+import socket
 import time
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack, suppress
@@ -27,6 +28,7 @@ from supervisor.agents._steps import Step, parts_of, read_step, write_step
 from supervisor.agents.messages import Failed, Failure, Request
 from supervisor.agents.settings import GATES
 from trellis_web.errors import Refusal
+from trellis_web.storage.commons import commons
 
 __all__ = ["Letter", "Notice", "State", "announce", "answer", "find", "halted", "unfinished"]
 __all__ += ["waiting", "withdraw"]
@@ -214,7 +216,8 @@ def serve(call: Call) -> Any:
     name = _name(request.run, request.id)
     slot = _Slot(request.run, name)
     if not slot.answer.exists():
-        call.say("notice", f"Request {name} waits in the inbox. `trellis inbox next` prints it.")
+        where = f"the inbox on {socket.gethostname()}" if commons() else "the inbox"
+        call.say("notice", f"Request {name} waits in {where}. `trellis inbox next` prints it.")
         _wait(call, slot, name)
     step = read_step(slot.answer)
     if request.writable:

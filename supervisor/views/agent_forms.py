@@ -95,7 +95,7 @@ class AgentForm(forms.Form):
         "The name of the key’s environment variable",
         "Such as MY_KEY, and never the key itself. If empty, the provider’s usual variable.",
     )
-    login = _text("Or a subscription’s login file", "Its path on the server.")
+    login = _text("Or a subscription’s login file", "Its path on the machine that runs the agent.")
     effort = _text("Effort", "Such as low, medium or high.")
     base_url = _text("Server", "Its address, if it is not the provider’s own.")
     program = _text("Program", "Its path, if it is not on PATH.")
@@ -138,7 +138,7 @@ class AgentForm(forms.Form):
             self.add_error(
                 name,
                 "That could be a key, so it was dropped. Put the key in an environment variable "
-                "of the server, and give only that variable’s name, in capitals.",
+                "where the agent runs, and give only that variable’s name, in capitals.",
             )
         if self.cleaned_data.get("name") in self._taken:
             self.add_error("name", "There is an agent of this name already.")
