@@ -24,7 +24,7 @@ _consumers: dict[str, Any] = {
 }
 _routes: list[Any] = [path(route, consumer.as_asgi()) for route, consumer in _consumers.items()]
 _deny: Any = Follower.as_asgi()
-_routed = AuthMiddlewareStack(URLRouter([*_routes, re_path("", _deny)]))
+_routed: Any = AuthMiddlewareStack(URLRouter([*_routes, re_path("", _deny)]))
 
 
 def _comes_from_our_page(scope: dict[str, Any]) -> bool:

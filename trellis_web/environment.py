@@ -15,9 +15,10 @@ from urllib.parse import urlsplit
 from trellis_web.errors import Refusal
 
 T = TypeVar("T")
+D = TypeVar("D")
 
 
-def read(name: str, parse: Callable[[str], T], default: T, expected: str = "") -> T:
+def read(name: str, parse: Callable[[str], T], default: D, expected: str = "") -> T | D:
     if not (text := os.environ.get(name, "").strip()):
         return default
     try:

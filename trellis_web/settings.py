@@ -16,7 +16,7 @@ from trellis_web.home import SHIPPED, home
 
 HOME = home()
 
-_postgres = read(
+_postgres: dict[str, Any] = read(
     "DATABASE_URL", environment.database, {}, "like postgres://USER:PASSWORD@HOST:5432/NAME"
 )
 REDIS_URL = read("REDIS_URL", environment.redis, "", "like redis://:PASSWORD@HOST:6379/0")
@@ -194,7 +194,7 @@ if REDIS_URL:
     CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 
 JOB_LEASE_SECONDS = read("TRELLIS_LEASE_SECONDS", environment.seconds, 15.0, "a number above 0")
-JOB_QUEUES = read("TRELLIS_QUEUES", environment.words, [])
+JOB_QUEUES: list[str] = read("TRELLIS_QUEUES", environment.words, [])
 # By queue, or else under "". Where workers are many, each must leave jobs to the others.
 JOBS_AT_ONCE = read(
     "TRELLIS_JOBS",
