@@ -41,7 +41,7 @@ class _Loader(yaml.BaseLoader):
 class _Dumper(yaml.SafeDumper):
     def ignore_aliases(self, data: Any) -> bool:
         # Writing each alias out in full could make a small file enormous.
-        return not isinstance(data, _Written) and super().ignore_aliases(data)
+        return not isinstance(data, _Written) and bool(super().ignore_aliases(data))
 
     def represent_written(self, data: _Written) -> yaml.ScalarNode:
         tag = self.resolve(yaml.ScalarNode, data, (not data.style, False))  # type: ignore[no-untyped-call]
