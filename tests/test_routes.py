@@ -62,6 +62,29 @@ ROUTES = {
     "playback/": page(ANYONE),
     "playback/<key>/": page(READER),
     "playback/<key>/beside/<beside>/": page(READER),
+    "zh-hans/playback/": page(ANYONE),
+    "zh-hans/playback/<key>/": page(READER),
+    "zh-hans/playback/<key>/beside/<beside>/": page(READER),
+    "how-it-works/": page(ANYONE),
+    "zh-hans/how-it-works/": page(ANYONE),
+    "gallery/": page(ANYONE),
+    "api/": Rule(NOBODY, NOBODY),
+    "api/<rest>": Rule(NOBODY, NOBODY),
+    "api/v1/tablets/": Rule(ANYONE, NOBODY),
+    **{
+        f"api/v1/tablets/<slug>/{rest}": Rule(READER, NOBODY)
+        for rest in ("", "checks/", "nodes/", "nodes/<name>/")
+    },
+    "t/<slug>/share/": page(READER),
+    "t/<slug>/badge.svg": Rule(READER, NOBODY),
+    "t/<slug>/formalization.yaml": Rule(READER, NOBODY),
+    **{
+        f"t/<slug>/history/{rest}": page(READER)
+        for rest in (
+            *("", "frames.json", "commits/<number>/", "since/", "since/<commit>/"),
+            *("n/<name>/", "n/<name>/<number>/"),
+        )
+    },
     "t/<slug>/": page(READER),
     "t/<slug>/problems/": page(READER),
     "t/<slug>/file/": page(READER, query="path=Tablet/Top.lean"),
@@ -94,6 +117,10 @@ ROUTES = {
     "t/<slug>/certificate.json": Rule(READER, NOBODY),
     "t/<slug>/challenge.zip": Rule(READER, NOBODY),
     # No visitor here is an administrator, who alone may spend the server's keys.
+    "jobs/": page(NOBODY),
+    "t/<slug>/revise/": page(NOBODY),
+    "t/<slug>/revise/<id>/": page(NOBODY, id="job"),
+    "t/<slug>/revise/example/": page(NOBODY),
     "agents/": page(NOBODY),
     "agents/edit/": page(NOBODY),
     "t/<slug>/run/": page(NOBODY),
@@ -131,6 +158,8 @@ VISITORS = {
 }
 KINDS = ["private", "public", "named"]
 
+NO_DEEDS = "django_session|accounts_tries"
+"""The tables that any visitor may cause a write to."""
 CONTENT = "unpublished"
 """In the tablet's title and text. Only those who may read it see it."""
 INSIDE = "insider"
@@ -179,6 +208,9 @@ def _things_in(tablet, founder):
     return {
         "slug": tablet.slug,
         "name": "Top",
+        "number": 1,
+        "commit": "first",
+        "rest": "nothing",
         "token": "1.forged",
         "secret": link.split("/")[-2],
         "invitation": tablet.invitations.get().id,
@@ -251,7 +283,7 @@ def _send(visitor, method, address, query):
     writes = []
 
     def watch(execute, sql, *rest):
-        if re.match("INSERT|UPDATE|DELETE", sql) and "django_session" not in sql:
+        if re.match("INSERT|UPDATE|DELETE", sql) and not re.search(NO_DEEDS, sql):
             writes.append(sql)
         return execute(sql, *rest)
 
@@ -307,7 +339,11 @@ async def _connects(application, path, visitor, origin="http://127.0.0.1"):
         "path": path,
         "query_string": b"",
         "client": (visitor.address, 50000),
-        "headers": [(b"origin", origin.encode()), (b"cookie", cookies.encode())],
+        "headers": [
+            (b"host", b"127.0.0.1"),
+            (b"origin", origin.encode()),
+            (b"cookie", cookies.encode()),
+        ],
     }
     received, sent = asyncio.Queue(), asyncio.Queue()
     received.put_nowait({"type": "websocket.connect"})
