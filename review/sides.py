@@ -44,7 +44,7 @@ def side(
 
     is_ours = module in reading.outline.modules
     imports = reading.edition.graph.imports if is_ours else lambda *_: False
-    source = reading.edition.meaning(module) if is_ours else ""
+    source = _meaning(reading, module) if is_ours else ""
     files = (names.lean_file(module), names.tex_file(module))
     found = {
         "card": reading.card(module) if is_ours else None,
@@ -56,7 +56,7 @@ def side(
     }
     printed = certified.shown(statements, constants) if statements else []
     if not statements or not printed:
-        flags = text_flags(source)
+        flags = reading.edition.derived(("flags", source), lambda: text_flags(source))
         return found | {
             "lean": lean(source, [flag.span for flag in flags]),
             "flags": flags,
@@ -76,6 +76,11 @@ def side(
         "hidden": hidden(reading.edition, statements, module) if is_ours else [],
         "library": _library(statements, constants),
     }
+
+
+def _meaning(reading: Reading, module: str) -> str:
+    """Kept, since targets share their definitions, and definitions their lemmas."""
+    return reading.edition.derived(("meaning", module), lambda: reading.edition.meaning(module))
 
 
 def _declared(reading: Reading) -> set[str]:
@@ -126,7 +131,7 @@ def _lemmas(reading: Reading, definition: str) -> dict[str, Any]:
             {
                 "card": reading.card(name),
                 "statement": reading.node_statement(name),
-                "lean": reading.lean(name, reading.edition.meaning(name)),
+                "lean": reading.lean(name, _meaning(reading, name)),
             }
             for name in stated
         ],

@@ -8,7 +8,7 @@ from html import escape
 from itertools import pairwise
 
 from pygments.lexer import ExtendedRegexLexer, LexerContext
-from pygments.lexers import get_lexer_by_name
+from pygments.lexers.lean import Lean4Lexer  # type: ignore[attr-defined]  # Its stubs lack it.
 from pygments.token import (
     Comment,
     Generic,
@@ -23,7 +23,12 @@ from pygments.token import (
 
 from tablet.lean.text import NAME
 
-_LEXER = get_lexer_by_name("lean4")
+
+class _Resuming(ExtendedRegexLexer, Lean4Lexer):  # type: ignore[misc]
+    """The same rules, from any place in a text, and telling which state they are in."""
+
+
+_LEXER, _RESUMING = Lean4Lexer(), _Resuming()
 _CLASSES = (
     (Comment, "comment"),
     (String.Doc, "comment"),
@@ -106,7 +111,7 @@ def _quick_lines(text: str, address: Address) -> Iterator[str]:
 def _stretch_end(text: str, start: int) -> int:
     """The first line end at which nothing is left open."""
     context = LexerContext(text, start)
-    for at, token, value in ExtendedRegexLexer.get_tokens_unprocessed(_LEXER, context=context):
+    for at, token, value in _RESUMING.get_tokens_unprocessed(context=context):
         if token is Whitespace and "\n" in value and len(context.stack) == 1:
             return int(at + value.index("\n"))
     return len(text) - 1

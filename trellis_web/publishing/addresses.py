@@ -58,8 +58,10 @@ class Addresses:
         self.root = unquote(reading.url)
         self._listed = listed
         self._places: dict[str, Place | None] = {}
-        spellings = Counter(name.lower() for name in reading.outline.nodes)
-        self.twins = {n: _marked(n, n) for n in reading.outline.nodes if spellings[n.lower()] > 1}
+        # The history has pages for nodes that have gone.
+        names = sorted({*reading.outline.nodes, *re.findall(r"/n/(\w+)/", " ".join(listed))})
+        spellings = Counter(name.lower() for name in names)
+        self.twins = {name: _marked(name, name) for name in names if spellings[name.lower()] > 1}
         """The folders of the nodes whose names differ only in case, which many hosts ignore."""
 
     def place(self, url: str) -> Place | None:

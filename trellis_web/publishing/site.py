@@ -69,10 +69,8 @@ def publish(place: str, out: Path, say: Callable[[str], None] = lambda step: Non
 
 def _listed(reading: Reading) -> dict[str, str]:
     """What is published besides the viewer's own pages, each with its stamp if it has one."""
-    listed = {}
-    for part in (gallery.addresses(reading.tablet), history.addresses(reading.tablet)):
-        listed |= dict(part) if isinstance(part, Mapping) else dict.fromkeys(part, "")
-    listed = {unquote(address): stamp for address, stamp in listed.items()}
+    others = gallery.addresses(reading.tablet) | history.addresses(reading.tablet)
+    listed = {unquote(address): stamp for address, stamp in others.items()}
     index = [f"{unquote(reading.url)}search/{file}" for file in search.names(reading)]
     # Style sheets and scripts name further files, which no page does.
     static = SHIPPED / "static"

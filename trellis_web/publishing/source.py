@@ -39,8 +39,8 @@ def _read(place: str) -> Tablet:
         store.store_blobs(tablet, message.get("blobs", {}))
 
     old = store.current_edition(tablet)
-    before = (old.snapshot.manifest, old.outline) if old else ({}, None)
-    imported = read_changes(lambda: sources, *before, keep)
+    manifest, outline = (old.snapshot.manifest, old.outline) if old else ({}, None)
+    imported = read_changes(lambda: sources, manifest, outline, keep)
     with transaction.atomic():
         edition = store.store_snapshot(tablet, imported)
     # The same texts, with no query for each.

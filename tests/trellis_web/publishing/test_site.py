@@ -119,6 +119,10 @@ def test_a_git_url_is_published_without_its_password(small, out, admin, monkeypa
 
 
 def test_names_that_differ_only_in_case_get_folders_that_differ_more(small, out, viewer_only):
+    write(small, theorem("APART"))
+    commit(small)
+    for file in small.glob("Tablet/APART.*"):
+        file.unlink()
     write(small, definition("low", "1") | theorem("Both", tex=r"$1 + \noderef{low}$ \noderef{Low}"))
     publish(str(small), out)
     files = contents(out)
@@ -154,3 +158,12 @@ def test_a_tablet_that_cannot_be_had_is_refused_and_leaves_nothing(small, out, a
         with pytest.raises(Refusal, match=reason):
             publish(place, out)
     assert not out.exists()
+
+
+def test_several_processes_give_the_bytes_of_one(
+    transactional_db, small, out, viewer_only, monkeypatch
+):
+    publish(str(small), out)
+    monkeypatch.setattr("trellis_web.publishing.site._PARALLEL_FROM_NODES", 0)
+    publish(str(small), out.with_name("forked"))
+    assert contents(out.with_name("forked")) == contents(out)
