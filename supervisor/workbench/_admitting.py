@@ -72,7 +72,10 @@ def _misfits(now: Sheets, old: Sheets, new: Sheets, node: str) -> Iterator[str]:
         return
     added = sorted(new.nodes.keys() - old.nodes.keys())
     if not _holes(now, now.below([node])):
-        yield f"{node} has been proved already."
+        # The reviewer may order the repair of a node that is closed.
+        is_rewritten = any(now.files.get(path) != old.files.get(path) for path in sides(node))
+        if is_rewritten or _holes(old, old.below([node])):
+            yield f"{node} has been proved already."
     elif now.imports[node] != old.imports[node] and _holes(new, [node, *added]):
         yield f"{node} has been split already, and only a direct proof replaces a split."
 

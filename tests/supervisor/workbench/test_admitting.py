@@ -72,6 +72,15 @@ def test_two_edits_from_one_base_are_both_kept(tablet):
     assert [name for name, node in survey.nodes.items() if node.open] == ["Spare"]
 
 
+def test_a_closed_node_can_be_mended_once(tablet):
+    tablet.admit("Left", left("decide"))
+    closed = tablet.version
+    tablet.admit("Right", right("decide"))
+    tablet.admit("Left", left("exact Nat.le_refl 2"), closed)
+    assert tablet.has(left("exact Nat.le_refl 2") | right("decide"))
+    assert "proved already" in tablet.stale("Left", left("exact Nat.le_of_eq rfl"), closed)
+
+
 def test_a_direct_proof_replaces_a_split_and_only_what_it_alone_needed_goes(tablet):
     note = {"deviations/own.tex": r"See \noderef{Own}."}
     split = left("exact Own", ["Own"]) | helper("sorry", "Own", "Two ≤ 2 + 0", ["Helper"])
