@@ -2,6 +2,7 @@
 
 import io
 import json
+import subprocess
 import zipfile
 from collections import Counter
 from contextlib import closing
@@ -13,7 +14,7 @@ from supervisor.agents.recording import write_recording
 from tests.checker.fixtures import missing
 from tests.cluster.cluster import Browser, Cluster, can_be_set_apart, kill_and_start_again
 from tests.review.consoles import Console
-from tests.supervisor.loop import scripts
+from tests.supervisor.loop import crowd, scripts
 from tests.supervisor.loop.driving import git
 from tests.tablets import theorem, write
 
@@ -54,7 +55,7 @@ def archive_of(files):
     return packed.getvalue()
 
 
-def assert_each_job_ended_once(cluster):
+def assert_each_job_ended_once(cluster, ends=("done",)):
     """Gives how many attempts the jobs took, by their titles."""
     cluster.wait_for("SELECT 1 WHERE NOT EXISTS (SELECT FROM jobs_job WHERE ended IS NULL)")
     attempts = Counter()
@@ -63,7 +64,8 @@ def assert_each_job_ended_once(cluster):
         numbers, events = zip(*cluster.rows(query, id), strict=True)
         assert numbers == tuple(range(1, len(events) + 1)), title
         assert [e["attempt"] for e in events if "attempt" in e] == [*range(1, epoch + 1)], title
-        assert [e["end"] for e in events if "end" in e] == [events[-1]["end"]] == ["done"], title
+        assert [e["end"] for e in events if "end" in e] == [events[-1]["end"]], title
+        assert events[-1]["end"] in ends, title
         attempts[title] = max(attempts[title], epoch)
     return attempts
 
@@ -145,3 +147,33 @@ def test_a_run_crosses_three_disks_and_outlives_a_worker_and_the_broker(cluster,
     assert scripts.CLOSING in (folder / "Tablet" / "Main.lean").read_text()
     (cycle,) = cluster.wait_for("SELECT max(number) FROM supervisor_cycle")
     assert f"+  {scripts.CLOSING}" in browser.get(f"{page}cycles/{cycle}/").text
+
+
+@pytest.mark.thorough
+def test_many_workers_from_a_terminal_are_admitted_and_chained_on_other_machines(cluster):
+    cluster.worker("checks", "checks")
+    agents, browser = cluster.worker("agents", "agents"), Browser(cluster.web)
+    crowd.prepare(cluster.web_disk / "sides")
+    scripts.settings_file(cluster.web_disk, 'backend = "recording"\nfolder = "answers"')
+    proofs = {"Left": crowd.LEFT_PROOF, "Right": crowd.RIGHT_PROOF}
+    steps = [scripts.work(node, files, approach="outright") for node, files in proofs.items()]
+    steps += [*scripts.PASSING, scripts.review("advance"), scripts.review("done")]
+    write_recording(agents.home / "answers", steps)
+
+    words = ["run", "--tablet=sides", "--workers=4", "--wait", "--json"]
+    command = [*cluster.web.program, *words]
+    with subprocess.Popen(command, env=cluster.web.env, stdout=subprocess.PIPE) as terminal:
+        try:
+            cluster.wait_for("SELECT 1 FROM supervisor_run WHERE status = 'ratification'")
+            Console(browser, scripts.TARGET, "sides").ratify()
+            cluster.wait_for("SELECT 1 FROM supervisor_run WHERE status = 'complete'")
+            assert json.loads(terminal.communicate(timeout=60)[0])["phase"] == "complete"
+        finally:
+            terminal.kill()
+
+    assert_each_job_ended_once(cluster, ("done", "cancelled"))
+    outcomes = cluster.rows("SELECT outcome FROM supervisor_errand WHERE kind = 'Admit'")
+    assert outcomes == [("passed",)] * 2
+    query = "SELECT outcome, playback FROM supervisor_errand WHERE kind = 'CheckChain'"
+    ((outcome, playback),) = cluster.rows(query)
+    assert outcome.startswith("accepted") and "Main" in browser.get(f"/playback/{playback}/").text
