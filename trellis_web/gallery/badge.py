@@ -49,6 +49,7 @@ def badge_of(progress: Progress, commit: str = "") -> Badge:
         ]
         colour = BLUE if verified == total else GREY
     for applies, caveat, its_colour in (
+        (progress.chosen, "targets chosen in the site", GREY),
         (progress.guessed, "targets guessed", GREY),
         (axioms, f"{axioms} extra axiom{pluralize(axioms)}", AMBER),
         (counts["disputed"], f"{counts['disputed']} disputed", RED),

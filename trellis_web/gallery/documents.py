@@ -52,6 +52,7 @@ class Documents:
             "node_counts": {status: statuses[status] for status in STATUSES},
             "target_counts": progress.counts,
             "targets_guessed": progress.guessed,
+            "targets_chosen": progress.chosen,
             "extra_axioms": progress.extra_axioms,
         }
 

@@ -91,6 +91,8 @@ def _dump(own: _Table, reading: Reading, progress: Progress, *remarks: str) -> s
     document["trellis"] = _findings(reading, progress)
 
     notes = ["Exported by Trellis, which vouches only for what stands under `trellis`.", *remarks]
+    if progress.chosen:
+        notes.append("The targets in main_results were chosen in the site.")
     if progress.guessed:
         notes.append("The tablet does not name its targets, so main_results is a guess.")
     if unknown := ", ".join(_unknown(document)):

@@ -10,7 +10,7 @@ from review.standing import OBJECTED, RATIFIED, SENT_BACK, UNDECIDED, Judgement
 from tablet.metadata import STANDARD_AXIOMS
 from tablet.nodes import CLOSED, VERIFIED
 from tablet.reading import Reading
-from tablet.targets import GUESSED, Target
+from tablet.targets import CHOSEN, GUESSED, Target
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,8 @@ class Progress:
     guessed: bool = False
     rejected: bool = False
     """The check that counts rejected the present files."""
+    chosen: bool = False
+    """The targets were chosen in the site, and need not be those that the tablet names."""
 
     @property
     def counts(self) -> dict[str, int]:
@@ -77,7 +79,8 @@ def progress_of(reading: Reading) -> Progress:
             )
         )
     rejected = bool(check and check.record.verdict == "rejected" and not check.changed)
-    return Progress(tuple(targets), reading.targets_source == GUESSED, rejected)
+    source = reading.targets_source
+    return Progress(tuple(targets), source == GUESSED, rejected, source == CHOSEN)
 
 
 def _axioms(record: CheckRecord, target: Target) -> tuple[str, ...]:

@@ -26,6 +26,11 @@ ASSUMING = TargetProgress(TARGET, True, True, "ratified", True, axioms=("propext
         (Progress((JOINED,)), "1/1 proved as ratified", GREEN),
         (Progress((ASSUMING,)), "1/1 proved as ratified, 1 extra axiom", AMBER),
         (Progress((JOINED,), guessed=True), "1/1 proved as ratified, targets guessed", GREY),
+        (
+            Progress((JOINED,), chosen=True),
+            "1/1 proved as ratified, targets chosen in the site",
+            GREY,
+        ),
         (Progress((DISPUTED,)), "1/1 verified, not ratified, 1 disputed", RED),
         (Progress((BOTH,), rejected=True), "1/1 verified, 1/1 ratified, last check rejected", RED),
     ],
