@@ -67,7 +67,7 @@ def _write(archive: ZipFile) -> Contents:
 
 
 def restore(path: Path) -> Contents:
-    """Into a site that has no account yet. After a failure it still has none."""
+    """Into a site that has no account yet. A fault in the file leaves it with none."""
     try:
         with ZipFile(path) as archive, migrating():
             about = _read_manifest(archive, path)
@@ -79,11 +79,12 @@ def restore(path: Path) -> Contents:
                 _files.load(archive)
             call_command("migrate", verbosity=0, skip_checks=True)
             _files.store(archive)
+            _shapes.settle(Path(about["home"]))
     except (BadZipFile, zlib.error, EOFError) as error:
         raise Refusal(f"{path} is no backup, or is damaged: {error}.") from error
     except (OSError, DatabaseError) as error:
-        raise Refusal(f"{path} could not be restored: {error}") from error
-    _shapes.settle(Path(about["home"]))
+        advice = "Mend that, and restore it again into a new home and database."
+        raise Refusal(f"{path} could not be restored: {error}. {advice}") from error
     return Contents(about["created"], about["rows"], about["files"])
 
 

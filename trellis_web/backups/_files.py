@@ -36,7 +36,9 @@ _LEFT_OUT = [
 def _kept(folder: Path) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
         name = PurePosixPath("/", path.relative_to(home()))
-        if path.is_symlink() or any(name.match(str(pattern)) for pattern in _LEFT_OUT):
+        # A key, or a folder on a larger disk, may be a link. One within a tablet is git's to keep.
+        is_inner_link = path.is_symlink() and len(name.parts) > 3
+        if is_inner_link or any(name.match(str(pattern)) for pattern in _LEFT_OUT):
             continue
         if path.is_dir():
             yield path
@@ -93,6 +95,7 @@ def load(archive: ZipFile) -> None:
             if entry.filename.startswith(_HOME):
                 path = Path(archive.extract(entry, draft))
                 path.chmod(entry.external_attr >> 16 & 0o777)
+        Path(draft, _HOME).mkdir(exist_ok=True)
         shutil.copytree(Path(draft, _HOME), home(), dirs_exist_ok=True)
     home().chmod(0o700)
 
