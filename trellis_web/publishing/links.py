@@ -24,7 +24,8 @@ def relative(
     def link(match: re.Match[str]) -> str:
         name = match[1]
         if name == "data-nodes":
-            return f' {name}="{top}n/"'
+            twins = " ".join(addresses.twins.values())
+            return f' {name}="{top}n/"' + (twins and f' data-twins="{twins}"')
         url, mark, fragment = unescape(match[2]).partition("#")
         target = addresses.place(url if url.startswith("/") else urljoin(place.address, url))
         if target is None:

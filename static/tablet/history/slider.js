@@ -96,7 +96,10 @@ class Slider {
   }
 
   nodeAddress(node, fragment = "") {
-    return new URL(`n/${this.reel.nodes[node].name}/${fragment}`, this.url).href;
+    const { name } = this.reel.nodes[node];
+    // A published site gives other folders to names that differ only in case.
+    const twin = document.querySelector("main").dataset.twins?.split(" ").find((each) => each.startsWith(`${name}-`));
+    return new URL(`n/${twin ?? name}/${fragment}`, this.url).href;
   }
 
   drawSoon() {
