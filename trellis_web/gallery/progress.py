@@ -9,8 +9,8 @@ from review.models import Decision
 from review.standing import OBJECTED, RATIFIED, SENT_BACK, UNDECIDED, Judgement
 from tablet.metadata import STANDARD_AXIOMS
 from tablet.nodes import CLOSED, VERIFIED
-from tablet.reading import Reading
-from tablet.targets import CHOSEN, GUESSED, Target
+from tablet.reading import CHOSEN, Reading
+from tablet.targets import GUESSED, Target
 
 
 @dataclass(frozen=True)
