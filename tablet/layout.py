@@ -6,8 +6,6 @@ import threading
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypedDict
 
-import pygraphviz
-
 from tablet import columns
 from tablet.graph import Graph
 from tablet.outline import Outline
@@ -107,6 +105,11 @@ def draw(graph: Graph, shown: Sequence[str], focus: Sequence[str] = ()) -> Drawi
 
 
 def _with_graphviz(widths: dict[str, int], edges: list[_Edge]) -> _Placed:
+    try:
+        import pygraphviz
+    except ImportError:
+        # Its wheel needs GLib and X11, which a server often lacks.
+        return _in_columns(widths, edges)
     with _graphviz:
         dot = pygraphviz.AGraph(directed=True, rankdir="LR", nodesep=0.16, ranksep=0.7)
         dot.node_attr.update(shape="box", fixedsize="true", label="")
@@ -130,8 +133,8 @@ def _in_columns(widths: dict[str, int], edges: list[_Edge]) -> _Placed:
         left, right = left + widths[upper] // 2, right - widths[lower] // 2
         middle = (left + right) // 2
         curves[upper, lower] = [(left, start), (middle, start), (middle, end), (right, end)]
-    width = max(x + widths[name] // 2 for name, (x, _) in centres.items())
-    return width, max(y for _, y in centres.values()) + NODE_HEIGHT, centres, curves
+    width = max((x + widths[name] // 2 for name, (x, _) in centres.items()), default=0)
+    return width, max((y for _, y in centres.values()), default=0) + NODE_HEIGHT, centres, curves
 
 
 def _reduced(edges: dict[str, list[str]]) -> set[tuple[str, str]]:

@@ -1,3 +1,4 @@
+import sys
 from itertools import combinations
 from random import Random
 
@@ -23,3 +24,11 @@ def test_a_large_graph_runs_left_to_right_and_no_nodes_overlap():
     assert all(
         0 < b["x"] < drawing["width"] and 0 < b["y"] < drawing["height"] for b in boxes.values()
     )
+
+
+def test_a_small_graph_is_drawn_where_graphviz_cannot_be_loaded(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pygraphviz", None)
+    edition = edition_of(definition("A", "B", ["B"]) | definition("B"))
+    drawing = layout.draw(edition.graph, ["A", "B"])
+    assert [(arrow["upper"], arrow["lower"]) for arrow in drawing["arrows"]] == [("A", "B")]
+    assert layout.draw(edition.graph, [])["boxes"] == []
