@@ -15,6 +15,7 @@ from tablet.sources import Sources
 from tablet.sources.archive import read_archive
 from tablet.sources.directory import read_folder
 from tablet.sources.git import read_git
+from trellis_web import database
 from trellis_web.errors import Refusal
 from trellis_web.home import home
 from trellis_web.jobs.child import keep_child_ready, run_in_child
@@ -52,14 +53,17 @@ def _fetcher(tablet: Tablet, claim: Claim) -> Callable[[], Sources]:
 
 @handles("import")
 def import_tablet(claim: Claim) -> None:
-    upload = claim.job.arguments.get("upload")
+    upload, is_at_fault = claim.job.arguments.get("upload"), False
     try:
         _import(claim)
+    except Exception as error:
+        is_at_fault = not (claim.lost.is_set() or database.may_pass(error))
+        raise
     finally:
         _local_copy(claim).unlink(missing_ok=True)
-        # A job that was handed back will need its archive again.
+        # A job that was handed back, or lost its database for a while, needs its archive again.
         claim.job.refresh_from_db()
-        if upload and (claim.job.is_over or not claim.lost.is_set()):
+        if upload and (claim.job.is_over or is_at_fault):
             default_storage.delete(upload)
 
 

@@ -5,6 +5,9 @@ from pathlib import Path
 
 import pytest
 from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import OperationalError
+from django.utils import timezone
 
 from tablet import adding, store, watching
 from tablet.models import Blob, Layout, Origin, Snapshot, StoredOutline, Tablet
@@ -12,6 +15,7 @@ from tablet.outline import read_outline
 from tablet.sources import read_source
 from tests.tablet.test_sources import commit_all
 from tests.tablets import edit, theorem, write
+from trellis_web import database
 from trellis_web.jobs.models import Job
 from trellis_web.jobs.running import run_job
 
@@ -50,6 +54,27 @@ def test_a_failed_import_leaves_the_earlier_one_whole(example, owner, client_of)
     assert "The latest import failed" in page
     assert "is not a tablet" in page
     assert "Divides" in page
+
+
+def test_an_upload_outlives_a_passing_error_of_the_database(example, owner, tmp_path, monkeypatch):
+    def restarting(*_):
+        raise OperationalError("the database system is shutting down")
+
+    data = Path(shutil.make_archive(tmp_path / "paper", "zip", example)).read_bytes()
+    tablet = adding.add(Origin.ARCHIVE, "paper.zip", owner, SimpleUploadedFile("paper.zip", data))
+    with monkeypatch.context() as patch:
+        patch.setattr(store, "store_blobs", restarting)
+        patch.setattr(database, "may_pass", lambda error: isinstance(error, OperationalError))
+        assert finish_import().job.state == "running"
+    Job.objects.update(lease_until=timezone.now())
+    assert finish_import().job.state == "done"
+    assert not default_storage.exists(tablet.job.arguments["upload"])
+
+
+def test_an_upload_that_is_refused_is_not_kept(owner):
+    adding.add(Origin.ARCHIVE, "paper.zip", owner, SimpleUploadedFile("paper.zip", b"no archive"))
+    job = finish_import().job
+    assert job.state == "failed" and not default_storage.exists(job.arguments["upload"])
 
 
 def test_an_uploaded_archive_is_read_laid_out_and_not_kept(example, owner, client_of, tmp_path):
