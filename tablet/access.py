@@ -64,10 +64,11 @@ def reviewer_ids(tablet: Tablet) -> set[int] | None:
     """Whose decisions count now. None where any account's do."""
     members = tablet.memberships.filter(role__in=_JUDGES).values("user")
     judges = Q(id__in=members) | Q(is_superuser=True)
-    if tablet.on_loopback:
+    is_open = tablet.on_loopback and settings.PERSONAL
+    if is_open:
         judges |= Q(invited=False)
     judges &= Q(is_active=True)
-    if tablet.on_loopback and not User.objects.exclude(judges).exists():
+    if is_open and not User.objects.exclude(judges).exists():
         return None
     return set(User.objects.filter(judges).values_list("id", flat=True))
 

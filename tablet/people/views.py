@@ -119,13 +119,10 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
     def show(status: int, **context: Any) -> HttpResponse:
         return render(request, "tablet/people/join.html", context, status=status)
 
-    guess = Guess.of_link(request)
-    if too_many := guess.refusal(request):
-        return too_many
     invitation = invitations.find(secret)
     if invitation is None:
-        return show(404, refusal=invitations.NOT_VALID)
-    guess.was_right()
+        too_many = Guess.of_link(request).refusal(request)
+        return too_many or show(404, refusal=invitations.NOT_VALID)
     user = request.user if isinstance(request.user, User) else None
     form = NewcomerForm(request.POST if request.method == "POST" else None)
     if request.method == "POST" and (user or form.is_valid()):

@@ -74,7 +74,7 @@ class Sources:
     commit: str = ""
     """The git commit, if there is one."""
     modified: bool = False
-    """Whether the files in Tablet/ differ from that commit's."""
+    """Whether the files that were read differ from that commit's."""
 
 
 @dataclass

@@ -19,7 +19,7 @@ from pathlib import Path
 
 from tablet import limits
 from tablet.sources.archive import read_members, tar_members
-from tablet.sources.collection import Sources, is_wanted
+from tablet.sources.collection import Sources, is_skipped, is_wanted
 from trellis_web import environment
 from trellis_web.errors import Refusal
 
@@ -153,16 +153,20 @@ def _ask(git_dir: Path, *arguments: str) -> bytes:
 
 
 def checked_out(root: Path, files: Mapping[str, bytes]) -> tuple[str, bool]:
-    """A folder's commit, if it is a repository, and whether Tablet/ differs from it."""
+    """A folder's commit, if it is a repository, and whether the files read differ from it."""
     commit = _ask(root / ".git", "rev-parse", "--verify", "HEAD").decode().strip()
     if not commit:
         return "", False
-    listing = _ask(root / ".git", "ls-tree", "-rz", "--full-tree", commit, "Tablet/")
+    listing = _ask(root / ".git", "ls-tree", "-rz", "--full-tree", commit)
     rows = (os.fsdecode(row).split(maxsplit=3) for row in listing.split(b"\0") if row)
-    committed = {path: blob for _, _, blob, path in rows if is_wanted(path)}
+    committed = {
+        path: blob
+        for _, _, blob, path in rows
+        if is_wanted(path) and not any(map(is_skipped, path.split("/")))
+    }
     algorithm = "sha1" if len(commit) == 40 else "sha256"
-    present = {}
-    for path, data in files.items():
-        if path.startswith("Tablet/"):
-            present[path] = hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data)).hexdigest()
+    present = {
+        path: hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data)).hexdigest()
+        for path, data in files.items()
+    }
     return commit, present != committed

@@ -81,6 +81,16 @@ def test_a_folder_knows_its_commit_and_whether_it_differs_from_it(example, tmp_p
     assert not (tmp_path / "ran").exists()
 
 
+@pytest.mark.parametrize("path", ["formalization.yaml", "paper/more.tex", "lean-toolchain"])
+def test_any_file_that_is_read_can_make_a_folder_differ_from_its_commit(example, path):
+    write(example, {".tools/Unread.lean": "", "notes.md": ""})
+    commit_all(example)
+    write(example, {".tools/Unread.lean": "-- More", "notes.md": "More"})
+    assert not read_source(str(example)).modified
+    write(example, {path: "More"})
+    assert read_source(str(example)).modified
+
+
 def test_a_failed_clone_says_why(tmp_path):
     with pytest.raises(Refusal, match="could not be cloned"):
         read_source((tmp_path / "nothing").as_uri())

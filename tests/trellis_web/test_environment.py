@@ -78,11 +78,12 @@ def test_a_mistake_names_the_variable_and_not_its_value(settings_with, name, val
     assert "secret" not in str(refusal.value)
 
 
-def test_a_site_for_a_group_trusts_nobody_for_being_on_loopback(owner, settings, client):
+def test_a_site_for_a_group_trusts_nobody_for_being_on_loopback(owner, stranger, settings, client):
     adding.register(Origin.FOLDER, "/named/before", owner, on_loopback=True)
     assert client.get("/t/before/").status_code == 200
     settings.PERSONAL = False
     assert client.get("/t/before/").status_code == 302
     assert not access.is_loopback("::1")
+    assert access.reviewer_ids(Tablet.objects.get()) == {owner.id}
     adding.register(Origin.FOLDER, "/named/after", owner, on_loopback=True)
     assert not Tablet.objects.get(slug="after").on_loopback

@@ -55,12 +55,13 @@ def test_a_known_browser_has_a_limit_too_and_vouches_for_no_other_account():
     assert [attempt("no", "192.0.2.1", name, own) for name in "abc"] == [WRONG, WRONG, TOO_MANY]
 
 
-def test_wrong_links_and_invitations_are_counted_together(client, ada):
-    paths = ["/account/sign-in/1.wrong/", "/join/wrong/", "/join/wrong/", sign_in_path(ada)]
+def test_wrong_links_and_invitations_are_counted_together_and_stop_no_right_one(client, ada):
+    paths = ["/account/sign-in/1.wrong/", "/join/wrong/", "/join/wrong/"]
     answers = [client.get(path) for path in paths]
-    assert [answer.status_code for answer in answers] == [302, 404, TOO_MANY, TOO_MANY]
+    assert [answer.status_code for answer in answers] == [302, 404, TOO_MANY]
     assert "Try again in 10 minutes" in answers[-1].text
     assert 0 < int(answers[-1]["Retry-After"]) <= 600
+    assert client.get(sign_in_path(ada)).url == "/"
 
 
 def test_a_visitor_cannot_upload_through_the_sign_in_form(client):

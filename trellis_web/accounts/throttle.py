@@ -1,8 +1,8 @@
 """Limits on guessing, counted in the database so that they hold across processes.
 
-A try is counted before it is judged, and given back if it was right, so that guesses sent at once
-cannot all slip through. A browser that has signed in before has an allowance of its own, which no
-stranger can spend.
+A password is counted before it is judged, and given back if it was right, so that guesses sent
+at once cannot all slip through. A browser that has signed in before has an allowance of its own,
+which no stranger can spend.
 """
 
 import math
@@ -35,7 +35,10 @@ class Guess:
 
     @classmethod
     def of_link(cls, request: HttpRequest) -> "Guess":
-        """A sign-in link or an invitation. Wrong passwords never stand in its way."""
+        """A sign-in link or an invitation that was wrong.
+
+        A right one is never held up, since any web page can make a browser open wrong ones.
+        """
         return cls({_key("link", _place(request)): FROM_ONE_PLACE})
 
     @classmethod

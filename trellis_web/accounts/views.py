@@ -44,15 +44,13 @@ class SignIn(LoginView):
 
 @never_cache
 def link(request: HttpRequest, token: str) -> HttpResponse:
-    guess = Guess.of_link(request)
-    if refusal := guess.refusal(request):
-        return refusal
     user = user_of(token)
     if user is None:
+        if refusal := Guess.of_link(request).refusal(request):
+            return refusal
         used = "" if settings.PERSONAL else " has been used,"
         messages.error(request, f"That sign-in link is not valid,{used} or is more than a day old.")
         return redirect("accounts:sign-in")
-    guess.was_right()
     login(request, user)
     then = request.GET.get("next", "/")
     is_ours = then.startswith("/") and url_has_allowed_host_and_scheme(then, allowed_hosts=None)
