@@ -29,6 +29,7 @@ _TONES = {
     "admitted": "good",
     "accepted": "good",
     "pass": "good",
+    "passed": "good",
     "stale": "idle",
     "cancelled": "idle",
     **dict.fromkeys(("invalid", "false", "stuck", "needs-restructure", "failed"), "bad"),
