@@ -1,6 +1,7 @@
 """What the kernel is told of a plan, and of the verdicts of the run before."""
 
 from collections import defaultdict
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from supervisor.kernel import State, gates, views
@@ -9,14 +10,16 @@ from supervisor.kernel.heritage import Difference, Heritage
 from supervisor.kernel.survey import Gate
 from supervisor.kernel.terms import Status, Verdict
 from supervisor.revision.planning import Fate, Plan
+from supervisor.workbench._layout import node_of
 
 # Every call of the run carries these.
 _DIFFERENCES, _CHARACTERS = 60, 4000
 _OF_THE_PAPER = (Gate.SUBSTANTIVENESS, Gate.DEVIATION)
 
 
-def of(plan: Plan, last: State | None, is_over: bool) -> Heritage:
-    unsettled = _unsettled(plan, last, is_over)
+def of(plan: Plan, last: State | None, is_over: bool, unjudged: Iterable[str] = ()) -> Heritage:
+    """`unjudged` are the paths whose texts are not those of the last run's verdicts."""
+    unsettled = _unsettled(plan, last, is_over, set(map(node_of, unjudged)))
     graph, nodes = plan.edition.graph, plan.edition.outline.nodes
     faulted = {v.subject for v in unsettled if v.gate in gates.NODE_GATES and v.subject in nodes}
     misstated = {v.subject for v in unsettled if v.gate is not Gate.SOUNDNESS}
@@ -53,7 +56,9 @@ def _unfaithful(plan: Plan, subjects: set[str]) -> set[str]:
     return graph.above([*covering, *graph.meaning(covering)])
 
 
-def _unsettled(plan: Plan, last: State | None, is_over: bool) -> tuple[Verdict, ...]:
+def _unsettled(
+    plan: Plan, last: State | None, is_over: bool, unjudged: Collection[str | None]
+) -> tuple[Verdict, ...]:
     """A failure stands only while nothing that it was about can have changed."""
     labels = {fate.old_label: fate.label for fate in plan.having("kept")}
     nodes = plan.edition.outline.nodes
@@ -62,12 +67,14 @@ def _unsettled(plan: Plan, last: State | None, is_over: bool) -> tuple[Verdict, 
         found += last.heritage.unsettled
         found += (Verdict(Gate.FAITHFULNESS, one, Status.UNKNOWN) for one in last.heritage.restated)
     # No judge of ours has seen these.
-    unseen = (name for name in plan.open_nodes if not (last and name in last.survey.nodes))
+    unseen = [name for name in plan.open_nodes if not (last and name in last.survey.nodes)]
+    unseen += (name for name in nodes if name in unjudged and name not in unseen)
     found += (Verdict(gate, name, Status.UNKNOWN) for name in unseen for gate in gates.NODE_GATES)
     found += (
         Verdict(Gate.FAITHFULNESS, f.old_label, Status.UNKNOWN)
         for f in plan.having("kept")
         if not f.nodes
+        or any(n in unjudged for n in (*f.nodes, *plan.edition.graph.meaning(f.nodes)))
     )
     kept = []
     for verdict in found:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,14 +20,13 @@ from supervisor.kernel.config import Budget
 from supervisor.kernel.heritage import Heritage
 from supervisor.loop import casting, errands, journal, ratification, starting
 from supervisor.models import REVISED, Run, Status
-from supervisor.revision import heritage, planning, wording
+from supervisor.revision import former, heritage, planning, wording
 from supervisor.revision.planning import Plan, Reviewed, Wishes
 from supervisor.workbench import Workbench, revising
 from supervisor.workbench.manuscripts import Manuscript, read_manuscript
 from tablet import adding, log, store
 from tablet.importing import read_changes
 from tablet.latex.html import plain_text
-from tablet.metadata import TOML
 from tablet.models import Origin, Tablet
 from tablet.reading import Reading
 from tablet.sources.directory import read_folder
@@ -58,6 +56,8 @@ class Proposal:
     last: Run | None
     plan: Plan
     heritage: Heritage
+    files: Mapping[str, str]
+    paper: former.Former
 
     @property
     def under_way(self) -> Run | None:
@@ -71,7 +71,11 @@ class Proposal:
     @property
     def is_begun(self) -> bool:
         """Whether the last run has this manuscript and these targets, and has not been given up."""
-        is_alike = self.plan.is_same and not self.plan.having("restated", "added", "removed")
+        inherited = self.under_way and journal.state_of(self.under_way).heritage
+        # A target that a person has named is to be restated each time that they name it.
+        anew = {fate.label for fate in self.plan.having("restated")}
+        anew -= set(inherited.restated if inherited else ())
+        is_alike = self.plan.is_same and not anew and not self.plan.having("added", "removed")
         return is_alike and self.last is not None and self.last.status != Status.ABORTED
 
     def settings(self, options: Options) -> tuple[str, Settings]:
@@ -98,24 +102,29 @@ def propose(place: Path | Tablet, manuscript: Manuscript, wishes: Wishes) -> Pro
     starting.require_own_targets(folder)
     last = starting.runs_in(folder).first()
     state = journal.state_of(last) if last else None
-    files = _files(folder, last, state)
+    files, paper, unjudged = _found(folder, last, state)
     tablet = place if isinstance(place, Tablet) else last.tablet if last else _shown(folder).first()
     plan = planning.plan(files, manuscript, wishes, _reviewed(tablet))
-    inherited = heritage.of(plan, state, is_over=last is None or last.is_over)
-    return Proposal(folder, tablet, manuscript, wishes, last, plan, inherited)
+    inherited = heritage.of(plan, state, last is None or last.is_over, unjudged)
+    return Proposal(folder, tablet, manuscript, wishes, last, plan, inherited, files, paper)
 
 
-def _files(folder: Path, last: Run | None, state: State | None) -> Mapping[str, str]:
+def _found(
+    folder: Path, last: Run | None, state: State | None
+) -> tuple[Mapping[str, str], former.Former, list[str]]:
+    """The files, the manuscript that stands in for the folder's, and the unjudged paths."""
     if last and state and not last.is_over:
         # What it has admitted since its last commit is only in its store.
-        return _stored(last, state)
-    files = dict(read_folder(folder).files)
+        return _stored(last, state), {}, []
+    sources, stored = read_folder(folder), dict[str, str]()
     with suppress(Refusal):
         stored = _stored(last, state) if last and state else {}
-        # The manuscript may have been edited in place, and the nodes answer to the one before.
-        if stored.get(TOML) == files.get(TOML):
-            files |= {path: text for path, text in stored.items() if path.startswith("paper/")}
-    return files
+    paper = former.find(folder, starting.runs_in(folder).count(), sources.files, stored)
+    files = dict(former.laid_over(sources, paper).files)
+    # An aborted run's verdicts are on its last version, which it may never have committed.
+    is_aborted = last and last.status == Status.ABORTED
+    unjudged = [path for path in stored if is_aborted and files.get(path) != stored[path]]
+    return files, paper, unjudged
 
 
 def _stored(run: Run, state: State) -> dict[str, str]:
@@ -177,21 +186,22 @@ def start(owner: User, agreed: Proposal, options: Options, on_loopback: bool = F
         paper = proposal.plan.new
         title = plain_text(paper.title, paper.macros).strip()
         run = Run(owner=owner, agents=agents, title=title or proposal.folder.name)
+        count = starting.runs_in(proposal.folder).count()
         with starting.new_store(run):
             files = proposal.plan.edition.files
             version = revising.begin(run.store, proposal.folder, files, proposal.plan.edits)
-            with transaction.atomic():
+            with former.noted(proposal.folder, count, proposal.files), transaction.atomic():
                 _succeed(run, proposal, on_loopback)
                 journal.tell(run, events.Started(config, version, proposal.heritage), owner)
                 for note in state.notes:
                     if note.kind in ("guidance", "answer"):
                         text = "\n\n".join(filter(None, (note.about, note.text)))
                         journal.tell(run, events.Guided(text, note.by))
-                # Last, since it is the one step that a failure would not undo.
+                # A failure would not undo this step, which is why the manuscript is noted.
                 summary = wording.summary(proposal.plan, proposal.needs_agents)
                 revising.commit(run.store, version, f"The paper was revised. {summary}")
                 for tablet in _shown(proposal.folder):
-                    _read_now(tablet)
+                    _read_now(tablet, {})
                     errands.show_folder(tablet, starting.has_nodes(proposal.folder))
     return run
 
@@ -204,6 +214,7 @@ def _end(run: Run, owner: User) -> None:
         revising.catch_up(run.store, state.version, key, state.cycle, state.phase.value)
 
     commit(f"revised after event {run.last_event}")
+    revising.require_committed(run.store, run.folder, _stored(run, journal.state_of(run)))
     journal.tell(run, events.Aborted(str(owner)), owner)
     commit("revised")
     revising.let_go(run.store)
@@ -214,7 +225,8 @@ def _handed_over(proposal: Proposal, ended: Run) -> Proposal:
     state = journal.state_of(ended)
     files = _stored(ended, state)
     plan = planning.plan(files, proposal.manuscript, proposal.wishes, _reviewed(proposal.tablet))
-    return replace(proposal, plan=plan, heritage=heritage.of(plan, state, is_over=False))
+    inherited = heritage.of(plan, state, is_over=False)
+    return replace(proposal, plan=plan, heritage=inherited, files=files)
 
 
 def _succeed(run: Run, proposal: Proposal, on_loopback: bool) -> None:
@@ -233,12 +245,12 @@ def _succeed(run: Run, proposal: Proposal, on_loopback: bool) -> None:
     sentence = f"Revised the paper. {wording.summary(plan, proposal.needs_agents)}"
     sentence += "".join(f" Decisions on {old} now stand for {new}." for old, new in renamed.items())
     for tablet in _shown(proposal.folder):
-        _read_now(tablet)
+        _read_now(tablet, proposal.paper)
         amendments.record(tablet, owner, renamed, reopened)
         log.record(tablet, owner, sentence, run.get_absolute_url())
 
 
-def _read_now(tablet: Tablet) -> None:
+def _read_now(tablet: Tablet, paper: former.Former) -> None:
     """Not in a job, so that no decision can fall between the revision and what the site shows."""
     if not starting.has_nodes(folder := Path(tablet.place)):
         return
@@ -250,5 +262,6 @@ def _read_now(tablet: Tablet) -> None:
 
     old = store.current_edition(tablet)
     manifest, outline = (old.snapshot.manifest, old.outline) if old else ({}, None)
-    imported = read_changes(partial(read_folder, folder), manifest, outline, keep)
+    sources = former.laid_over(read_folder(folder), paper)
+    imported = read_changes(lambda: sources, manifest, outline, keep)
     store.store_snapshot(tablet, imported)

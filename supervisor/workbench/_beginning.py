@@ -148,6 +148,13 @@ class Found:
         held = {path: text for path, text in present.items() if _layout.is_held(path)}
         return cls(folder, sources, saved, present, store.add_version(held))
 
+    def committed(self, repository: Repository) -> str:
+        """The commit that it is at, if any. Refuses changes that are not committed."""
+        repository.require_idle()
+        if head := repository.head():
+            _require_committed(repository, head, self.saved)
+        return head
+
     def take(self, store: Store, lock: int) -> None:
         """From here on the store's checkpoints write to it. It gets a repository if it has none."""
         repository = Repository(self.folder, lock)
@@ -157,10 +164,7 @@ class Found:
                 "of the tablet's own. Start from a copy of the folder."
             )
         repository.init()
-        repository.require_idle()
-        if head := repository.head():
-            _require_committed(repository, head, self.saved)
-        else:
+        if not (head := self.committed(repository)):
             # So that what a checkpoint replaces is in the history.
             blobs = repository.store(sorted({*self.sources.files, *self.saved}))
             head = repository.commit("", blobs, (), "Add the tablet as a run found it\n")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from supervisor.workbench import _checkpoints, _layout
 from supervisor.workbench._beginning import Found
+from supervisor.workbench._git import Repository
 from supervisor.workbench._lists import generated
 from supervisor.workbench._sheets import sheets_of
 from supervisor.workbench._store import Store
@@ -24,6 +25,12 @@ def catch_up(place: Path, version: str, key: str, cycle: int, phase: str) -> Non
         if len(ours) > 1 or held != store.manifest(version):
             message = f"{_checkpoints.subject(cycle, phase, '')}\n\nBefore the paper is revised."
             _checkpoints.checkpoint(store, version, key, message, final=False)
+
+
+def require_committed(place: Path, folder: Path, paths: Collection[str]) -> None:
+    """Refuses what `begin` would, while the run in `place` can still go on."""
+    with closing(Store(place)) as store, _checkpoints.locked(store) as lock:
+        Found.of(store, folder, _sources(folder, paths)).committed(Repository(folder, lock))
 
 
 def let_go(place: Path) -> None:

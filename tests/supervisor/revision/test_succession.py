@@ -2,6 +2,7 @@
 
 import json
 from contextlib import closing
+from unittest.mock import Mock
 
 import pytest
 from bs4 import BeautifulSoup
@@ -196,12 +197,68 @@ def test_a_run_that_has_no_node_yet_can_be_revised(begun, paper, revise):
     assert told.index("d(a) + d(b)$") < told.index("It now says:") < told.index("d(b) + d(a)$")
 
 
-def test_a_manuscript_edited_in_place_is_compared_with_the_last_runs(example, person, revise):
-    runs.abort(revise(example, version(ADDED)), person)
+def committed(folder):
+    git(folder, "-c", "user.name=A", "-c", "user.email=a@example.org", "commit", "-qam", "Edit")
+
+
+@pytest.mark.parametrize("own_file", [("title", "# Note\ntitle"), RENAMED])
+def test_a_manuscript_edited_in_place_is_compared_with_the_last_runs(
+    tablet, example, person, client, revise, own_file
+):
+    runs.abort(revise(tablet, version(ADDED)), person)
+    Console(client).ratify()
     edit(example / "paper/revision/new.tex", *STRONGER)
-    new = read_manuscript(example / "paper/revision/new.tex")
-    plan = succession.propose(example, new, Wishes()).plan
-    assert [fate.label for fate in plan.having("restated")] == ["thm:primes"]
+    edit(example / "trellis.toml", *own_file)
+    committed(example)
+    run = revise(tablet, read_manuscript(example / "paper/revision/new.tex"))
+    assert runs.state_of(run).heritage.restated == ("thm:primes",)
+    assert "p > n + 1" not in words(client.get("/t/arithmetic@2/paper/"))
+    assert Console(client, slug="arithmetic@2").targets[0] == "ratified"
+
+
+def test_an_interrupted_revision_still_voids_the_approvals_when_it_is_given_again(
+    tablet, example, client, revise, monkeypatch
+):
+    Console(client).ratify()
+    with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
+        patched.setattr(succession.errands, "show_folder", Mock(side_effect=KeyboardInterrupt))
+        revise(tablet, version(PRIME))
+    assert (example / "paper/revision/new.tex").exists() and not Run.objects.exists()
+    tablet.refresh_from_db()
+    revise(tablet, version(PRIME))
+    assert states(tablet)["thm:primes"] == "stale"
+    assert PRIME[0] in (example / "paper/revision/old.tex").read_text()
+
+
+def test_naming_a_target_to_restate_again_goes_on_with_the_revision(example, revise):
+    def is_begun(*labels):
+        return succession.propose(example, version(PRIME), Wishes(restate=labels)).is_begun
+
+    revise(example, version(PRIME), restate=["thm:cubes"])
+    assert is_begun("thm:cubes") and not is_begun("thm:sqrt-two")
+
+
+def test_no_verdict_on_an_edit_that_was_never_committed_is_inherited(example, person, revise):
+    run = revise(example, version(ADDED))
+    with closing(Workbench(run.store)) as bench:
+        workspace = bench.workspace(runs.state_of(run).version, "w")
+        edit(workspace / "Tablet/InfinitelyManyPrimes.tex", "\\end{theorem}", "So.\\end{theorem}")
+        edited = bench.collect(workspace).version
+    change = Change({"IsPrime": Node(kind="definition")}, {"thm:primes": Target(pin="p")})
+    runs.tell(run, events.Inspected(id=1, version=edited, change=change))
+    runs.abort(run, person)
+    inherited = succession.propose(example, version(ADDED), Wishes()).heritage
+    unsettled = {verdict.id for verdict in inherited.unsettled}
+    assert {"correspondence:InfinitelyManyPrimes", "faithfulness:thm:primes"} <= unsettled
+    assert "thm:cubes" in inherited.kept and "thm:primes" not in inherited.kept
+
+
+def test_an_untracked_manuscript_stops_the_revision_and_not_the_run(example, revise):
+    revise(example, version(ADDED))
+    (example / "paper/v2.tex").write_text("A draft.")
+    with pytest.raises(Refusal, match=r"paper/v2\.tex"):
+        revise(example, version(PRIME))
+    assert [run.status for run in Run.objects.all()] == ["running"]
 
 
 def test_a_persons_changes_stop_the_revision_and_not_the_run(begun, paper, revise):
