@@ -55,9 +55,15 @@ def reviewable(request: HttpRequest) -> QuerySet[Tablet]:
     return tablets
 
 
+def _is_among(tablets: QuerySet[Tablet], tablet: Tablet) -> bool:
+    """Nobody has a right over an earlier state. Django would compile even a query for nothing."""
+    is_hopeless = earlier.moment(tablet) or tablets.query.is_empty()
+    return not is_hopeless and tablets.filter(id=tablet.id).exists()
+
+
 def reviews(request: HttpRequest, tablet: Tablet) -> bool:
     """May decide and comment."""
-    return not earlier.moment(tablet) and reviewable(request).filter(id=tablet.id).exists()
+    return _is_among(reviewable(request), tablet)
 
 
 def reviewer_ids(tablet: Tablet) -> set[int] | None:
@@ -75,9 +81,7 @@ def reviewer_ids(tablet: Tablet) -> set[int] | None:
 
 def belongs(request: HttpRequest, tablet: Tablet) -> bool:
     """May see the tablet's people and its log, which being public does not show."""
-    if earlier.moment(tablet):
-        return False
-    return _holding(request.user, *Role).filter(id=tablet.id).exists() or reviews(request, tablet)
+    return _is_among(_holding(request.user, *Role), tablet) or reviews(request, tablet)
 
 
 def managed_by(user: object) -> QuerySet[Tablet]:
@@ -85,7 +89,7 @@ def managed_by(user: object) -> QuerySet[Tablet]:
 
 
 def manages(request: HttpRequest, tablet: Tablet) -> bool:
-    return not earlier.moment(tablet) and managed_by(request.user).filter(id=tablet.id).exists()
+    return _is_among(managed_by(request.user), tablet)
 
 
 def sees_server(request: HttpRequest, tablet: Tablet) -> bool:

@@ -1,7 +1,7 @@
 """One state of a tablet's files, with all that is read from them on demand."""
 
 from collections.abc import Callable, Hashable, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
 from tablet import names
@@ -14,6 +14,7 @@ from tablet.paper.manuscript import Paper, Result, read_paper
 from tablet.targets import Target
 
 T = TypeVar("T")
+_PARSED_KEPT = 16
 
 
 class Edition:
@@ -21,6 +22,9 @@ class Edition:
         self.outline = outline
         self.files = files
         self._derived: dict[Hashable, Any] = {}
+        # A page asks for its node's files several times, and its proof's page asks again.
+        self._lean = lru_cache(_PARSED_KEPT)(self._read_lean)
+        self._tex = lru_cache(_PARSED_KEPT)(self._read_tex)
 
     def derived(self, key: Hashable, make: Callable[[], T]) -> T:
         """`make()`, kept under this key for as long as the edition is."""
@@ -44,11 +48,17 @@ class Edition:
         return read_macros(self.files.get(names.HEADER, ""), names.HEADER, base)[0]
 
     def lean(self, module: str) -> LeanModule | None:
+        return self._lean(module)
+
+    def tex(self, node: str) -> NodeTex | None:
+        return self._tex(node)
+
+    def _read_lean(self, module: str) -> LeanModule | None:
         file = names.lean_file(module)
         node = module if names.is_node(module) else ""
         return LeanModule(self.files[file], file, node) if file in self.files else None
 
-    def tex(self, node: str) -> NodeTex | None:
+    def _read_tex(self, node: str) -> NodeTex | None:
         file = names.tex_file(node)
         is_there = names.is_node(node) and file in self.files
         return read_node_tex(self.files[file], file) if is_there else None

@@ -127,14 +127,16 @@ def _with_graphviz(widths: dict[str, int], edges: list[_Edge]) -> _Placed:
 
 
 def _in_columns(widths: dict[str, int], edges: list[_Edge]) -> _Placed:
+    if not widths:
+        return 0, 0, {}, {}
     centres, curves = columns.centres(widths, edges), {}
     for upper, lower in edges:
         (left, start), (right, end) = centres[upper], centres[lower]
         left, right = left + widths[upper] // 2, right - widths[lower] // 2
         middle = (left + right) // 2
         curves[upper, lower] = [(left, start), (middle, start), (middle, end), (right, end)]
-    width = max((x + widths[name] // 2 for name, (x, _) in centres.items()), default=0)
-    return width, max((y for _, y in centres.values()), default=0) + NODE_HEIGHT, centres, curves
+    width = max(x + widths[name] // 2 for name, (x, _) in centres.items())
+    return width, max(y for _, y in centres.values()) + NODE_HEIGHT, centres, curves
 
 
 def _reduced(edges: dict[str, list[str]]) -> set[tuple[str, str]]:

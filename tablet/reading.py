@@ -160,7 +160,8 @@ class Reading:
 
     def heading(self, target: Target) -> str:
         """What the paper calls a target, such as "Theorem 1.2", else its label."""
-        result = self.edition.result_for(target)
+        edition = self.edition
+        result = edition.derived(("result", target.label), lambda: edition.result_for(target))
         return _heading(result) if result and result.number else target.label
 
     @property

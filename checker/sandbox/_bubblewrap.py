@@ -21,6 +21,7 @@ from checker.sandbox._root import clean_argv, prepared_mounts, root_files
 from checker.sandbox._seccomp import seccomp_filter
 from checker.sandbox._watch import watch
 from trellis_web.errors import Refusal
+from trellis_web.priority import set_niceness
 
 # The shell stays as process 1: nothing inside can signal it, and the kernel ends all the others
 # before bubblewrap learns of its exit. It greets us and awaits an answer, so the command starts
@@ -151,3 +152,5 @@ def _restrain(first: int, limits: Limits) -> None:
         resource.prlimit(first, kind, (value, value))
     # Should the machine run out of memory first, it is the sandbox that goes.
     Path(f"/proc/{first}/oom_score_adj").write_text("1000")
+    if (niceness := os.nice(0)) > 0:
+        set_niceness(first, niceness)

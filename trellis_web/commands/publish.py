@@ -1,6 +1,7 @@
 """`trellis publish`: a tablet as a static site."""
 
 import argparse
+import atexit
 import gc
 import json
 import shlex
@@ -28,6 +29,8 @@ def run(args: argparse.Namespace) -> int:
     from trellis_web.publishing.site import publish
 
     done = publish(args.tablet, args.out, lambda step: print(f"{step}…", file=sys.stderr))
+    # Python would scan it once more as it exits.
+    atexit.register(gc.freeze)
     if args.json:
         print(json.dumps(asdict(done)))
     else:

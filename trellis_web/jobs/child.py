@@ -21,6 +21,7 @@ from importlib import import_module
 from typing import Any, NamedTuple, TypeVar
 
 from trellis_web.errors import Refusal
+from trellis_web.priority import set_niceness
 
 T = TypeVar("T")
 Send = Callable[[Any], None]
@@ -92,7 +93,7 @@ def run_in_child(
     with ready if ready and ready.poll() is None else _start() as child:
         try:
             if background:
-                _give_way(child)
+                set_niceness(child.pid, _NICENESS)
             return _converse(child, work, on_message, stop, seconds)
         finally:
             _end(child)
@@ -109,7 +110,7 @@ def run_in_kept_child(
     """The same in the background, in a child that stays for the next work of this kind."""
     environment = dict(os.environ)
     child = _idle_child(environment, kind) or _start_lasting()
-    _give_way(child)
+    set_niceness(child.pid, _NICENESS)
     is_kept = False
     try:
         result = _converse(child, work, on_message, stop, seconds)
@@ -119,12 +120,6 @@ def run_in_kept_child(
     finally:
         if not is_kept:
             _discard(child)
-
-
-def _give_way(child: subprocess.Popen[bytes]) -> None:
-    # It fails if the child is dead, or nicer already.
-    with suppress(OSError):
-        os.setpriority(os.PRIO_PROCESS, child.pid, _NICENESS)
 
 
 def _keep(idle: _Idle) -> None:

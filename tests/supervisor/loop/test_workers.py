@@ -112,7 +112,7 @@ def test_an_attempt_past_its_budget_times_out_and_leaves_the_inbox(begun):
 def test_a_call_that_the_kernel_drops_leaves_no_process_in_its_sandbox(
     begun,
     person,
-    script,
+    script,  # noqa: F811
     daemon,  # noqa: F811
 ):
     line, alive = daemon
