@@ -1,0 +1,48 @@
+"""axe finds no fault on any kind of page, of a site that has had runs, checks and reviews."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.checker.fixtures import missing
+from tests.server import Server
+from tests.stored.sites import VERSIONS, trellis
+
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
+
+OF_A_TABLET = (
+    *("", "paper/", "nodes/", "n/FibonacciGcd/?proof=open", "graph/", "search/?q=gcd"),
+    *("review/", "checks/", "certificate/", "people/", "log/", "settings/", "share/", "revise/"),
+    *("history/", "history/commits/1/", "history/since/", "history/n/FibonacciGcd/"),
+)
+PAGES = (
+    *(f"/t/fibonacci/{page}" for page in OF_A_TABLET),
+    *("/", "/add/", "/account/", "/gallery/", "/jobs/", "/agents/", "/agents/edit/", "/runs/new/"),
+    *("/how-it-works/", "/zh-hans/how-it-works/", "/playback/", "/zh-hans/playback/"),
+    *("/runs/1/", "/runs/2/", "/runs/1/cycles/2/", "/runs/1/calls/2/", "/runs/1/n/FibonacciGcd/"),
+    "/t/arithmetic/review/?target=thm:primes",
+)
+FAULTS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
+  .map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 150)}`)"""
+
+
+@pytest.mark.parametrize("scheme", ["light", pytest.param("dark", marks=pytest.mark.thorough)])
+def test_every_kind_of_page_passes_axe(scheme, visit, tmp_path):
+    if not (axe := os.environ.get("TRELLIS_TEST_AXE")):
+        missing("axe is not installed. Run the tests through scripts/with-axe.")
+    trellis(tmp_path / "home", "restore", VERSIONS[-1] / "backup.zip")
+    found = {}
+    with Server(tmp_path / "home") as server:
+        page = visit(server, "/t/fibonacci/history/", signed_in=True, color_scheme=scheme)
+        page.locator("input[type=range]").wait_for(timeout=120_000)
+        page.goto("/t/fibonacci/checks/")
+        check = page.locator("main a[href*='/checks/']").first.get_attribute("href")
+        played = f"/playback/check-{check.split('/')[-2]}/"
+        for path in (*PAGES, check, played):
+            assert page.goto(path).ok, path
+            page.wait_for_function("() => !document.querySelector('.math:not(.set, .failed)')")
+            page.evaluate(Path(axe).read_text())
+            if faults := page.evaluate(FAULTS):
+                found[path] = faults
+    assert found == {}
