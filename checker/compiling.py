@@ -65,7 +65,7 @@ class Recipe:
             mounts = [*toolchain.mounts, Mount(self.sources, "/source")]
             env = {**toolchain.env, "LEAN_PATH": self.lean_path}
             command = Command(["/bin/sh", "-ec", self.script], Path(work), mounts, env)
-            outcome = sandbox.run(command, on_line, stop)
+            outcome = sandbox.run(command, None, stop)
             if outcome.exit_code != 0:
                 why = outcome.limit or outcome.log.strip()[:600]
                 raise Refusal(f"The {self.title} does not compile with {lean}: {why}")
