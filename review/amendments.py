@@ -95,7 +95,7 @@ def _past(tablet: Tablet) -> list[Amendment]:
 
 def _ending(tablet: Tablet) -> Amendment | None:
     moment = earlier.moment(tablet)
-    return moment and Amendment.objects.get(tablet=tablet, number=moment.number)
+    return Amendment.objects.get(tablet=tablet, number=moment.number) if moment else None
 
 
 def amended(tablet: Tablet, judgements: list[Judgement]) -> list[Judgement]:

@@ -10,8 +10,8 @@ from urllib.parse import urlencode
 from django.db import transaction
 
 from checker import records
+from checker.axioms import unratified
 from checker.models import CheckRecord
-from checker.rules import STANDARD_AXIOMS
 from review import amendments
 from review.comments import tidy_comment
 from review.items import CERTIFIED, NODE, Checklist, Item, Part, checklist
@@ -109,17 +109,12 @@ def proved_as_ratified(reading: Reading) -> dict[str, CheckRecord]:
     if latest is None or not latest.record.expect or verified is None:
         return {}
     record = latest.record
-    under = (record.result.get("statements") or {}).get("axioms", {})
     return {
         listed.target.label: record
         for listed in _ratified(standings(reading))
         if verified.issuperset(listed.target.nodes)
         and listed.expect.items() <= record.expect.items()
-        # The check permitted every target's axioms, and this one's reviewers saw only its own.
-        and all(
-            node in under and set(under[node]) <= {*STANDARD_AXIOMS, *listed.axioms}
-            for node in listed.target.nodes
-        )
+        and not unratified(record.result, listed.target.nodes, listed.axioms)
     }
 
 

@@ -3,15 +3,11 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from difflib import SequenceMatcher
-from itertools import pairwise
 
 from review.parts import Part
+from tablet.difference import MOST_WORDS, WORD, edits, middle, pieces
 
-_TOKEN = re.compile(r"\\[A-Za-z]+|\w+|\S")
 _LINE = re.compile(r"\S.*")
-# Matching is cubic at worst. Longer texts are compared by lines, and then not at all.
-_MOST_TOKENS = 300
 
 _TITLES = {
     "lean": "The Lean of {}",
@@ -24,7 +20,6 @@ _TITLES = {
 }
 
 
-Tokens = list[re.Match[str]]
 Runs = tuple[tuple[bool, str], ...]
 """A text in runs, each with whether it differs from the other text."""
 
@@ -76,28 +71,19 @@ def cause(found: Sequence[Change], own: Collection[str]) -> str:
 
 
 def _compared(old: str, new: str) -> tuple[Runs, Runs]:
-    for unit in (_TOKEN, _LINE):
-        before, after = _middles(list(unit.finditer(old)), list(unit.finditer(new)))
-        if max(len(before), len(after)) <= _MOST_TOKENS:
-            matcher = SequenceMatcher(None, [t[0] for t in before], [t[0] for t in after], False)
-            edits = [edit for edit in matcher.get_opcodes() if edit[0] != "equal"]
-            return (
-                _runs(old, [before[i:j] for _, i, j, _, _ in edits]),
-                _runs(new, [after[i:j] for _, _, _, i, j in edits]),
-            )
-    return _runs(old, [before]), _runs(new, [after])
+    """Long changes are compared by lines, and longer ones not at all."""
+    for unit in (WORD, _LINE):
+        before, after = list(unit.finditer(old)), list(unit.finditer(new))
+        texts = [token[0] for token in before], [token[0] for token in after]
+        start, old_end, _, new_end = middle(*texts)
+        if max(old_end, new_end) - start <= MOST_WORDS:
+            break
+    found = edits(*texts, MOST_WORDS)
+    return (
+        _runs(pieces(old, [before[i:j] for i, j, _, _ in found])),
+        _runs(pieces(new, [after[i:j] for _, _, i, j in found])),
+    )
 
 
-def _middles(a: Tokens, b: Tokens) -> tuple[Tokens, Tokens]:
-    """Without the start and the end that they share."""
-    for _ in ("start", "end"):
-        pairs = enumerate(zip(a, b, strict=False))
-        shared = next((at for at, (x, y) in pairs if x[0] != y[0]), min(len(a), len(b)))
-        a, b = a[shared:][::-1], b[shared:][::-1]
-    return a, b
-
-
-def _runs(text: str, differing: list[Tokens]) -> Runs:
-    borders = [at for run in differing if run for at in (run[0].start(), run[-1].end())]
-    spans = enumerate(pairwise([0, *borders, len(text)]))
-    return tuple((place % 2 == 1, text[start:end]) for place, (start, end) in spans if end > start)
+def _runs(cut: list[str]) -> Runs:
+    return tuple((place % 2 == 1, piece) for place, piece in enumerate(cut) if piece)

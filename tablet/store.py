@@ -1,20 +1,23 @@
 """Snapshots in the database, and the editions that are kept in memory to read them."""
 
-import hashlib
 import threading
 from collections import OrderedDict
 from collections.abc import Iterator, Mapping
 from dataclasses import astuple
-from functools import cache
-from pathlib import Path
+from typing import Any
 
+from django.db import transaction
 from pydantic import TypeAdapter
 
+from tablet import layout, limits
 from tablet.edition import Edition
-from tablet.importing import Imported
-from tablet.models import Blob, Snapshot, StoredOutline, Tablet
+from tablet.importing import Imported, read_changes
+from tablet.models import Blob, Layout, Snapshot, StoredOutline, Tablet
 from tablet.outline import Outline, read_outline
 from tablet.problems import Problem
+from tablet.sources import Sources
+from trellis_web.code import code_hash
+from trellis_web.storage.commons import commons
 
 _EDITIONS_KEPT = 16
 _OUTLINE = TypeAdapter(Outline)
@@ -68,15 +71,13 @@ def _keep(tablet: Tablet, edition: StoredEdition) -> StoredEdition:
     return edition
 
 
-@cache
-def _reader() -> str:
+def reader() -> str:
     """Names the code that makes outlines, so that an upgrade never trusts an older one's."""
-    code = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    return hashlib.sha256(b"".join(code)).hexdigest()
+    return code_hash("tablet/**/*.py")
 
 
 def _stored_outline(snapshot: Snapshot, files: Mapping[str, str]) -> Outline:
-    if stored := StoredOutline.objects.filter(snapshot=snapshot, reader=_reader()).first():
+    if stored := StoredOutline.objects.filter(snapshot=snapshot, reader=reader()).first():
         return _OUTLINE.validate_json(bytes(stored.data))
     outline = read_outline(files, [Problem(*skipped) for skipped in snapshot.skipped])
     _store_outline(snapshot, outline)
@@ -84,7 +85,7 @@ def _stored_outline(snapshot: Snapshot, files: Mapping[str, str]) -> Outline:
 
 
 def _store_outline(snapshot: Snapshot, outline: Outline) -> None:
-    values = {"reader": _reader(), "data": _OUTLINE.dump_json(outline)}
+    values = {"reader": reader(), "data": _OUTLINE.dump_json(outline)}
     StoredOutline.objects.update_or_create(snapshot=snapshot, defaults=values)
 
 
@@ -113,3 +114,33 @@ def store_snapshot(tablet: Tablet, imported: Imported) -> StoredEdition:
         # A long paper takes half a second to read, and the first page needs its macros.
         edition.paper = imported.paper or (old.paper if old else None)
     return _keep(tablet, edition)
+
+
+def share_blobs(texts: Mapping[str, str]) -> None:
+    """With the site's other machines, if it has any."""
+    if texts and (site := commons()):
+        site.sources.put({digest: text.encode() for digest, text in texts.items()})
+
+
+def import_now(tablet: Tablet, sources: Sources) -> StoredEdition:
+    """In this process, where a page would start a job."""
+
+    def keep(message: dict[str, Any]) -> None:
+        store_blobs(tablet, texts := message.get("blobs", {}))
+        share_blobs(texts)
+
+    old = current_edition(tablet)
+    manifest, outline = (old.snapshot.manifest, old.outline) if old else ({}, None)
+    imported = read_changes(lambda: sources, manifest, outline, keep)
+    with transaction.atomic():
+        return store_snapshot(tablet, imported)
+
+
+def lacks_layout(tablet: Tablet, outline: Outline) -> bool:
+    drawn = Layout.objects.filter(tablet=tablet, shape=layout.shape_of(outline))
+    return len(outline.nodes) <= limits.OVERVIEW_NODES and not drawn.exists()
+
+
+def store_layout(tablet: Tablet, outline: Outline, drawing: layout.Drawing) -> None:
+    values = {"shape": layout.shape_of(outline), "drawing": drawing}
+    Layout.objects.update_or_create(tablet=tablet, defaults=values)

@@ -10,7 +10,7 @@ from django.core.files.storage import default_storage
 
 from tablet import layout, limits, store
 from tablet.importing import read_changes
-from tablet.models import Layout, Origin, Tablet
+from tablet.models import Origin, Tablet
 from tablet.sources import Sources
 from tablet.sources.archive import read_archive
 from tablet.sources.directory import read_folder
@@ -22,7 +22,6 @@ from trellis_web.jobs.child import keep_child_ready, run_in_child
 from trellis_web.jobs.claims import Claim
 from trellis_web.jobs.kinds import handles
 from trellis_web.jobs.queue import enqueue
-from trellis_web.storage.commons import commons
 
 
 def _tablet_of(claim: Claim) -> Tablet:
@@ -75,8 +74,7 @@ def _import(claim: Claim) -> None:
         if "blobs" in message:
             with claim.writing():
                 store.store_blobs(tablet, message["blobs"])
-            if site := commons():
-                site.sources.put({key: text.encode() for key, text in message["blobs"].items()})
+            store.share_blobs(message["blobs"])
         else:
             claim.report(**message)
 
@@ -86,9 +84,7 @@ def _import(claim: Claim) -> None:
     imported = run_in_child(work, on_message, stop=claim.lost, seconds=limits.IMPORT_SECONDS)
     with claim.finishing():
         store.store_snapshot(tablet, imported)
-        shape = layout.shape_of(imported.outline)
-        is_drawable = len(imported.outline.nodes) <= limits.OVERVIEW_NODES
-        if is_drawable and not Layout.objects.filter(tablet=tablet, shape=shape).exists():
+        if store.lacks_layout(tablet, imported.outline):
             enqueue("layout", f"Laying out {tablet.slug}", {"tablet": tablet.id}, key="layout")
     if tablet.origin == Origin.FOLDER:
         # Its next edit should show at once, and starting Python is a quarter of that import.
@@ -100,12 +96,9 @@ def lay_out(claim: Claim) -> None:
     tablet = _tablet_of(claim)
     edition = store.current_edition(tablet)
     assert edition
-    shape = layout.shape_of(edition.outline)
-    if Layout.objects.filter(tablet=tablet, shape=shape).exists():
+    if not store.lacks_layout(tablet, edition.outline):
         return
     work = partial(layout.draw_whole, edition.outline)
     drawing = run_in_child(work, stop=claim.lost, seconds=limits.LAYOUT_SECONDS)
     with claim.finishing():
-        Layout.objects.update_or_create(
-            tablet=tablet, defaults={"shape": shape, "drawing": drawing}
-        )
+        store.store_layout(tablet, edition.outline, drawing)

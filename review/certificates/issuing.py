@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from checker import records
 from checker.advisories import advisories_for
+from checker.axioms import axioms_under
 from checker.models import CheckRecord
 from review import decisions
 from review.certificates import contents
@@ -52,7 +53,9 @@ def certificate_of(
             record = as_ratified.get(target.label, latest.record)
             checks[record.id] = _check(record)
             proof = Proof(
-                str(record.id), target.label in as_ratified, _axioms(record, target.nodes)
+                str(record.id),
+                target.label in as_ratified,
+                axioms_under(record.result, target.nodes),
             )
         ratification = _ratification(reading, standing) if standing.state == RATIFIED else None
         named = (target.label, reading.heading(target), (*target.nodes, *target.missing))
@@ -91,12 +94,6 @@ def _ratification(reading: Reading, standing: Standing) -> Ratification:
         items=contents.items_of(reading.edition, listed),
         text_closure=contents.text_closure(reading.edition, listed.target),
     )
-
-
-def _axioms(record: CheckRecord, nodes: Sequence[str]) -> tuple[str, ...]:
-    """Where a check did not tell them apart by node, those of all its targets."""
-    under = (record.result.get("statements") or {}).get("axioms", {})
-    return tuple(sorted({a for node in nodes for a in under.get(node, record.result["axioms"])}))
 
 
 def _check(record: CheckRecord) -> Check:

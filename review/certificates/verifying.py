@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from checker.advisories import advisories_for
+from checker.axioms import unratified
 from checker.result import Verdict, Verification
-from checker.rules import STANDARD_AXIOMS
 from review.certificates import comparing, signing
 from review.certificates.comparing import Difference, Files
 from review.certificates.document import Certificate, understand
@@ -107,11 +107,9 @@ def with_check(
     outcome = replace(outcome, check=check, reason="check")
     if check.verdict != "accepted":
         return replace(outcome, verdict=check.verdict, message=check.message)
-    # The check permitted every target's axioms, and each one's reviewers saw only its own.
-    under = check.statements.axioms
+    found = check.as_json()
     for target, ratified in certified:
-        used = {axiom for node in target.nodes for axiom in under.get(node, check.axioms)}
-        if extra := sorted(used - {*STANDARD_AXIOMS, *ratified.axioms}):
+        if extra := unratified(found, target.nodes, ratified.axioms):
             message = (
                 f"{target.label} rests on the axiom {extra[0]}, which was not ratified for it."
             )

@@ -13,7 +13,7 @@ from rich.text import Text
 from review.difference import Runs, marked
 from supervisor.loop.terminal import printable
 from supervisor.revision import wording
-from supervisor.revision.succession import Proposal
+from supervisor.revision.proposing import Proposal
 from tablet.commands.paper import result_as_json
 from tablet.paper.changes import Cause
 

@@ -15,7 +15,7 @@ from trellis_web.startup import start_django
 
 if TYPE_CHECKING:
     from supervisor.models import Run
-    from supervisor.revision.succession import Options, Proposal
+    from supervisor.revision.proposing import Options, Proposal
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -85,15 +85,15 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _proposed(args: argparse.Namespace) -> "tuple[Proposal, Options]":
-    from supervisor.revision import succession
+    from supervisor.revision import proposing
     from supervisor.revision.planning import Wishes
     from supervisor.workbench.manuscripts import read_manuscript
 
     if args.example:
-        return succession.propose_example(args.tablet)
+        return proposing.propose_example(args.tablet)
     wishes = Wishes(args.target, args.restate)
-    proposal = succession.propose(args.tablet, read_manuscript(args.paper), wishes)
-    return proposal, succession.Options(None, args.agents, args.workers, args.judges)
+    proposal = proposing.propose(args.tablet, read_manuscript(args.paper), wishes)
+    return proposal, proposing.Options(None, args.agents, args.workers, args.judges)
 
 
 def _started(

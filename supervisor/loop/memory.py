@@ -11,8 +11,8 @@ from datetime import datetime
 from uuid import UUID
 
 from supervisor import kernel
-from supervisor._code import code_of
 from supervisor.models import Run
+from trellis_web.code import code_hash
 
 _RUNS_KEPT = 32
 _EVENTS_BETWEEN_SAVES = 200
@@ -33,7 +33,7 @@ _lock = threading.Lock()
 
 def _file_name() -> str:
     """It names the kernel's code, so that an upgrade replays the run from its start."""
-    return f"state-{code_of('supervisor/kernel/*.py')}"
+    return f"state-{code_hash('supervisor/kernel/*.py')}"
 
 
 def recall(run: Run) -> Known | None:

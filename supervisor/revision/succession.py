@@ -1,167 +1,32 @@
 """Starting the run that revises a tablet, in place of any that is under way there."""
 
-from collections.abc import Mapping
-from contextlib import closing, suppress
-from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
 from filelock import FileLock
 
-from review import amendments, decisions
-from review.items import CERTIFIED
-from review.standing import RATIFIED
-from supervisor.agents.readiness import require_ready
-from supervisor.agents.settings import Settings, load_settings
+from review import amendments
 from supervisor.kernel import State, events
-from supervisor.kernel.config import Budget
-from supervisor.kernel.heritage import Heritage
 from supervisor.loop import casting, errands, journal, ratification, starting
-from supervisor.models import REVISED, Run, Status
-from supervisor.revision import former, heritage, planning, wording
-from supervisor.revision.planning import Plan, Reviewed, Wishes
-from supervisor.workbench import Workbench, revising
-from supervisor.workbench.manuscripts import Manuscript, read_manuscript
+from supervisor.models import Run
+from supervisor.revision import former, heritage, wording
+from supervisor.revision.proposing import (
+    Options,
+    Proposal,
+    handed_over,
+    propose,
+    shown,
+    stored_files,
+)
+from supervisor.workbench import revising
 from tablet import adding, log, store
-from tablet.importing import read_changes
 from tablet.latex.html import plain_text
 from tablet.models import Origin, Tablet
-from tablet.reading import Reading
 from tablet.sources.directory import read_folder
 from trellis_web import database
 from trellis_web.accounts.models import User
 from trellis_web.errors import Refusal
-from trellis_web.home import SHIPPED, home
-from trellis_web.storage.commons import commons
-
-
-@dataclass(frozen=True)
-class Options:
-    """What is None is as in the tablet's last run, but the budget, which is then the settings'."""
-
-    budget: Budget | None = None
-    agents: Path | None = None
-    workers: int | None = None
-    judges: int | None = None
-
-
-@dataclass(frozen=True)
-class Proposal:
-    folder: Path
-    tablet: Tablet | None
-    manuscript: Manuscript
-    wishes: Wishes
-    last: Run | None
-    plan: Plan
-    heritage: Heritage
-    files: Mapping[str, str]
-    paper: former.Former
-
-    @property
-    def under_way(self) -> Run | None:
-        return self.last if self.last and not self.last.is_over else None
-
-    @property
-    def needs_agents(self) -> bool:
-        is_unfinished = self.plan.open_nodes or self.heritage.unsettled
-        return bool(self.heritage.restated or is_unfinished)
-
-    @property
-    def is_begun(self) -> bool:
-        """Whether the last run has this manuscript and these targets, and has not been given up."""
-        inherited = self.under_way and journal.state_of(self.under_way).heritage
-        # A target that a person has named is to be restated each time that they name it.
-        anew = {fate.label for fate in self.plan.having("restated")}
-        anew -= set(inherited.restated if inherited else ())
-        is_alike = self.plan.is_same and not anew and not self.plan.having("added", "removed")
-        return is_alike and self.last is not None and self.last.status != Status.ABORTED
-
-    def settings(self, options: Options) -> tuple[str, Settings]:
-        """With the place of their file, if it is not the usual one. Refuses unready agents."""
-        last = self.last
-        place = starting.placed(options.agents)
-        place = place or (last.agents if last and not last.is_scripted else "")
-        settings = load_settings(Path(place) if place else None, missing_ok=not self.needs_agents)
-        if self.needs_agents:
-            require_ready(settings)
-        return place, settings
-
-
-def propose(place: Path | Tablet, manuscript: Manuscript, wishes: Wishes) -> Proposal:
-    """What a revision would do. It changes nothing."""
-    if isinstance(place, Tablet) and place.origin != Origin.FOLDER:
-        raise Refusal(
-            "A revision commits into the tablet's own folder, and this one has none. Copy or clone "
-            "it into a folder on the server, and add that."
-        )
-    folder = Path(place.place if isinstance(place, Tablet) else starting.placed(place))
-    if folder.is_relative_to(SHIPPED / "examples"):
-        raise Refusal(f"{folder} is part of Trellis. Revise a copy of it.")
-    starting.require_own_targets(folder)
-    last = starting.runs_in(folder).first()
-    state = journal.state_of(last) if last else None
-    files, paper, unjudged = _found(folder, last, state)
-    tablet = place if isinstance(place, Tablet) else last.tablet if last else _shown(folder).first()
-    plan = planning.plan(files, manuscript, wishes, _reviewed(tablet))
-    inherited = heritage.of(plan, state, last is None or last.is_over, unjudged)
-    return Proposal(folder, tablet, manuscript, wishes, last, plan, inherited, files, paper)
-
-
-def _found(
-    folder: Path, last: Run | None, state: State | None
-) -> tuple[Mapping[str, str], former.Former, list[str]]:
-    """The files, the manuscript that stands in for the folder's, and the unjudged paths."""
-    if last and state and not last.is_over:
-        # What it has admitted since its last commit is only in its store.
-        return _stored(last, state), {}, []
-    sources, stored = read_folder(folder), dict[str, str]()
-    with suppress(Refusal):
-        stored = _stored(last, state) if last and state else {}
-    paper = former.find(folder, starting.runs_in(folder).count(), sources.files, stored)
-    files = dict(former.laid_over(sources, paper).files)
-    # An aborted run's verdicts are on its last version, which it may never have committed.
-    is_aborted = last and last.status == Status.ABORTED
-    unjudged = [path for path in stored if is_aborted and files.get(path) != stored[path]]
-    return files, paper, unjudged
-
-
-def _stored(run: Run, state: State) -> dict[str, str]:
-    with closing(Workbench(run.store)) as bench:
-        return dict(bench.files(state.version))
-
-
-def propose_example(place: Path | Tablet) -> tuple[Proposal, Options]:
-    """The example's second version, with the options under which its scripted answers serve."""
-    folder = Path(place.place if isinstance(place, Tablet) else starting.placed(place))
-    last = starting.runs_in(folder).first()
-    if not (last and (last.is_scripted or (last.is_example and last.status == Status.COMPLETE))):
-        raise Refusal(
-            f"The example's revision follows its finished run, and {folder} has none. "
-            "`trellis run --example` makes one."
-        )
-    proposal = propose(place, read_manuscript(REVISED / "paper"), Wishes())
-    return proposal, Options(Budget(), REVISED / "agents.toml", workers=1, judges=1)
-
-
-def _shown(folder: Path) -> QuerySet[Tablet]:
-    """Each account that adds a folder gets a tablet of its own, with its own decisions."""
-    return Tablet.objects.filter(origin=Origin.FOLDER, place=str(folder)).order_by("id")
-
-
-def _reviewed(tablet: Tablet | None) -> Reviewed:
-    if tablet is None or (edition := store.current_edition(tablet)) is None:
-        return Reviewed()
-    lists = (
-        s.checklist
-        for s in decisions.certified_standings(Reading(tablet, edition))
-        if s.state == RATIFIED
-    )
-    return Reviewed(
-        {one.target.label: one.whole.text_pin for one in lists if one.basis == CERTIFIED},
-        [(row.target, row.source) for row in amendments.pinned_passages(tablet)],
-    )
+from trellis_web.home import home
 
 
 def start(owner: User, agreed: Proposal, options: Options, on_loopback: bool = False) -> Run:
@@ -182,7 +47,7 @@ def start(owner: User, agreed: Proposal, options: Options, on_loopback: bool = F
         config = casting.config_of(settings, options.budget, judges, False, workers)
         if under_way := proposal.under_way:
             _end(under_way, owner)
-            proposal = _handed_over(proposal, under_way)
+            proposal = handed_over(proposal, under_way)
         paper = proposal.plan.new
         title = plain_text(paper.title, paper.macros).strip()
         run = Run(owner=owner, agents=agents, title=title or proposal.folder.name)
@@ -200,7 +65,7 @@ def start(owner: User, agreed: Proposal, options: Options, on_loopback: bool = F
                 # A failure would not undo this step, which is why the manuscript is noted.
                 summary = wording.summary(proposal.plan, proposal.needs_agents)
                 revising.commit(run.store, version, f"The paper was revised. {summary}")
-                for tablet in _shown(proposal.folder):
+                for tablet in shown(proposal.folder):
                     _read_now(tablet, {})
                     errands.show_folder(tablet, starting.has_nodes(proposal.folder))
     return run
@@ -214,19 +79,10 @@ def _end(run: Run, owner: User) -> None:
         revising.catch_up(run.store, state.version, key, state.cycle, state.phase.value)
 
     commit(f"revised after event {run.last_event}")
-    revising.require_committed(run.store, run.folder, _stored(run, journal.state_of(run)))
+    revising.require_committed(run.store, run.folder, stored_files(run, journal.state_of(run)))
     journal.tell(run, events.Aborted(str(owner)), owner)
     commit("revised")
     revising.let_go(run.store)
-
-
-def _handed_over(proposal: Proposal, ended: Run) -> Proposal:
-    """The run may have admitted more before it ended."""
-    state = journal.state_of(ended)
-    files = _stored(ended, state)
-    plan = planning.plan(files, proposal.manuscript, proposal.wishes, _reviewed(proposal.tablet))
-    inherited = heritage.of(plan, state, is_over=False)
-    return replace(proposal, plan=plan, heritage=inherited, files=files)
 
 
 def _succeed(run: Run, proposal: Proposal, on_loopback: bool) -> None:
@@ -244,7 +100,7 @@ def _succeed(run: Run, proposal: Proposal, on_loopback: bool) -> None:
     }
     sentence = f"Revised the paper. {wording.summary(plan, proposal.needs_agents)}"
     sentence += "".join(f" Decisions on {old} now stand for {new}." for old, new in renamed.items())
-    for tablet in _shown(proposal.folder):
+    for tablet in shown(proposal.folder):
         _read_now(tablet, proposal.paper)
         amendments.record(tablet, owner, renamed, reopened)
         log.record(tablet, owner, sentence, run.get_absolute_url())
@@ -252,16 +108,5 @@ def _succeed(run: Run, proposal: Proposal, on_loopback: bool) -> None:
 
 def _read_now(tablet: Tablet, paper: former.Former) -> None:
     """Not in a job, so that no decision can fall between the revision and what the site shows."""
-    if not starting.has_nodes(folder := Path(tablet.place)):
-        return
-
-    def keep(message: dict[str, Any]) -> None:
-        store.store_blobs(tablet, blobs := message.get("blobs", {}))
-        if blobs and (site := commons()):
-            site.sources.put({key: text.encode() for key, text in blobs.items()})
-
-    old = store.current_edition(tablet)
-    manifest, outline = (old.snapshot.manifest, old.outline) if old else ({}, None)
-    sources = former.laid_over(read_folder(folder), paper)
-    imported = read_changes(lambda: sources, manifest, outline, keep)
-    store.store_snapshot(tablet, imported)
+    if starting.has_nodes(folder := Path(tablet.place)):
+        store.import_now(tablet, former.laid_over(read_folder(folder), paper))

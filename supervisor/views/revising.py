@@ -12,9 +12,9 @@ from review.difference import marked
 from supervisor.agents.settings import Settings
 from supervisor.loop import casting
 from supervisor.models import Run
-from supervisor.revision import succession, wording
+from supervisor.revision import proposing, succession, wording
 from supervisor.revision.planning import Plan, Wishes
-from supervisor.revision.succession import Options, Proposal
+from supervisor.revision.proposing import Options, Proposal
 from supervisor.views import forms, rights, uploads
 from tablet.latex import html
 from tablet.latex.table import NO_MACROS
@@ -47,7 +47,7 @@ def preview(request: SignedInRequest, tablet: Tablet, id: UUID) -> HttpResponse:
     try:
         if (manuscript := uploads.kept(id)) is None:
             raise Refusal("That upload has been used, or is over a week old.")
-        proposal = succession.propose(tablet, manuscript, Wishes())
+        proposal = proposing.propose(tablet, manuscript, Wishes())
     except Refusal as refusal:
         messages.error(request, str(refusal))
         return redirect("supervisor:revise", tablet.slug)
@@ -63,7 +63,7 @@ def example(request: SignedInRequest, tablet: Tablet) -> HttpResponse:
     require_manager(request, tablet)
     rights.require_replayer(request)
     try:
-        proposal, options = succession.propose_example(tablet)
+        proposal, options = proposing.propose_example(tablet)
     except Refusal as refusal:
         raise Http404("This is not the tablet of the example's finished run.") from refusal
     answer = _agreed(request, tablet, proposal, options, may_wish=False)
@@ -118,7 +118,7 @@ def _with_wishes(request: SignedInRequest, tablet: Tablet, proposal: Proposal) -
     )
     wishes = Wishes(*named)
     is_empty = not (wishes.targets or wishes.restate)
-    return proposal if is_empty else succession.propose(tablet, proposal.manuscript, wishes)
+    return proposal if is_empty else proposing.propose(tablet, proposal.manuscript, wishes)
 
 
 def _news(plan: Plan, rows: list[wording.Row]) -> list[dict[str, Any]]:

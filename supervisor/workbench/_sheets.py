@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from supervisor._code import code_of
 from supervisor.workbench import _layout
 from supervisor.workbench._store import Files, digest
 from tablet import names
 from tablet.reach import Reach
+from trellis_web.code import code_hash
 
 if TYPE_CHECKING:
     from tablet.edition import Edition
@@ -44,7 +44,7 @@ NO_TEX = TexSheet("", "", False, [], [], "", "")
 
 def reader() -> str:
     parts = (f"tablet/{folder}/*.py" for folder in ("latex", "lean", "paper"))
-    return code_of(*parts, "tablet/facts.py", "tablet/metadata.py", "*/workbench/_sheets.py")
+    return code_hash(*parts, "tablet/facts.py", "tablet/metadata.py", "*/workbench/_sheets.py")
 
 
 def sheets_of(files: Files) -> "Sheets":
@@ -216,7 +216,9 @@ class Sheets:
                 label: of_paper(edition, Target(label, ()))[0].digest for label in self.coverage
             }
 
-        key = f"results {self._paper_key} {digest(code_of('review/parts.py'), list(self.coverage))}"
+        key = (
+            f"results {self._paper_key} {digest(code_hash('review/parts.py'), list(self.coverage))}"
+        )
         found: tuple[str, dict[str, str]] = self._kept(key, read)
         return found
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 from textwrap import shorten
 from typing import Any
 
+from checker.axioms import unratified
 from checker.chain import Chain, check_tablet_chain
 from checker.result import Verification
-from checker.rules import STANDARD_AXIOMS
 from checker.statements.report import Statements
 from checker.verify import verify_tablet
 from review import certified
@@ -47,20 +47,12 @@ def final_check(
     )
     if result.verdict != "accepted":
         return result
-    # The check permitted every target's axioms, and each one's reviewers saw only its own.
+    found = result.as_json()
     for label, nodes in _layout.read_coverage(files).items():
-        ratified = {*STANDARD_AXIOMS, *axioms.get(label, ())}
         for node in nodes:
-            under = result.statements.axioms.get(node)
-            if under is None:
-                message = f"The check did not report which axioms {node} rests on."
-            elif others := sorted(set(under) - ratified):
-                message = (
-                    f"{node} rests on the axiom {others[0]}, which was not ratified for {label}."
-                )
-            else:
-                continue
-            return replace(result, verdict="rejected", reason="axiom", message=message, node=node)
+            if others := unratified(found, [node], axioms.get(label, ())):
+                said = f"{node} rests on the axiom {others[0]}, which was not ratified for {label}."
+                return replace(result, verdict="rejected", reason="axiom", message=said, node=node)
     return result
 
 

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from supervisor._code import code_of
 from supervisor.kernel.survey import Node, Survey, Target
 from supervisor.workbench._sheets import NO_TEX, Sheets, reader
 from supervisor.workbench._store import digest
 from supervisor.workbench.findings import Finding, Findings
 from tablet import names
+from trellis_web.code import code_hash
 
 _PINNING = ("review/items.py", "review/parts.py", "review/certified.py")
 _SIDES = (names.lean_file, names.tex_file)
@@ -109,7 +109,7 @@ def _pin(
         claims += [(node, (tex.statement,)) for node, tex in sheets.tex.items() if node in below]
         claims += [("", sheets.axioms.get("", ()))]
     key = "pin " + digest(
-        reader(), code_of(*_PINNING), label, covering, seen, meant, sheets.paper[1][label], claims
+        reader(), code_hash(*_PINNING), label, covering, seen, meant, sheets.paper[1][label], claims
     )
     if (kept := store.get(key)) is None:
         from checker.statements.report import Statements

@@ -14,7 +14,7 @@ from tablet.history.records import Edits, Story, digest, unpack
 from tablet.history.repository import enclosing
 from tablet.models import History, Origin, Revision, Tablet
 from tablet.reading import CHOSEN, Reading
-from tablet.store import _reader, current_edition
+from tablet.store import current_edition, reader
 from trellis_web.errors import Refusal
 
 INDEXED = (Origin.FOLDER, Origin.GIT)
@@ -26,7 +26,7 @@ Indexer = Callable[[Present, tuple[bytes, bytes] | None], Indexed | None]
 
 def state_of(snapshot: uuid.UUID | None, chosen_coverage: object) -> str:
     """All that an index depends on, apart from the commits."""
-    return digest(snapshot, chosen_coverage, _reader())
+    return digest(snapshot, chosen_coverage, reader())
 
 
 def history_of(tablet: Tablet) -> History | None:
@@ -39,7 +39,7 @@ def is_current(history: History, tablet: Tablet) -> bool:
 
 
 def past_of(history: History | None) -> Past | None:
-    if history and history.commits and history.reader == _reader():
+    if history and history.commits and history.reader == reader():
         return _past(history.pk, history.stamp)
     return None
 
@@ -74,7 +74,7 @@ def update(
     )
     old = History.objects.get_or_create(tablet=tablet)[0]
     row = History.objects.filter(tablet=tablet)
-    is_usable = old.commits and old.reader == _reader()
+    is_usable = old.commits and old.reader == reader()
     indexed = None
     try:
         if present.is_url or enclosing(Path(tablet.place)):
@@ -87,7 +87,7 @@ def update(
         if not row.filter(stamp=old.stamp).update(
             error="",
             made_for=state_of(snapshot.id, tablet.chosen_coverage),
-            reader=_reader(),
+            reader=reader(),
             stamp=uuid.uuid4(),
             commits=indexed.commits,
             story=indexed.story,

@@ -113,6 +113,7 @@ def test_the_wheel_serves_the_example_by_itself(tmp_path):
     with Server(tmp_path / "home", PYTHONPATH=str(tmp_path / "site")) as server:
         assert "31 nodes" in server.get("/t/arithmetic/")
         assert "katex" in server.get("/static/vendor/katex/katex.min.js")
+        assert "内核" in server.get("/zh-hans/how-it-works/")
         ((place,),) = query(server, "SELECT place FROM tablet_tablet")
     assert place == str(tmp_path / "site/trellis_web/examples/arithmetic")
 

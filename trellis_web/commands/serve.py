@@ -25,10 +25,15 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "tablets", nargs="*", metavar="TABLET", help="a folder or a git URL (default: the example)"
+        "tablets",
+        nargs="*",
+        metavar="TABLET",
+        help="a folder or a git URL (default: the example, unless the site is a group's)",
     )
     parser.add_argument("--port", type=int, default=8000, help="default 8000; 0 takes a free one")
-    parser.add_argument("--host", help="the address to listen on; default 127.0.0.1")
+    parser.add_argument(
+        "--host", help="the address to listen on; any but loopback needs TRELLIS_URL"
+    )
     parser.add_argument(
         "--queue", action="append", metavar="Q", help="take only this queue's jobs, or `none`"
     )

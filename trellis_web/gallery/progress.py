@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from checker import records
-from checker.models import CheckRecord
+from checker.axioms import axioms_under
 from review import decisions
 from review.models import Decision
 from review.standing import OBJECTED, RATIFIED, SENT_BACK, UNDECIDED, Judgement
@@ -75,18 +75,11 @@ def progress_of(reading: Reading) -> Progress:
                 state=standing.state if standing else UNDECIDED,
                 as_ratified=verified and target.label in as_ratified,
                 ratifiers=tuple(standing.ratifiers) if standing else (),
-                axioms=_axioms(check.record, target) if check and verified else (),
+                axioms=axioms_under(check.record.result, target.nodes)
+                if check and verified
+                else (),
             )
         )
     rejected = bool(check and check.record.verdict == "rejected" and not check.changed)
     source = reading.targets_source
     return Progress(tuple(targets), source == GUESSED, rejected, source == CHOSEN)
-
-
-def _axioms(record: CheckRecord, target: Target) -> tuple[str, ...]:
-    """Where a check did not tell them apart by node, those of all its targets."""
-    under, of_all = (
-        (record.result.get("statements") or {}).get("axioms", {}),
-        record.result["axioms"],
-    )
-    return tuple(sorted({axiom for node in target.nodes for axiom in under.get(node, of_all)}))

@@ -1,13 +1,9 @@
 """From what a user typed to a tablet of the site, read and ready to be shown."""
 
 from pathlib import Path
-from typing import Any
 
-from django.db import transaction
-
-from tablet import adding, layout, limits, store
-from tablet.importing import read_changes
-from tablet.models import Layout, Tablet
+from tablet import adding, layout, store
+from tablet.models import Tablet
 from tablet.reading import Reading
 from tablet.sources import read_source
 from tablet.sources.git import is_git_url
@@ -34,15 +30,7 @@ def _read(place: str) -> Tablet:
     """It becomes the tablet that `trellis serve` opens for this place, with the same decisions."""
     sources = read_source(place)
     tablet = adding.register(*adding.locate(place), local_owner())
-
-    def keep(message: dict[str, Any]) -> None:
-        store.store_blobs(tablet, message.get("blobs", {}))
-
-    old = store.current_edition(tablet)
-    manifest, outline = (old.snapshot.manifest, old.outline) if old else ({}, None)
-    imported = read_changes(lambda: sources, manifest, outline, keep)
-    with transaction.atomic():
-        edition = store.store_snapshot(tablet, imported)
+    edition = store.import_now(tablet, sources)
     # The same texts, with no query for each.
     edition.files = sources.files
     tablet.refresh_from_db()
@@ -52,10 +40,6 @@ def _read(place: str) -> Tablet:
 def lay_out(reading: Reading) -> None:
     """The whole graph's drawing, which a served site leaves to a job."""
     edition, tablet = reading.edition, reading.tablet
-    shape = edition.derived("shape", lambda: layout.shape_of(edition.outline))
-    is_drawable = len(edition.outline.nodes) <= limits.OVERVIEW_NODES
-    if is_drawable and not Layout.objects.filter(tablet=tablet, shape=shape).exists():
+    if store.lacks_layout(tablet, edition.outline):
         drawing = layout.draw(edition.graph, list(edition.outline.nodes))
-        Layout.objects.update_or_create(
-            tablet=tablet, defaults={"shape": shape, "drawing": drawing}
-        )
+        store.store_layout(tablet, edition.outline, drawing)

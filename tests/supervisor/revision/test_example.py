@@ -13,7 +13,7 @@ from supervisor.agents.recording import read_recording
 from supervisor.loop import runs
 from supervisor.loop.errands import RECORDED
 from supervisor.models import REVISED, Run
-from supervisor.revision import succession
+from supervisor.revision import proposing, succession
 from supervisor.revision.planning import Wishes
 from supervisor.workbench.manuscripts import read_manuscript
 from tablet import earlier
@@ -68,13 +68,13 @@ def test_one_theorem_is_strengthened_and_the_other_is_left_alone(person, folder,
     before = node_files(folder)
 
     second = read_manuscript(REVISED / "paper")
-    proposal = succession.propose(tablet, second, Wishes())
+    proposal = proposing.propose(tablet, second, Wishes())
     assert [(fate.action, fate.asked) for fate in proposal.plan.fates] == [
         ("kept", ""),
         ("restated", ""),
     ]
     run = drain(
-        succession.start(person, proposal, succession.Options(agents=REVISED / "agents.toml"))
+        succession.start(person, proposal, proposing.Options(agents=REVISED / "agents.toml"))
     )
     assert run.reason == "Waiting for a person to ratify thm:divides."
     ratify(person, "thm:divides")
@@ -94,8 +94,8 @@ def test_one_theorem_is_strengthened_and_the_other_is_left_alone(person, folder,
 
     # A third version only renames a label, and needs neither an agent nor a person.
     made = Decision.objects.count()
-    proposal = succession.propose(folder, version(("thm:gcd", "thm:main"), base=second), Wishes())
-    run = drain(succession.start(person, proposal, succession.Options(workers=2)))
+    proposal = proposing.propose(folder, version(("thm:gcd", "thm:main"), base=second), Wishes())
+    run = drain(succession.start(person, proposal, proposing.Options(workers=2)))
     assert run.status == "complete", run.reason
     assert (runs.state_of(run).usage.calls, Decision.objects.count()) == (0, made)
     assert driving.outcomes(run, "FinalCheck")[0].startswith("accepted")

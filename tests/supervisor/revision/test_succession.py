@@ -18,7 +18,7 @@ from supervisor.kernel.survey import Change, Node, Target
 from supervisor.loop import runs
 from supervisor.models import Run
 from supervisor.prompts import prompt_for
-from supervisor.revision import succession
+from supervisor.revision import proposing, succession
 from supervisor.revision.planning import Wishes
 from supervisor.workbench import Workbench
 from supervisor.workbench.manuscripts import read_manuscript
@@ -41,8 +41,8 @@ def agents(tmp_path):
 @pytest.fixture
 def revise(person, agents):
     def started(place, manuscript, **wishes):
-        proposal = succession.propose(place, manuscript, Wishes(**wishes))
-        return succession.start(person, proposal, succession.Options(agents=agents))
+        proposal = proposing.propose(place, manuscript, Wishes(**wishes))
+        return succession.start(person, proposal, proposing.Options(agents=agents))
 
     return started
 
@@ -232,7 +232,7 @@ def test_an_interrupted_revision_still_voids_the_approvals_when_it_is_given_agai
 
 def test_naming_a_target_to_restate_again_goes_on_with_the_revision(example, revise):
     def is_begun(*labels):
-        return succession.propose(example, version(PRIME), Wishes(restate=labels)).is_begun
+        return proposing.propose(example, version(PRIME), Wishes(restate=labels)).is_begun
 
     revise(example, version(PRIME), restate=["thm:cubes"])
     assert is_begun("thm:cubes") and not is_begun("thm:sqrt-two")
@@ -247,7 +247,7 @@ def test_no_verdict_on_an_edit_that_was_never_committed_is_inherited(example, pe
     change = Change({"IsPrime": Node(kind="definition")}, {"thm:primes": Target(pin="p")})
     runs.tell(run, events.Inspected(id=1, version=edited, change=change))
     runs.abort(run, person)
-    inherited = succession.propose(example, version(ADDED), Wishes()).heritage
+    inherited = proposing.propose(example, version(ADDED), Wishes()).heritage
     unsettled = {verdict.id for verdict in inherited.unsettled}
     assert {"correspondence:InfinitelyManyPrimes", "faithfulness:thm:primes"} <= unsettled
     assert "thm:cubes" in inherited.kept and "thm:primes" not in inherited.kept
@@ -273,10 +273,10 @@ def test_a_persons_changes_stop_the_revision_and_not_the_run(begun, paper, revis
 def test_nothing_starts_if_the_tablet_has_moved_on_since_the_preview(
     tablet, person, revise, agents
 ):
-    agreed = succession.propose(tablet, version(PRIME), Wishes())
+    agreed = proposing.propose(tablet, version(PRIME), Wishes())
     revise(tablet, version(STRONGER))
     with pytest.raises(Refusal, match="has changed since you were shown"):
-        succession.start(person, agreed, succession.Options(agents=agents))
+        succession.start(person, agreed, proposing.Options(agents=agents))
     assert Amendment.objects.count() == 1
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 @cache
-def code_of(*patterns: str) -> str:
+def code_hash(*patterns: str) -> str:
     """The patterns start at the folder that holds our packages."""
     root = Path(__file__).parent.parent
     paths = [path for pattern in patterns for path in sorted(root.glob(pattern))]
