@@ -66,7 +66,7 @@ def _keep(tablet: Tablet, edition: StoredEdition) -> StoredEdition:
     with _lock:
         _editions[tablet.id, tablet.slug] = edition
         _editions.move_to_end((tablet.id, tablet.slug))
-        if len(_editions) > _EDITIONS_KEPT:
+        while len(_editions) > _EDITIONS_KEPT:
             _editions.popitem(last=False)
     return edition
 

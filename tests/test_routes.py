@@ -272,10 +272,7 @@ def asgi(monkeypatch):
 
 def test_every_route_has_a_rule(asgi):
     assert set(_routes(get_resolver().url_patterns)) == set(ROUTES)
-    router = asgi.application_mapping["websocket"]
-    while not hasattr(router, "routes"):
-        router = getattr(router, "inner", None) or router.application
-    assert set(_routes(router.routes)) == set(SOCKETS)
+    assert set(_routes(import_module("trellis_web.asgi").routes)) == set(SOCKETS)
 
 
 def _send(visitor, method, address, query):

@@ -22,9 +22,9 @@ _consumers: dict[str, Any] = {
     "ws/runs/<int:id>/": RunConsumer,
     "ws/jobs/<uuid:id>/": JobConsumer,
 }
-_routes: list[Any] = [path(route, consumer.as_asgi()) for route, consumer in _consumers.items()]
+routes: list[Any] = [path(route, consumer.as_asgi()) for route, consumer in _consumers.items()]
 _deny: Any = Follower.as_asgi()
-_routed: Any = AuthMiddlewareStack(URLRouter([*_routes, re_path("", _deny)]))
+_routed: Any = AuthMiddlewareStack(URLRouter([*routes, re_path("", _deny)]))
 
 
 def _comes_from_our_page(scope: dict[str, Any]) -> bool:

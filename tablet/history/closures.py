@@ -96,15 +96,17 @@ class Closures:
         if before == (edition, members, tree.macros_source) and not is_touched:
             return earlier
         found = {}
+        # An edition remembers what it has parsed, and the tree has moved since that one was made.
+        now = Edition(edition.outline, tree)
         for name in sorted(members):
             lean, tex = (tree.blobs.get(f(name), "") for f in (names.lean_file, names.tex_file))
             cited = edition.outline.modules[name].cited
             key, source = f"latex:{name}", (tex, tree.macros_source)
             if key in earlier and self.made[key][0][0] == tex and not tree.uses_redefined(name):
                 self.made[key] = source, earlier[key]
-            found[key] = self._kept(key, source, partial(self._latex, edition, name))
+            found[key] = self._kept(key, source, partial(self._latex, now, name))
             key = f"lean:{name}"
-            found[key] = self._kept(key, (lean, *cited), partial(_lean, edition, name, cited))
+            found[key] = self._kept(key, (lean, *cited), partial(_lean, now, name, cited))
             if tree.facts[name].ambient:
                 found[f"ambient:{name}"] = found[key]
         self._stated = (edition, members, tree.macros_source), found
