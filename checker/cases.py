@@ -1,6 +1,5 @@
 """Fast verdicts, stored with their sources until `trellis audit` has checked them plainly."""
 
-import secrets
 import zlib
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
@@ -12,6 +11,7 @@ from typing import Any
 import orjson
 
 from checker.result import Result
+from trellis_web.files import write_whole
 from trellis_web.home import home
 
 _WAITING, _WAITING_BYTES = 1000, 1 << 30
@@ -36,12 +36,7 @@ def _folder() -> Path:
 
 def _write(path: Path, data: bytes) -> None:
     path.parent.mkdir(exist_ok=True)
-    draft = path.with_name(f"{secrets.token_hex(8)}.new")
-    try:
-        draft.write_bytes(data)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    write_whole(path, data)
 
 
 def keep(

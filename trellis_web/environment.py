@@ -27,6 +27,17 @@ def read(name: str, parse: Callable[[str], T], default: D, expected: str = "") -
         raise Refusal(f"{name} must be {expected}.") from None
 
 
+def cache_bytes(name: str) -> int:
+    """A cache's room, from the variable that gives it in gigabytes."""
+    return read(name, _gigabytes, 10 << 30, "a number of gigabytes")
+
+
+def _gigabytes(text: str) -> int:
+    if not 0 <= float(text) < 1e6:
+        raise ValueError
+    return int(float(text) * 2**30)
+
+
 def is_personal() -> bool:
     """Whether the site serves only whoever sits at this machine."""
     return not any(read(name, str, "") for name in ("DATABASE_URL", "TRELLIS_URL"))

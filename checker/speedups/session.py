@@ -17,13 +17,12 @@ from checker.scratch import scratch_folder
 from checker.speedups.store import Store
 from checker.timeline import Timeline
 from checker.toolchain import Toolchain
-from trellis_web.errors import Refusal
+from trellis_web.environment import cache_bytes
 from trellis_web.home import home
 from trellis_web.storage.commons import commons
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 1
 
-_CACHE_GB = "10"
 _DECIDING = ("export", "fingerprints", "names", "rules", "tape", "terms")
 
 
@@ -78,20 +77,10 @@ def _content_of(toolchain: Toolchain) -> bytes:
     return digest(toolchain.version, hashes)
 
 
-def _cache_bytes() -> int:
-    text = os.environ.get("TRELLIS_CACHE_GB") or _CACHE_GB
-    try:
-        if float(text) >= 0:
-            return int(float(text) * 2**30)
-    except (ValueError, OverflowError):
-        pass
-    raise Refusal(f"TRELLIS_CACHE_GB is {text!r}. It must be a number of gigabytes.")
-
-
 def sources_store() -> Store | None:
     """The texts of tablets by their hashes. One machine has them in its database, and no store."""
     site, path = commons(), home() / "caches" / "sources.sqlite3"
-    return Store(path, _cache_bytes() // 10, site.sources) if site else None
+    return Store(path, cache_bytes("TRELLIS_CACHE_GB") // 10, site.sources) if site else None
 
 
 @contextmanager
@@ -102,7 +91,7 @@ def open_session(
     limits: Limits | None,
     stop: threading.Event | None,
 ) -> Iterator[Session]:
-    size, site = _cache_bytes(), None if cold else commons()
+    size, site = cache_bytes("TRELLIS_CACHE_GB"), None if cold else commons()
     with ExitStack() as stack:
         folder = stack.enter_context(scratch_folder()) if cold else home() / "caches"
         room = size * (8 if site else 9) // 10

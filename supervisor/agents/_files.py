@@ -1,25 +1,10 @@
-"""Files that other processes read while we write them."""
+"""Where the back ends keep their files."""
 
 import hashlib
-import os
 import re
-import secrets
 from pathlib import Path
 
 from trellis_web.home import home
-
-
-def write_whole(path: Path, data: bytes, mode: int = 0o644) -> None:
-    """A reader finds the old content or the new, whenever we are killed."""
-    draft = path.with_name(f".{secrets.token_hex(6)}.draft")
-    try:
-        with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def plain_name(text: str) -> str:

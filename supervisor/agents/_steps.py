@@ -9,9 +9,9 @@ import yaml
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from supervisor.agents._edits import Edits, Link
-from supervisor.agents._files import write_whole
 from supervisor.agents.messages import Failure
 from trellis_web.errors import Refusal
+from trellis_web.files import write_whole
 
 
 @dataclass(frozen=True)

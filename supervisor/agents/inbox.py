@@ -23,11 +23,12 @@ from filelock import FileLock
 from supervisor.agents import _edits, _mailbox
 from supervisor.agents._answers import faults
 from supervisor.agents._call import Call
-from supervisor.agents._files import plain_name, run_folder, runs_folder, write_whole
+from supervisor.agents._files import plain_name, run_folder, runs_folder
 from supervisor.agents._steps import Step, parts_of, read_step, write_step
 from supervisor.agents.messages import Failed, Failure, Request
 from supervisor.agents.settings import GATES
 from trellis_web.errors import Refusal
+from trellis_web.files import write_whole
 from trellis_web.storage.commons import commons
 
 __all__ = ["Letter", "Notice", "State", "announce", "answer", "find", "halted", "unfinished"]

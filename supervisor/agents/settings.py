@@ -14,9 +14,9 @@ import tomli_w
 from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
-from supervisor.agents._files import write_whole
 from tablet.folder import decode
 from trellis_web.errors import Refusal
+from trellis_web.files import write_whole
 from trellis_web.home import home
 from trellis_web.storage.commons import commons
 

@@ -1,10 +1,14 @@
 """What `trellis run` says of a run, and what to do next."""
 
 import shlex
+import sys
 from dataclasses import asdict
 from typing import Any
 
+from rich.console import Console
+
 from supervisor.kernel import views
+from supervisor.loop import terminal
 from supervisor.loop.journal import state_of
 from supervisor.loop.starting import has_nodes, has_open_nodes
 from supervisor.models import Run, Status
@@ -22,11 +26,16 @@ def _again(run: Run) -> str:
     return f"trellis run --tablet {shlex.quote(str(run.folder))}"
 
 
-def left(run: Run) -> str:
-    return (
-        f"\nThe run is kept. To go on: {_again(run)}\n"
-        "While `trellis serve` is running, it goes on there. Add --pause to prevent that."
-    )
+def follow(run: Run, console: Console, wait: bool) -> None:
+    try:
+        terminal.follow(run, console, wait)
+    except KeyboardInterrupt:
+        print(
+            f"\nThe run is kept. To go on: {_again(run)}\n"
+            "While `trellis serve` is running, it goes on there. Add --pause to prevent that.",
+            file=sys.stderr,
+        )
+        raise
 
 
 def next_step(run: Run) -> str:

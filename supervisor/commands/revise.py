@@ -73,11 +73,7 @@ def run(args: argparse.Namespace) -> int:
     console.print(terminal.printable(_reporting.heading(chosen)))
     if chosen.is_scripted:
         console.print("The answers are scripted. No model is called; the checks are real.")
-    try:
-        terminal.follow(chosen, console, args.wait)
-    except KeyboardInterrupt:
-        print(_reporting.left(chosen), file=sys.stderr)
-        raise
+    _reporting.follow(chosen, console, args.wait)
     console.print(terminal.printable(_reporting.words(chosen)))
     if args.json:
         print(json.dumps(document | _reporting.document(chosen), indent=2))

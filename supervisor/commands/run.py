@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -103,11 +102,7 @@ def run(args: argparse.Namespace) -> int:
     else:
         chosen = _choosing.started_or_resumed(args, person)
         console.print(terminal.printable(_reporting.heading(chosen)))
-        try:
-            terminal.follow(chosen, console, args.wait)
-        except KeyboardInterrupt:
-            print(_reporting.left(chosen), file=sys.stderr)
-            raise
+        _reporting.follow(chosen, console, args.wait)
     console.print(terminal.printable(_reporting.words(chosen)))
     if args.json:
         print(json.dumps(_reporting.document(chosen), indent=2))

@@ -2,12 +2,9 @@
 
 import gzip
 import io
-import lzma
 import re
-import stat
 import tarfile
 import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -18,14 +15,10 @@ from tablet import limits
 from tablet.folder import Unreadable, decode, read_inside
 from tablet.paper.manuscript import Paper, Result, read_paper
 from tablet.paper.sources import find_main
-from tablet.sources.archive import Member, tar_members
+from tablet.sources.archive import DAMAGE, Member, tar_members, zip_members
 from tablet.sources.collection import Collection, is_skipped, is_wanted
 from trellis_web.errors import Refusal
 
-_DAMAGE = (
-    *(tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError),
-    *(EOFError, OSError, ValueError, NotImplementedError),
-)
 _OPENING = re.compile(r"\\begin\s*\{[^{}]*\}(?:\s*\[(?:[^\[\]{}]|\{[^{}]*\}|\[[^\[\]]*\])*\])?")
 _ADVICE = "Give the manuscript's main .tex file, its folder, or a zip or tar archive of it."
 
@@ -118,7 +111,7 @@ def read_manuscript(path: Path, name: str = "") -> Manuscript:
             raise Refusal(f"{shown} is not a file. {_ADVICE}")
         elif zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as zipped:
-                files = _gathered(_zip_members(zipped, shown), shown)
+                files = _gathered(zip_members(zipped, shown), shown)
         elif tarfile.is_tarfile(path):
             with tarfile.open(path) as tarred:
                 files = _gathered(tar_members(tarred), shown)
@@ -128,7 +121,7 @@ def read_manuscript(path: Path, name: str = "") -> Manuscript:
                 files = {"paper/main.tex": decode(packed.read(limits.FILE_BYTES))}
         else:
             return _checked(_from_file(path, name), shown)
-    except (Unreadable, *_DAMAGE) as error:
+    except (Unreadable, *DAMAGE) as error:
         raise Refusal(f"{shown} is damaged or cannot be read: {error}") from error
     if (main := find_main(files)) is None:
         raise Refusal(f"{shown} holds no .tex file. {_ADVICE}")
@@ -174,14 +167,6 @@ def _checked(manuscript: Manuscript, shown: str) -> Manuscript:
     return manuscript
 
 
-def _zip_members(archive: zipfile.ZipFile, shown: str) -> Iterator[Member]:
-    for info in archive.infolist():
-        if info.flag_bits & 1:
-            raise Refusal(f"The archive {shown} is protected by a password.")
-        if not info.is_dir() and not stat.S_ISLNK(info.external_attr >> 16):
-            yield Member(info.filename, info.file_size, partial(archive.open, info))
-
-
 def _folder_members(root: Path) -> Iterator[Member]:
     folders = [root]
     for folder in folders:
@@ -201,20 +186,9 @@ def _folder_members(root: Path) -> Iterator[Member]:
 def _gathered(members: Iterable[Member], shown: str) -> dict[str, str]:
     found = Collection(shown)
     for member in members:
-        steps = PureWindowsPath(member.name)
-        if steps.anchor or ".." in steps.parts:
-            raise Refusal(f"{shown} has a path that leads outside it: {member.name!r}.")
-        path = "/".join(steps.parts)
-        found.count(path)
-        found.weigh(member.size)
-        if not _is_kept(f"paper/{path}") or member.open is None:
-            continue
-        if member.size > limits.FILE_BYTES:
-            size = limits.FILE_BYTES // limits.MEGABYTE
-            raise Refusal(f"{path} is larger than the limit of {size} MB for one file.")
-        if stream := member.open():
-            with stream:
-                found.add(path, stream.read(member.size))
+        path = member.counted_in(found)
+        if _is_kept(f"paper/{path}") and member.open and (data := member.read(path)) is not None:
+            found.add(path, data)
     # People pack a folder as often as its contents.
     files = found.files
     while len({path.partition("/")[:2] for path in files}) == 1 and "/" in next(iter(files)):

@@ -15,7 +15,7 @@ from tablet import limits
 from tablet.sources.collection import Collection, Sources, is_node_file, is_skipped, is_wanted
 from trellis_web.errors import Refusal
 
-_DAMAGE = (
+DAMAGE = (
     *(tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError),
     *(EOFError, OSError, ValueError, NotImplementedError),
 )
@@ -28,21 +28,41 @@ class Member:
     open: Callable[[], IO[bytes] | None] | None
     """None for a link or a device."""
 
+    def counted_in(self, collection: Collection) -> str:
+        """Its path, once it has counted towards the collection's limits."""
+        # Windows tools write backslashes, and this kind of path splits at either slash.
+        steps = PureWindowsPath(self.name)
+        if steps.anchor or ".." in steps.parts:
+            raise Refusal(f"{collection.origin} has a path that leads outside it: {self.name!r}.")
+        path = "/".join(steps.parts)
+        collection.count(path)
+        collection.weigh(self.size)
+        return path
+
+    def read(self, path: str) -> bytes | None:
+        if self.size > limits.FILE_BYTES:
+            size = limits.FILE_BYTES // limits.MEGABYTE
+            raise Refusal(f"{path} is larger than the limit of {size} MB for one file.")
+        if not (stream := self.open and self.open()):
+            return None
+        with stream:
+            return stream.read(self.size)
+
 
 def read_archive(path: Path, name: str) -> Sources:
     try:
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as zipped:
-                return read_members(_zip_members(zipped, name), name)
+                return read_members(zip_members(zipped, name), name)
         if tarfile.is_tarfile(path):
             with tarfile.open(path) as tarred:
                 return read_members(tar_members(tarred), name)
-    except _DAMAGE as error:
+    except DAMAGE as error:
         raise Refusal(f"The archive {name} is damaged or cannot be read: {error}") from error
     raise Refusal(f"{name} is neither a tablet's folder nor a whole zip or tar archive of one.")
 
 
-def _zip_members(archive: zipfile.ZipFile, name: str) -> Iterator[Member]:
+def zip_members(archive: zipfile.ZipFile, name: str) -> Iterator[Member]:
     for info in archive.infolist():
         if info.flag_bits & 1:
             raise Refusal(f"The archive {name} is protected by a password.")
@@ -62,23 +82,14 @@ def tar_members(archive: tarfile.TarFile) -> Iterator[Member]:
 def read_members(members: Iterable[Member], origin: str) -> Sources:
     everything = Collection(origin)
     for member in members:
-        # Windows tools write backslashes, and this kind of path splits at either slash.
-        steps = PureWindowsPath(member.name)
-        if steps.anchor or ".." in steps.parts:
-            raise Refusal(f"{origin} has a path that leads outside it: {member.name!r}.")
-        path = "/".join(steps.parts)
-        everything.count(path)
-        everything.weigh(member.size)
+        path = member.counted_in(everything)
+        steps = path.split("/")
         # Where the tablet's root lies is known only at the end.
-        tails = ("/".join(steps.parts[depth:]) for depth in range(len(steps.parts)))
-        if any(map(is_skipped, steps.parts)) or not any(map(is_wanted, tails)):
+        tails = ("/".join(steps[depth:]) for depth in range(len(steps)))
+        if any(map(is_skipped, steps)) or not any(map(is_wanted, tails)):
             continue
-        if member.size > limits.FILE_BYTES:
-            size = limits.FILE_BYTES // limits.MEGABYTE
-            raise Refusal(f"{path} is larger than the limit of {size} MB for one file.")
-        if stream := member.open and member.open():
-            with stream:
-                everything.add(path, stream.read(member.size))
+        if (data := member.read(path)) is not None:
+            everything.add(path, data)
         else:
             everything.skip(path, "It is a link, which is not followed.")
 

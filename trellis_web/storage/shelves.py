@@ -16,7 +16,7 @@ from django.db import transaction
 from django.db.models import Max, Sum
 from django.utils import timezone
 
-from trellis_web.environment import read
+from trellis_web import environment
 from trellis_web.storage.models import Entry, LedgerEntry, Pack
 
 logger = logging.getLogger(__name__)
@@ -28,13 +28,7 @@ _ROW_BYTES = 300
 
 def cache_bytes() -> int:
     """The room of all the site's caches together."""
-
-    def parse(gigabytes: str) -> int:
-        if not 0 <= float(gigabytes) < 1e6:
-            raise ValueError
-        return int(float(gigabytes) * 2**30)
-
-    return read("TRELLIS_SHARED_GB", parse, 10 << 30, "a number of gigabytes")
+    return environment.cache_bytes("TRELLIS_SHARED_GB")
 
 
 def _batches(keys: Iterable[str]) -> Iterator[list[str]]:
