@@ -13,7 +13,7 @@ from checker.result import Fault, KernelRun, Undecided
 from checker.sandbox import Command, Limits, Mount, Outcome, Sandbox, choose_sandbox
 from checker.scratch import scratch_folder
 from checker.timeline import Report, Timeline
-from checker.toolchain import Toolchain, find_toolchain
+from checker.toolchain import Toolchain, find_toolchain, installed_toolchain
 from trellis_web.errors import Refusal
 
 __all__ = ["Check", "Report", "last_words"]
@@ -49,7 +49,7 @@ class Check:
         try:
             self.poll()
             self.sandbox = choose_sandbox()
-            self.toolchain = find_toolchain(pin, self.log)
+            self.toolchain = installed_toolchain(pin) or self._install(pin)
             with scratch_folder() as self.folder:
                 yield
         except (Refusal, OSError) as error:
@@ -57,6 +57,10 @@ class Check:
             raise Undecided("environment", str(error)) from error
         except MemoryError as error:
             raise Undecided("limit", "The check ran out of memory.") from error
+
+    def _install(self, pin: str | None) -> Toolchain:
+        with self.step("prepare"):
+            return find_toolchain(pin, self.log)
 
     def poll(self) -> None:
         if self.stop.is_set():

@@ -43,7 +43,7 @@ def follow(run: Run, console: Console, wait: bool) -> None:
             if is_settled and (run.is_over or not wait):
                 return
             if is_settled:
-                lines.print_once(f"Waiting. {run.reason}")
+                lines.print_once(_waiting(run))
             if status:
                 status.update(_status(run, pending, *console.size))
             if time.monotonic() - attended > sharing.ATTENDANCE.total_seconds() / 3:
@@ -53,6 +53,12 @@ def follow(run: Run, console: Console, wait: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     raise KeyboardInterrupt
+
+
+def _waiting(run: Run) -> str:
+    if run.status == Status.RATIFICATION:
+        return f"{run.reason} That is done in the site, at /t/{run.tablet.slug}/review/."
+    return f"Waiting. {run.reason}"
 
 
 def _is_settled(run: Run) -> bool:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from checker.check import Check
 from checker.toolchain import _conda, find_toolchain, installed_toolchain
 from checker.toolchain._pin import DEFAULT
 from trellis_web.errors import Refusal
@@ -137,6 +138,15 @@ def test_where_elan_fails_conda_is_tried_and_both_are_heard(tmp_path):
     assert find_toolchain(None).root.is_relative_to(tmp_path / "home")
     with pytest.raises(Refusal, match=r"4\.2\.0 cannot be had.*no build.*no route"):
         find_toolchain("4.2.0")
+
+
+def test_a_checks_timeline_counts_installing_lean_as_preparing(monkeypatch):
+    monkeypatch.setattr("checker.check.choose_sandbox", lambda: None)
+    steps = []
+    for _ in range(2):
+        with (check := Check()).opened(None):
+            steps.append([span["step"] for span in check.timeline.as_json()["levels"][0]["spans"]])
+    assert steps == [["prepare"], []]
 
 
 def test_lean_is_installed_once_and_knows_its_final_place():

@@ -130,7 +130,8 @@ def _listen(host: str, port: int) -> socket.socket:
     except (OSError, OverflowError) as error:
         reason = str(error).partition(" (while")[0]
         where = f"Port {port} of {host}"
-        raise Refusal(f"{where} cannot be used: {reason}. Choose one with --port.") from error
+        advice = "If Trellis is already there, use that one or stop it. Or choose one with --port."
+        raise Refusal(f"{where} cannot be used: {reason}. {advice}") from error
     # Connections inherit this. Without it, a page's body waits 40 ms for its headers' receipt.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
