@@ -2,6 +2,7 @@
 
 import subprocess
 import threading
+from dataclasses import replace
 
 import pytest
 
@@ -53,7 +54,10 @@ def test_a_proof_of_a_known_statement_needs_no_whole_export_and_gets_the_same_su
     run.survey()
     monkeypatch.setattr("checker.verify.export_constants", None)
     assert run.inspect(proof, local("Step")).survey == whole
-    assert run.inspect(changed(LEAN, "sorry", "skip; sorry"), local("Step")).survey == run.survey()
+    before = run.survey().nodes
+    after = run.inspect(changed(LEAN, "sorry", "skip; sorry"), local("Step")).survey.nodes
+    assert after["Step"].text != before["Step"].text
+    assert after == {**before, "Step": replace(before["Step"], text=after["Step"].text)}
 
 
 @pytest.mark.thorough
