@@ -13,6 +13,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from checker.models import CheckRecord
+from supervisor.agents.settings import GATES
 from supervisor.kernel import State, views
 from supervisor.kernel.gates import NODE_GATES
 from supervisor.kernel.survey import Gate
@@ -28,6 +29,8 @@ from tablet.nodes import VERIFIED
 from tablet.reading import Card, Statement
 from tablet.targets import Target
 from trellis_web.errors import Refusal
+
+_CALLED = ("worker", "strong_worker", "reviewer", "auditor", *GATES)
 
 
 @dataclass(frozen=True)
@@ -72,13 +75,17 @@ class Scene:
         return _bench(self.run.store).diff(old, new)
 
     @cached_property
-    def is_recording(self) -> bool:
+    def recorded(self) -> str:
+        """Whether `all` or `some` of the run's agents are recordings. Empty if none is."""
+        if self.run.is_example:
+            return "all"
         with suppress(Refusal):
-            return self.run.is_example or any(
-                settings_of(self.run).agent_for(role).backend == "recording"
-                for role in ("worker", "reviewer")
-            )
-        return False
+            settings = settings_of(self.run)
+            names = {name for role in _CALLED for name in settings.lanes(role)}
+            backends = {agent.backend for name, agent in settings.agents.items() if name in names}
+            if "recording" in backends:
+                return "all" if len(backends) == 1 else "some"
+        return ""
 
     def node_url(self, name: str) -> str | None:
         return f"{self.url}n/{name}/" if name in self.state.survey.nodes else None

@@ -204,6 +204,10 @@ def test_a_recording_is_labelled(stage, site, own_home):
     assert not soup(site, stage.url).select("#recording")
     scripts.replayed(own_home, scripts.ASKING)
     assert "A recording of a model’s answers" in words(soup(site, stage.url))
+    with (own_home / "agents.toml").open("a") as file:
+        file.write('default = "main"\nworker = "live"\n[agents.live]\nbackend = "inbox"\n')
+    said = words(soup(site, stage.url))
+    assert "Some of the answers come from a recording" in said and "No model is" not in said
 
 
 def test_the_page_stays_small_on_a_large_tablet(stage, site):
