@@ -6,9 +6,15 @@ from typing import Any
 from checker.rules import STANDARD_AXIOMS
 
 
+def by_node(result: Mapping[str, Any]) -> Mapping[str, Collection[str]]:
+    """Of a result in JSON: the axioms of each node for which the check reported them."""
+    found: Mapping[str, Collection[str]] = (result.get("statements") or {}).get("axioms", {})
+    return found
+
+
 def axioms_under(result: Mapping[str, Any], nodes: Iterable[str]) -> tuple[str, ...]:
-    """Of a result in JSON. Where the check did not tell them apart by node, all that it met."""
-    under = (result.get("statements") or {}).get("axioms", {})
+    """Where the check did not tell them apart by node, all that it met."""
+    under = by_node(result)
     return tuple(sorted({axiom for node in nodes for axiom in under.get(node, result["axioms"])}))
 
 

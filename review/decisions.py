@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 from django.db import transaction
 
 from checker import records
-from checker.axioms import unratified
+from checker.axioms import by_node, unratified
 from checker.models import CheckRecord
 from review import amendments
 from review.comments import tidy_comment
@@ -114,6 +114,7 @@ def proved_as_ratified(reading: Reading) -> dict[str, CheckRecord]:
         for listed in _ratified(standings(reading))
         if verified.issuperset(listed.target.nodes)
         and listed.expect.items() <= record.expect.items()
+        and by_node(record.result).keys() >= set(listed.target.nodes)
         and not unratified(record.result, listed.target.nodes, listed.axioms)
     }
 

@@ -50,9 +50,13 @@ def final_check(
     found = result.as_json()
     for label, nodes in _layout.read_coverage(files).items():
         for node in nodes:
-            if others := unratified(found, [node], axioms.get(label, ())):
+            if node not in result.statements.axioms:
+                said = f"The check did not report which axioms {node} rests on."
+            elif others := unratified(found, [node], axioms.get(label, ())):
                 said = f"{node} rests on the axiom {others[0]}, which was not ratified for {label}."
-                return replace(result, verdict="rejected", reason="axiom", message=said, node=node)
+            else:
+                continue
+            return replace(result, verdict="rejected", reason="axiom", message=said, node=node)
     return result
 
 

@@ -41,17 +41,17 @@ def side(client):
     return client.get(FILE).json()["targets"][2]
 
 
-def store_check(folder, expect):
+def store_check(folder, expect, reported=("Side",)):
     """A check of Side, as the checker reports one. The fixture's certificate is of a real one."""
     seen = Seen("theorem", "Tablet.Side", HASH, mentions=())
     result = Verification(
         verdict="accepted",
         reason=None,
         message="",
-        axioms=("oracle", "propext"),
+        axioms=("oracle", "propext") if reported else ("propext",),
         kernels=(KernelRun("lean", "4.33.0", "accepted", "lean", ""),),
         nodes={"Side": "verified"},
-        statements=Statements({"Side": seen}, {"Side": ("propext",)}, examined=True),
+        statements=Statements({"Side": seen}, dict.fromkeys(reported, ("propext",)), examined=True),
     )
     records.keep(str(folder), read_source(str(folder)), expect, result.as_json())
 
@@ -82,6 +82,8 @@ def test_proved_as_ratified_needs_the_hashes_and_lapses_with_the_kernel(
     ratify(tablet, owner, "thm:side")
     assert side(me)["ratification"]["hashes"] == {"Side": HASH}
     assert (side(me)["proof"]["as_ratified"], side(me)["proof"]["axioms"]) == (False, ["propext"])
+    store_check(counting, {"Side": HASH}, reported=())
+    assert not side(me)["proof"]["as_ratified"]
     store_check(counting, {"Side": HASH})
     assert side(me)["proof"]["as_ratified"]
     assert "published proof of False" in me.get(PAGE).text

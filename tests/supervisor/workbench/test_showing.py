@@ -18,19 +18,14 @@ TWO_TARGETS = PROJECT["trellis.toml"] + '[[targets]]\nlabel = "Theorem 2"\nnodes
             "rejected",
             "Step rests on the axiom Deep, which was not ratified for Theorem 2.",
         ),
-        # A node of which nothing is reported answers for all the axioms of the check.
-        (
-            {"Main": ()},
-            "rejected",
-            "Step rests on the axiom Deep, which was not ratified for Theorem 2.",
-        ),
+        ({"Main": ()}, "rejected", "The check did not report which axioms Step rests on."),
     ],
 )
 def test_a_target_may_rest_only_on_its_own_axioms(adopt, monkeypatch, under, verdict, message):
     def accepting(files, axioms, **_):
         assert axioms == ["Deep"]
-        found = {"axioms": ("Deep", "propext"), "statements": Statements(axioms=under)}
-        return Verification(verdict="accepted", reason=None, message="", **found)
+        statements = Statements(axioms=under)
+        return Verification(verdict="accepted", reason=None, message="", statements=statements)
 
     monkeypatch.setattr("supervisor.workbench._showing.verify_tablet", accepting)
     run = adopt(NODES | {"trellis.toml": TWO_TARGETS})
