@@ -2,6 +2,7 @@
 
 import os
 import signal
+import threading
 import time
 
 from trellis_web.errors import Refusal
@@ -29,4 +30,19 @@ def tidy_up_slowly(send):
     finally:
         os.kill(os.getpid(), signal.SIGTERM)
         time.sleep(0.05)
+        send("tidied")
+
+
+def let_another_thread_take_the_first_signal(send):
+    def take():
+        send("ready")
+        signal.sigwait([signal.SIGTERM])
+
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+    (other := threading.Thread(target=take)).start()
+    other.join()
+    try:
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM])
+        time.sleep(60)
+    finally:
         send("tidied")

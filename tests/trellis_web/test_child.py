@@ -57,6 +57,14 @@ def test_a_second_signal_does_not_cut_its_tidying_short():
     assert news == ["tidied"]
 
 
+def test_it_tidies_up_though_its_main_thread_missed_a_signal():
+    stop, news = threading.Event(), []
+    work = children.let_another_thread_take_the_first_signal
+    with pytest.raises(Refusal):
+        run_in_child(work, lambda said: (news.append(said), stop.set()), stop=stop, seconds=60)
+    assert news == ["ready", "tidied"]
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux can tie a process to its parent.")
 def test_it_dies_with_a_killed_parent():
     program = (

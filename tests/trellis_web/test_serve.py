@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import socket
 import sqlite3
 import subprocess
@@ -10,12 +11,13 @@ from contextlib import closing
 from http.cookiejar import CookieJar
 from uuid import UUID
 
+import psutil
 import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from bench.make_tablet import make_tablet
-from tests.server import Server, wait_until
+from tests.server import Server, Worker, wait_until
 from trellis_web.home import SHIPPED
 
 pytestmark = pytest.mark.slow
@@ -81,12 +83,21 @@ def test_a_separate_worker_takes_a_job_that_another_process_left(tmp_path):
         "from trellis_web.accounts.models import local_owner; add([], local_owner())"
     )
     server.command("manage", "shell", "-c", program)
-    with subprocess.Popen([*server.program, "worker"], env=server.env) as worker:
-        try:
-            wait_until(lambda: query(server, "SELECT id FROM tablet_snapshot"))
-        finally:
-            worker.terminate()
-    assert worker.returncode == 0
+    with Worker(server.home) as worker:
+        wait_until(lambda: query(server, "SELECT id FROM tablet_snapshot"))
+    assert worker.process.returncode == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux gives a thread a process id.")
+@pytest.mark.parametrize("command", [Worker, Server])
+def test_it_stops_whichever_thread_is_given_the_signal(tmp_path, command):
+    with command(tmp_path / "home") as started:
+        process = psutil.Process(started.process.pid)
+        wait_until(lambda: process.status() == psutil.STATUS_SLEEPING)
+        other = min({thread.id for thread in process.threads()} - {process.pid})
+        # The signal is still the whole process's, but this thread is offered it first.
+        os.kill(other, signal.SIGTERM)
+        assert started.process.wait(20) == 0
 
 
 def test_a_mistake_gets_one_line(tmp_path):

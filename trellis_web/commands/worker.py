@@ -3,6 +3,7 @@
 import argparse
 import signal
 import sys
+import time
 from pathlib import Path
 
 from django.conf import settings
@@ -45,5 +46,6 @@ def run(args: argparse.Namespace) -> int:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with working(taken, args.alive_file):
         print(f"Waiting for jobs ({', '.join(sorted(taken))}). Ctrl-C stops.", flush=True)
-        signal.pause()
-    return 0
+        # Any thread may be given a signal, and Python acts on it only once this one wakes.
+        while True:
+            time.sleep(0.2)

@@ -28,6 +28,7 @@ Send = Callable[[Any], None]
 
 _PR_SET_PDEATHSIG = 1
 _GRACE_SECONDS = 3
+_SIGNALS = 6
 _NICENESS = 10
 
 _ready: dict[str, subprocess.Popen[bytes]] = {}
@@ -192,9 +193,11 @@ def _guard(
 
 
 def _end(child: subprocess.Popen[bytes]) -> None:
-    child.terminate()
-    with suppress(subprocess.TimeoutExpired):
-        child.wait(_GRACE_SECONDS)
+    # Again and again: a signal that another of its threads takes leaves the main one asleep.
+    for _ in range(_SIGNALS):
+        child.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            child.wait(_GRACE_SECONDS / _SIGNALS)
     child.kill()
 
 
