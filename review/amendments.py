@@ -143,6 +143,11 @@ def pinned_passages(tablet: Tablet) -> list[PinnedPassage]:
     return list(PinnedPassage.objects.filter(tablet=tablet))
 
 
+def last_reopening(tablet: Tablet, label: str) -> int:
+    """The number of the last revision that made this target's approvals lapse, or 0."""
+    return max((each.number for each in _past(tablet) if label in each.reopened), default=0)
+
+
 def differences(tablet: Tablet, label: str, since: int) -> list[Difference]:
     """What has reopened a target since the decision with this id, oldest first."""
     found: dict[str, list[Difference]] = {}

@@ -7,7 +7,7 @@ from django.db.models import Count, Max
 
 from checker import records
 from review import parts
-from review.models import Comment, Decision, PinnedPassage
+from review.models import Amendment, Comment, Decision, PinnedPassage
 from tablet import access
 from trellis_web.following import Follower
 
@@ -35,8 +35,8 @@ class ReviewConsumer(Follower):
         if tablet is None:
             return None
         written = [
-            rows.filter(tablet=tablet).aggregate(Max("id"), Count("id"))
-            for rows in (Decision.objects, Comment.objects, PinnedPassage.objects)
+            model.objects.filter(tablet=tablet).aggregate(Max("id"), Count("id"))
+            for model in (Decision, Comment, PinnedPassage, Amendment)
         ]
         checks = records.checks_of(tablet).exclude(verdict="").count()
         settings = [str(tablet.snapshot_id), tablet.chosen_coverage, tablet.approvals_needed]

@@ -133,9 +133,15 @@ def console_url(reading: Reading, label: str) -> str:
     return f"{reading.url}review/?{urlencode({'target': label})}"
 
 
+def page_pin(tablet: Tablet, listed: Checklist) -> str:
+    """What a console's forms carry. A revision can reopen a target and leave its pin as it was."""
+    reopening = amendments.last_reopening(tablet, listed.target.label)
+    return f"{listed.whole.pin}.{reopening}" if reopening else listed.whole.pin
+
+
 @contextmanager
 def as_shown(tablet: Tablet, target: str, pin: str) -> Iterator[tuple[Reading, Standing]]:
-    """A transaction on the tablet as a page showed it. `pin` is the target's, on that page."""
+    """A transaction on the tablet as a page showed it. `pin` is that page's `page_pin`."""
     with transaction.atomic():
         # Read under the lock, so that no import and no objection slips in before we write.
         tablet = Tablet.objects.select_for_update(no_key=True).get(id=tablet.id)
@@ -143,7 +149,7 @@ def as_shown(tablet: Tablet, target: str, pin: str) -> Iterator[tuple[Reading, S
         reading = edition and Reading(tablet, edition)
         found = standings(reading) if reading else []
         standing = next((s for s in found if s.checklist.target.label == target), None)
-        if not reading or not standing or standing.checklist.whole.pin != pin:
+        if not reading or not standing or page_pin(tablet, standing.checklist) != pin:
             raise Outdated("The tablet has changed since this page was loaded.")
         yield reading, standing
 
@@ -167,7 +173,7 @@ def log_deed(reading: Reading, standing: Standing, author: User, deed: str, item
 def decide(
     tablet: Tablet, author: User, *, target: str, pin: str, item: str, verdict: str, comment: str
 ) -> Decision:
-    """`pin` is the target's, as the page showed it. It covers every item on that page."""
+    """`pin` is the `page_pin` that the page had. It covers every item on that page."""
     comment = tidy_comment(comment)
     with as_shown(tablet, target, pin) as (reading, standing):
         chosen = item_standing(standing, item)

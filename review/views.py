@@ -40,7 +40,7 @@ def _opened(
         "summaries": [panels.summary(reading, standing, person) for standing in standings],
         "summary": panels.summary(reading, chosen, person),
         "target": shown.target,
-        "pin": chosen.checklist.whole.pin,
+        "pin": decisions.page_pin(reading.tablet, chosen.checklist),
         "verdict": shown.panel(chosen.whole),
         "next": panels.summary(reading, others[0], person) if others else None,
     }

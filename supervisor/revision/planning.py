@@ -8,6 +8,7 @@ from review import parts
 from review.items import checklist
 from supervisor.revision import placing
 from supervisor.workbench._layout import own_file
+from supervisor.workbench._resetting import removal
 from supervisor.workbench.manuscripts import Manuscript
 from tablet import names
 from tablet.edition import Edition
@@ -123,7 +124,7 @@ def plan(
     title = plain_text(new.paper.title, new.paper.macros).strip() or then.outline.title
     coverage = {fate.label: fate.nodes for fate in remaining}
     edits[TOML] = own_file(title, old.main if is_same else new.main, coverage)
-    edits |= dict.fromkeys(_abandoned(then, fates))
+    edits |= removal(files, _abandoned(then, fates))
 
     after = {path: text for path, text in {**files, **edits}.items() if text is not None}
     known = {name: f for name, f in then.outline.facts.items() if names.lean_file(name) in after}
@@ -225,15 +226,14 @@ def _with_nodes(then: Edition, fates: list[Fate]) -> tuple[list[Fate], frozenset
     return [replace(fate, reopened=reopened(fate)) for fate in fates], frozenset(frozen)
 
 
-def _abandoned(then: Edition, fates: Sequence[Fate]) -> list[str]:
-    """The files of the unproved nodes that only removed targets need, lest the run prove them."""
+def _abandoned(then: Edition, fates: Sequence[Fate]) -> set[str]:
+    """The unproved nodes that only removed targets need, lest the run prove them."""
     graph, nodes = then.graph, then.outline.nodes
     orphans = graph.below(node for fate in fates if fate.action == "removed" for node in fate.nodes)
     wanted = [node for fate in fates if fate.action != "removed" for node in fate.nodes]
     needed = graph.below([*wanted, *(then.outline.modules.keys() - orphans)])
     unproved = graph.above(name for name, node in nodes.items() if node.status == OPEN)
-    gone = (unproved & nodes.keys()) - needed
-    return [file(name) for name in sorted(gone) for file in (names.lean_file, names.tex_file)]
+    return (nodes.keys() & unproved) - needed
 
 
 def _why_asked(then: Edition, now: Edition, fate: Fate, reviewed: Reviewed) -> str:

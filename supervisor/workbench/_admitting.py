@@ -46,7 +46,7 @@ def admit(
     paths = {*changed_paths(old.files.manifest, new.files.manifest), *sides(scope.node)}
     changes = {path: new.files.get(path) for path in paths if _layout.node_of(path) not in shared}
     laid = sheets_of(store.files(store.edited(version, changes)))
-    changes |= removal(laid, _abandoned(now, laid, scope.node))
+    changes |= removal(laid.files, _abandoned(now, laid, scope.node))
     merged = store.edited(version, changes)
     # What is removed is no part of the edit, so the scope has no say in it.
     found: Sequence[Fault] = [

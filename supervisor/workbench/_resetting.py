@@ -1,7 +1,9 @@
 """Putting a coarse node back as it was ratified."""
 
 import re
+from collections.abc import Mapping
 
+from supervisor.workbench._layout import deviation_of
 from supervisor.workbench._sheets import Sheets, sheets_of
 from supervisor.workbench._store import Store
 from tablet import names
@@ -29,17 +31,19 @@ def reset(store: Store, version: str, node: str, ratified: str) -> str:
     new = sheets_of(store.files(store.edited(version, changes)))
     covering = [name for nodes in new.coverage.values() for name in nodes]
     unused = new.nodes.keys() - new.below([*covering, names.PREAMBLE])
-    return store.edited(version, changes | removal(new, unused))
+    return store.edited(version, changes | removal(new.files, unused))
 
 
-def removal(sheets: Sheets, unused: set[str]) -> dict[str, str | None]:
+def removal(files: Mapping[str, str], unused: set[str]) -> dict[str, str | None]:
     """The changes that take these nodes away. A deviation goes with the last node that it cites."""
+    from tablet.latex.node import read_node_tex
+
     changes: dict[str, str | None] = {path: None for name in unused for path in sides(name)}
-    for name, note in sheets.deviations.items():
-        cited, file = {other for other, _ in note.cites}, f"deviations/{name}.tex"
+    for file in filter(deviation_of, files if unused else ()):
+        cited = {other for other, _ in read_node_tex(files[file], file).cites}
         if gone := "|".join(sorted(cited & unused)):
             citation = rf"\\noderef(?=\s*\{{\s*(?:{gone})\s*\}})"
-            kept = re.sub(citation, r"\\texttt", sheets.files[file])
+            kept = re.sub(citation, r"\\texttt", files[file])
             changes[file] = kept if cited - unused else None
     return changes
 

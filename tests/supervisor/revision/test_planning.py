@@ -140,10 +140,12 @@ def test_only_the_unproved_nodes_of_a_removed_target_go():
     nodes = theorem("Shared", proof="sorry") | theorem("Own", proof="sorry") | theorem("Done")
     nodes |= theorem("A", imports=["Shared"]) | theorem("B", imports=["Shared", "Own", "Done"])
     files = tablet(paper(stated("A.", "a"), stated("Be.", "b")), nodes, A="a", B="b")
-    assert {*planned(paper(stated("A.", "a")), files).edition.outline.nodes} == {
-        "A",
-        "Shared",
-        "Done",
+    files["deviations/Alone.tex"] = r"Only \noderef{B} relies on this."
+    files["deviations/Both.tex"] = r"\noderef{A} and \noderef{Own} rely on this."
+    after = planned(paper(stated("A.", "a")), files).edition
+    assert {*after.outline.nodes} == {"A", "Shared", "Done"}
+    assert {path: text for path, text in after.files.items() if "deviations/" in path} == {
+        "deviations/Both.tex": r"\noderef{A} and \texttt{Own} rely on this."
     }
 
 

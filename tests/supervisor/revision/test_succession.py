@@ -57,10 +57,17 @@ def client(person, client_of):
     return client_of(person)
 
 
-def states(tablet):
+def standings(tablet):
     tablet.refresh_from_db()
-    found = decisions.standings(Reading(tablet, current_edition(tablet)))
-    return {standing.checklist.target.label: standing.state for standing in found}
+    return decisions.standings(Reading(tablet, current_edition(tablet)))
+
+
+def states(tablet):
+    return {standing.checklist.target.label: standing.state for standing in standings(tablet)}
+
+
+def pins(tablet):
+    return [standing.checklist.whole.pin for standing in standings(tablet)]
 
 
 def words(response, selector="main"):
@@ -72,22 +79,32 @@ def test_a_changed_definition_voids_approvals_although_their_pins_are_the_same(
 ):
     for label in ("thm:primes", "thm:cubes"):
         Console(client, label).ratify()
-    before = Console(client)
+    before = pins(tablet)
     revise(tablet, version(PRIME))
 
     after = Console(client)
-    assert (
-        after.page.select_one("live-review")["pin"] == before.page.select_one("live-review")["pin"]
-    )
+    assert pins(tablet) == before
     assert (states(tablet)["thm:primes"], states(tablet)["thm:cubes"]) == ("stale", "ratified")
     assert (after.texts(".item .difference del"), after.texts(".item .difference ins")) == (
         ["2"],
         ["3"],
     )
-    assert before.conclude().status_code == 422
+    assert after.conclude().status_code == 422
     after.ratify()
     assert states(tablet)["thm:primes"] == "ratified"
     assert not Console(client).texts(".difference")
+
+
+def test_a_page_from_before_a_revision_decides_nothing_on_what_that_reopened(
+    tablet, client, revise
+):
+    for restated in ([], ["thm:primes"]):
+        reopened, kept = Console(client), Console(client, "thm:cubes")
+        revise(tablet, version(PRIME), restate=restated)
+        assert reopened.send("statement:thm:primes", "approve").status_code == 409
+        assert reopened.conclude().status_code == 409
+        assert kept.send("statement:thm:cubes", "approve").status_code == 302
+    assert {each.item for each in decisions.judgements(tablet)} == {"statement:thm:cubes"}
 
 
 def test_decisions_comments_and_pinned_sentences_follow_labels(tablet, client, revise):
