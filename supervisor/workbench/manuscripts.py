@@ -14,7 +14,7 @@ from pathlib import Path, PureWindowsPath
 from tablet import limits
 from tablet.folder import Unreadable, decode, read_inside
 from tablet.paper.manuscript import Paper, Result, read_paper
-from tablet.paper.sources import find_main
+from tablet.paper.sources import find_main, why_no_manuscript
 from tablet.sources.archive import DAMAGE, Member, tar_members, zip_members
 from tablet.sources.collection import Collection, is_skipped, is_wanted
 from trellis_web.errors import Refusal
@@ -156,11 +156,8 @@ def _is_kept(file: str) -> bool:
 
 
 def _checked(manuscript: Manuscript, shown: str) -> Manuscript:
-    text = manuscript.files[manuscript.main]
-    if text.lstrip().startswith("%PDF-"):
-        raise Refusal(f"{shown} is a PDF. {_ADVICE}")
-    if "\0" in text or "\\" not in text:
-        raise Refusal(f"{shown} holds no LaTeX. {_ADVICE}")
+    if cause := why_no_manuscript(manuscript.files[manuscript.main]):
+        raise Refusal(f"{shown} {cause}. {_ADVICE}")
     if not manuscript.offers:
         why = "".join(f" {problem}" for problem in manuscript.paper.problems[:3])
         raise Refusal(f"{shown} states no theorem that could be a target.{why}")

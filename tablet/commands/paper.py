@@ -18,6 +18,7 @@ from tablet.latex.table import NO_MACROS
 from tablet.latex.tokens import neutral
 from tablet.paper.changes import Cause, compare_papers
 from tablet.paper.manuscript import Paper, Result, read_paper
+from tablet.paper.sources import why_no_manuscript
 from tablet.problems import Problem
 from trellis_web.errors import Refusal
 
@@ -68,11 +69,7 @@ def _open(name: str) -> Paper:
         raise Refusal(f"{shown}: {error}") from error
     if text is None:
         raise Refusal(f"There is no file {shown}.")
-    if text.lstrip().startswith("%PDF-"):
-        raise Refusal(f"{shown} is a PDF. Give the manuscript's LaTeX source, a .tex file.")
-    if "\0" in text or "\\" not in text:
-        cause = "holds no LaTeX" if text.strip() else "is empty"
-        cause = "holds NUL bytes, so it is not text" if "\0" in text else cause
+    if cause := why_no_manuscript(text):
         raise Refusal(f"{shown} {cause}. Give the manuscript's main .tex file.")
     if len(text) > limits.CHARACTERS:
         raise Refusal(f"{shown} is longer than the limit of {limits.CHARACTERS:,} characters.")

@@ -44,3 +44,14 @@ def find_main(files: Mapping[str, str]) -> str | None:
         )
 
     return min(texts, key=rank, default=None)
+
+
+def why_no_manuscript(text: str) -> str:
+    """What to say after the name of a file that cannot be a main one. Empty if it can."""
+    if text.lstrip().startswith("%PDF-"):
+        return "is a PDF"
+    if "\0" in text:
+        return "holds NUL bytes, so it is not text"
+    if not text.strip():
+        return "is empty"
+    return "" if "\\" in text else "holds no LaTeX"

@@ -54,7 +54,13 @@ def test_a_paper_of_one_file_may_be_gzipped(tmp_path):
 
 @pytest.mark.parametrize(
     ("data", "cause"),
-    [(b"%PDF-1.5 \\", "is a PDF"), (b"", "no LaTeX"), (b"\\section{A}", "no theorem")],
+    [
+        (b"%PDF-1.5 \\", "is a PDF"),
+        (b"", "is empty"),
+        (b"Dear all,", "no LaTeX"),
+        (PAPER.encode() + b"\0\0", "NUL bytes"),
+        (b"\\section{A}", "no theorem"),
+    ],
 )
 def test_what_is_no_manuscript_is_refused_with_the_cause(tmp_path, data, cause):
     (tmp_path / "a.tex").write_bytes(data)
