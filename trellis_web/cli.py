@@ -38,6 +38,9 @@ COMMANDS = {
     "manage": ("trellis_web.commands.manage", "run one of Django's own commands"),
 }
 
+# These need no database, but must not rely on a kernel that a group's site has revoked.
+_OBEY_THE_SITE = ("compare", "chain", "audit", "doctor")
+
 NO_JUDGEMENT = 2
 INTERRUPTED = 130
 
@@ -56,6 +59,10 @@ def main(argv: Sequence[str] | None = None) -> int:
             subparser.set_defaults(run=module.run)
     args = parser.parse_args(words)
     try:
+        if words[0] in _OBEY_THE_SITE and os.environ.get("DATABASE_URL"):
+            from trellis_web.startup import join_site
+
+            join_site()
         status: int = args.run(args)
         sys.stdout.flush()
     except Refusal as refusal:

@@ -14,6 +14,7 @@ from filelock import FileLock
 from trellis_web import database
 from trellis_web.errors import Refusal
 from trellis_web.home import home
+from trellis_web.storage import commons
 
 starting = threading.Event()
 """Set while `serve` reads the tablets that it was started with."""
@@ -32,14 +33,28 @@ def start_django(*, migrate: bool = True) -> None:
         settings.SECRET_KEY = keys.kept("secret-key", lambda: settings.SECRET_KEY)
 
 
+def join_site() -> None:
+    """Take up the site's revocations and caches. A database that has no site is left alone."""
+    start_django(migrate=False)
+    from trellis_web.storage.models import Note
+
+    _connect()
+    if Note._meta.db_table not in connection.introspection.table_names():
+        os.environ.pop(commons.VARIABLE, None)
+
+
+def _connect() -> None:
+    try:
+        connection.ensure_connection()
+    except OperationalError as error:
+        reason = str(error).strip().partition("\n")[0]
+        raise Refusal(f"The database of DATABASE_URL cannot be used: {reason}") from error
+
+
 @contextmanager
 def migrating() -> Iterator[None]:
     """One process at a time, on all hosts."""
     if database.is_remote():
-        try:
-            connection.ensure_connection()
-        except OperationalError as error:
-            reason = str(error).strip().partition("\n")[0]
-            raise Refusal(f"The database of DATABASE_URL cannot be used: {reason}") from error
+        _connect()
     with FileLock(home() / "setup.lock"), database.locked("migrate"):
         yield

@@ -15,6 +15,7 @@ from websockets.sync.client import connect
 
 from tests.server import Server, Worker, wait_until
 from tests.services import sql
+from tests.tablets import write
 from trellis_web.home import SHIPPED
 
 pytestmark = pytest.mark.slow
@@ -144,6 +145,33 @@ def test_a_database_that_does_not_answer_gets_one_line(postgres, tmp_path):
     (line,) = worker.log.read_text().splitlines()
     assert "password authentication failed" in line
     assert "not-the-password" not in line
+
+
+@pytest.mark.lean
+def test_commands_that_need_no_database_still_obey_the_sites_revocations(
+    postgres, toolchain, tmp_path
+):
+    url = postgres.new_database()
+
+    def trellis(*words):
+        env = os.environ | {"DATABASE_URL": url, "TRELLIS_HOME": str(tmp_path / words[0])}
+        command = [sys.executable, "-m", "trellis_web", *words]
+        return subprocess.run(command, env=env, cwd=project, capture_output=True, text=True)
+
+    goal = "theorem goal : True := trivial"
+    config = {"challenge_module": "A", "solution_module": "B", "theorem_names": ["goal"]}
+    files = {"A.lean": goal, "B.lean": goal, "lakefile.toml": 'name = "p"'}
+    project = write(
+        tmp_path / "p", files | {"c.json": json.dumps(config | {"permitted_axioms": []})}
+    )
+    assert trellis("audit").returncode == 0
+    assert sql(url, "SELECT * FROM pg_tables WHERE schemaname = 'public'") == []
+
+    trellis("kernels", "revoke", "lean", "--reason", "unsound")
+    assert "(unsound)" in trellis("doctor").stdout
+    for command in ("compare", "chain"):
+        done = trellis(command, "c.json", "--json")
+        assert (done.returncode, "(unsound)" in done.stdout) == (2, True), done.stdout
 
 
 def test_the_tests_of_races_also_pass_on_postgresql(postgres):
