@@ -11,6 +11,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from trellis_web import environment
 from trellis_web.errors import Refusal
 
 COMMANDS = {
@@ -38,11 +39,13 @@ COMMANDS = {
     "manage": ("trellis_web.commands.manage", "run one of Django's own commands"),
 }
 
-# These need no database, but must not rely on a kernel that a group's site has revoked.
-_OBEY_THE_SITE = ("compare", "chain", "audit", "doctor")
-
 NO_JUDGEMENT = 2
 INTERRUPTED = 130
+
+
+def _runs_kernels(command: str, args: argparse.Namespace) -> bool:
+    """These need no database, but must not rely on a kernel that a group's site has revoked."""
+    return command in ("compare", "chain", "audit") or (command == "certificate" and args.check)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -59,7 +62,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             subparser.set_defaults(run=module.run)
     args = parser.parse_args(words)
     try:
-        if words[0] in _OBEY_THE_SITE and os.environ.get("DATABASE_URL"):
+        if _runs_kernels(words[0], args) and environment.is_shared():
             from trellis_web.startup import join_site
 
             join_site()

@@ -38,9 +38,14 @@ def _gigabytes(text: str) -> int:
     return int(float(text) * 2**30)
 
 
+def is_shared() -> bool:
+    """Whether the site is on several machines, and keeps its revocations in the database."""
+    return bool(read("DATABASE_URL", str, ""))
+
+
 def is_personal() -> bool:
     """Whether the site serves only whoever sits at this machine."""
-    return not any(read(name, str, "") for name in ("DATABASE_URL", "TRELLIS_URL"))
+    return not (is_shared() or read("TRELLIS_URL", str, ""))
 
 
 def git_hosts() -> list[str] | None:

@@ -16,6 +16,7 @@ from checker.programs import programs_built
 from checker.sandbox import choose_sandbox
 from checker.toolchain import Toolchain, installed_toolchain
 from checker.toolchain._pin import parse_pin
+from trellis_web import environment
 from trellis_web.errors import Refusal
 
 
@@ -40,7 +41,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     setup = shlex.join(["trellis", "setup", *([str(args.folder)] if args.folder else [])])
     lean, toolchain = _lean(pin_of(args.folder), setup)
-    parts = [_git(), _sandbox(), lean, _programs(toolchain, setup), *_kernels(toolchain)]
+    parts = [_git(), _sandbox(), lean, _programs(toolchain, setup)]
+    parts += _site_faults() or _kernels(toolchain)
     ready = all(part.status != "missing" for part in parts)
     if args.json:
         print(json.dumps({"ready": ready, "parts": list(map(asdict, parts))}, indent=2))
@@ -79,6 +81,17 @@ def _programs(toolchain: Toolchain | None, setup: str) -> _Part:
         return _Part("programs", "ok", "The exporter and the replayer are built.")
     advice = f"The exporter and the replayer are not built. Run `{setup}`."
     return _Part("programs", "missing", advice)
+
+
+def _site_faults() -> list[_Part]:
+    if environment.is_shared():
+        from trellis_web.startup import join_site
+
+        try:
+            join_site()
+        except Refusal as refusal:
+            return [_Part("kernels", "missing", f"The site's revocations are not known. {refusal}")]
+    return []
 
 
 def _kernels(toolchain: Toolchain | None) -> Iterator[_Part]:

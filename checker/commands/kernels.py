@@ -2,13 +2,13 @@
 
 import argparse
 import json
-import os
 from dataclasses import asdict
 from typing import Any
 
 from checker import kernels
 from checker.advisories import advisories_for
 from checker.toolchain import installed_toolchain
+from trellis_web import environment
 from trellis_web.errors import Refusal
 
 
@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if (args.action == "list") != (args.kernel is None):
         raise Refusal("Name a kernel to revoke or restore, and none to list them.")
-    if os.environ.get("DATABASE_URL"):
+    if environment.is_shared():
         # The site's revocations are in its database.
         from trellis_web.startup import start_django
 

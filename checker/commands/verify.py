@@ -1,13 +1,13 @@
 """`trellis verify TABLET`"""
 
 import argparse
-import os
 
 from checker.commands import _checking
 from checker.switches import chosen_switches
 from checker.verify import verify_tablet
 from tablet.nodes import VERIFIED
 from tablet.sources import read_source
+from trellis_web import environment
 from trellis_web.errors import Refusal
 from trellis_web.startup import start_django
 
@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
         if expect.setdefault(node, found.lower()) != found.lower():
             raise Refusal(f"--expect gives two hashes for {node!r}.")
     sources = read_source(args.tablet)
-    if is_shared := bool(os.environ.get("DATABASE_URL")):
+    if is_shared := environment.is_shared():
         # The site's revocations and caches hold for this check too.
         start_django()
     result = verify_tablet(

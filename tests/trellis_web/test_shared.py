@@ -3,6 +3,7 @@
 import http.client
 import json
 import os
+import shutil
 import subprocess
 import sys
 from contextlib import ExitStack, closing
@@ -15,6 +16,7 @@ from websockets.sync.client import connect
 
 from tests.server import Server, Worker, wait_until
 from tests.services import sql
+from tests.stored.sites import VERSIONS
 from tests.tablets import write
 from trellis_web.home import SHIPPED
 
@@ -172,6 +174,14 @@ def test_commands_that_need_no_database_still_obey_the_sites_revocations(
     for command in ("compare", "chain"):
         done = trellis(command, "c.json", "--json")
         assert (done.returncode, "(unsound)" in done.stdout) == (2, True), done.stdout
+    shutil.unpack_archive(VERSIONS[0] / "home.tar.xz", tmp_path / "stored", filter="tar")
+    asking = (VERSIONS[0] / "certificate.json", "--tablet", tmp_path / "stored/tablets/fibonacci")
+    done = trellis("certificate", *asking, "--check")
+    assert (done.returncode, "(unsound)" in done.stdout) == (2, True), done.stdout
+
+    url = url.replace(postgres.password, "not-the-password")
+    said = trellis("doctor").stdout
+    assert "ok       git" in said and "password authentication failed" in said
 
 
 def test_the_tests_of_races_also_pass_on_postgresql(postgres):
