@@ -17,6 +17,7 @@ from supervisor.kernel import events
 from supervisor.kernel.config import Budget
 from supervisor.loop import casting, errands, journal, ratification
 from supervisor.models import OVER, Run
+from supervisor.revision import former
 from supervisor.workbench import Workbench, is_empty
 from supervisor.workbench.manuscripts import Manuscript, read_manuscript
 from tablet import adding
@@ -156,8 +157,10 @@ def _earlier_run(folder: Path, is_new: bool) -> Run | None:
     earlier = runs_in(folder).exclude(status__in=OVER).first()
     if earlier and not (is_new and is_empty(folder)):
         raise Refusal(f"Run {earlier.id} is under way in {folder}. Resume it, or abort it first.")
-    if not is_new and not has_open_nodes(folder):
-        raise Refusal(f"{folder} has no open node. `trellis verify` checks such a tablet.")
+    if not is_new:
+        former.require_settled(folder, runs_in(folder).count())
+        if not has_open_nodes(folder):
+            raise Refusal(f"{folder} has no open node. `trellis verify` checks such a tablet.")
     return earlier
 
 

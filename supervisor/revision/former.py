@@ -14,6 +14,9 @@ import orjson
 from review.parts import digest
 from tablet.metadata import TOML, read_metadata
 from tablet.sources.collection import Sources, Texts
+from tablet.sources.directory import read_folder
+from trellis_web.errors import Refusal
+from trellis_web.files import write_whole
 from trellis_web.home import home
 
 Former = Mapping[str, str]
@@ -22,6 +25,10 @@ Former = Mapping[str, str]
 
 def _is_part(path: str) -> bool:
     return path == TOML or path.startswith("paper/")
+
+
+def _parts(files: Mapping[str, str]) -> dict[str, str]:
+    return {path: files[path] for path in filter(_is_part, files)}
 
 
 def _note(folder: Path, runs: int) -> Path:
@@ -34,18 +41,26 @@ def noted(folder: Path, runs: int, files: Mapping[str, str]) -> Iterator[None]:
     """Keeps the manuscript while the block replaces it, and for good if the block fails."""
     note = _note(folder, runs)
     note.parent.mkdir(exist_ok=True)
-    draft = note.with_suffix(".draft")
-    draft.write_bytes(orjson.dumps({path: files[path] for path in filter(_is_part, files)}))
-    draft.replace(note)
+    write_whole(note, orjson.dumps(_parts(files)))
     yield
     note.unlink()
+
+
+def require_settled(folder: Path, runs: int) -> None:
+    """Another run would make the note void, and leave the old approvals on the new paper."""
+    note = _note(folder, runs)
+    if note.exists() and orjson.loads(note.read_bytes()) != _parts(read_folder(folder).files):
+        raise Refusal(
+            f"A revision was interrupted after it had written the new paper to {folder}. "
+            "Revise the tablet again with the same manuscript."
+        )
 
 
 def find(folder: Path, runs: int, files: Mapping[str, str], stored: Mapping[str, str]) -> Former:
     """`files` are the folder's, and `stored` those of the last of its `runs`."""
     if (note := _note(folder, runs)).exists():
         return dict(orjson.loads(note.read_bytes()))
-    former = {path: stored[path] for path in filter(_is_part, stored)}
+    former = _parts(stored)
     if not former:
         return {}
     now, then = (read_metadata({TOML: each.get(TOML, "")}) for each in (files, stored))
@@ -63,7 +78,7 @@ def find(folder: Path, runs: int, files: Mapping[str, str], stored: Mapping[str,
 
 def laid_over(sources: Sources, former: Former) -> Sources:
     """The tablet as it stood. If that differs from the folder, it is of no commit."""
-    present = {path: sources.files[path] for path in filter(_is_part, sources.files)}
+    present = _parts(sources.files)
     if not former or former == present:
         return sources
     kept = {path: data for path, data in sources.files.saved.items() if path not in present}

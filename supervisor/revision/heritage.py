@@ -10,7 +10,7 @@ from supervisor.kernel.heritage import Difference, Heritage
 from supervisor.kernel.survey import Gate
 from supervisor.kernel.terms import Status, Verdict
 from supervisor.revision.planning import Fate, Plan
-from supervisor.workbench._layout import node_of
+from supervisor.workbench._layout import deviation_of, node_of
 
 # Every call of the run carries these.
 _DIFFERENCES, _CHARACTERS = 60, 4000
@@ -76,11 +76,13 @@ def _unsettled(
         if not f.nodes
         or any(n in unjudged for n in (*f.nodes, *plan.edition.graph.meaning(f.nodes)))
     )
+    there: dict[Gate, Collection[str | None]] = dict.fromkeys(gates.NODE_GATES, nodes)
+    there[Gate.DEVIATION] = set(map(deviation_of, plan.edition.files))
     kept = []
     for verdict in found:
         if verdict.gate is Gate.FAITHFULNESS:
             verdict = replace(verdict, subject=labels.get(verdict.subject, ""))
-        is_gone = verdict.gate in gates.NODE_GATES and verdict.subject not in nodes
+        is_gone = verdict.gate in there and verdict.subject not in there[verdict.gate]
         if verdict.subject and verdict.gate is not Gate.CHECK and not is_gone:
             stands = verdict.status is Status.FAIL and not (
                 is_over or verdict.gate in _OF_THE_PAPER

@@ -12,13 +12,15 @@ from django.test import Client
 from review import decisions
 from review.models import Amendment
 from review.parts import digest
-from supervisor.kernel import events, in_flight
+from supervisor.kernel import State, events, in_flight
 from supervisor.kernel.answers import WorkerAnswer
-from supervisor.kernel.survey import Change, Node, Target
+from supervisor.kernel.heritage import Heritage
+from supervisor.kernel.survey import Change, Gate, Node, Target
+from supervisor.kernel.terms import Status, Verdict
 from supervisor.loop import runs
 from supervisor.models import Run
 from supervisor.prompts import prompt_for
-from supervisor.revision import proposing, succession
+from supervisor.revision import heritage, proposing, succession
 from supervisor.revision.planning import Wishes
 from supervisor.workbench import Workbench
 from supervisor.workbench.manuscripts import read_manuscript
@@ -234,7 +236,7 @@ def test_a_manuscript_edited_in_place_is_compared_with_the_last_runs(
 
 
 def test_an_interrupted_revision_still_voids_the_approvals_when_it_is_given_again(
-    tablet, example, client, revise, monkeypatch
+    tablet, example, client, revise, agents, monkeypatch
 ):
     Console(client).ratify()
     with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
@@ -242,6 +244,8 @@ def test_an_interrupted_revision_still_voids_the_approvals_when_it_is_given_agai
         revise(tablet, version(PRIME))
     assert (example / "paper/revision/new.tex").exists() and not Run.objects.exists()
     tablet.refresh_from_db()
+    with pytest.raises(Refusal, match="A revision was interrupted"):
+        runs.start(tablet.owner, tablet, agents=agents)
     revise(tablet, version(PRIME))
     assert states(tablet)["thm:primes"] == "stale"
     assert PRIME[0] in (example / "paper/revision/old.tex").read_text()
@@ -268,6 +272,16 @@ def test_no_verdict_on_an_edit_that_was_never_committed_is_inherited(example, pe
     unsettled = {verdict.id for verdict in inherited.unsettled}
     assert {"correspondence:InfinitelyManyPrimes", "faithfulness:thm:primes"} <= unsettled
     assert "thm:cubes" in inherited.kept and "thm:primes" not in inherited.kept
+
+
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_a_deviations_open_verdict_is_inherited_only_with_its_file(db, example, is_deleted):
+    if not is_deleted:
+        write(example, {"deviations/Weaker.tex": "See \\noderef{IsPrime}."})
+    verdict = Verdict(Gate.DEVIATION, "Weaker", Status.UNKNOWN)
+    plan = proposing.propose(example, version(ADDED), Wishes()).plan
+    last = State(heritage=Heritage(unsettled=(verdict,)))
+    assert heritage.of(plan, last, is_over=True).unsettled == (() if is_deleted else (verdict,))
 
 
 def test_an_untracked_manuscript_stops_the_revision_and_not_the_run(example, revise):
