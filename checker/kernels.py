@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import re
 import shutil
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -14,6 +13,7 @@ from typing import Any
 
 from checker.toolchain import Toolchain
 from trellis_web.errors import Refusal
+from trellis_web.files import write_whole
 from trellis_web.home import home
 from trellis_web.storage.commons import commons
 
@@ -24,7 +24,7 @@ COMMANDS = {
     "con-leche": ("con-leche",),
     "con-ron": ("con-ron",),
 }
-_REVOKED = "revoked-kernels.json"
+REVOKED = "revoked-kernels.json"
 _OF_THE_SITE = "The site's list of revoked kernels"
 
 
@@ -95,7 +95,7 @@ class Revocation:
 
 
 def _file() -> Path:
-    return home() / _REVOKED
+    return home() / REVOKED
 
 
 def _read(source: Callable[[], str | bytes], what: object) -> list[Revocation]:
@@ -111,7 +111,7 @@ def revocations() -> list[Revocation]:
     """This machine's, and on several machines the site's. Neither is ever cached."""
     found = _read(_file().read_bytes, _file())
     if site := commons():
-        found += _read(lambda: site.note(_REVOKED) or "[]", _OF_THE_SITE)
+        found += _read(lambda: site.note(REVOKED) or "[]", _OF_THE_SITE)
     return list(dict.fromkeys(found))
 
 
@@ -132,6 +132,14 @@ def restore(kernel: str, version: str | None = None) -> bool:
     return _replace(kernel, version, [])
 
 
+def take_up(others: Iterable[Revocation]) -> None:
+    """Adds these. On several machines they become the site's, and so do this machine's own."""
+    for revocation in (*revocations(), *others):
+        _replace(revocation.kernel, revocation.version, [revocation])
+    if commons():
+        _file().unlink(missing_ok=True)
+
+
 def _replace(kernel: str, version: str | None, new: list[Revocation]) -> bool:
     from filelock import FileLock
 
@@ -142,16 +150,9 @@ def _replace(kernel: str, version: str | None, new: list[Revocation]) -> bool:
     with FileLock(_file().with_suffix(".lock")):
         existed = any((r.kernel, r.version) == (kernel, version) for r in revocations())
         if site := commons():
-            site.change_note(
-                _REVOKED, lambda old: changed(_read(lambda: old or "[]", _OF_THE_SITE))
-            )
+            site.change_note(REVOKED, lambda old: changed(_read(lambda: old or "[]", _OF_THE_SITE)))
             if new:
                 # A copy here would outlive a `restore` on another machine.
                 return existed
-        text, draft = changed(_read(_file().read_bytes, _file())), _file().with_suffix(".new")
-        with draft.open("w") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(_file())
+        write_whole(_file(), changed(_read(_file().read_bytes, _file())).encode())
     return existed

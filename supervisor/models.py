@@ -25,6 +25,8 @@ OVER = (Status.COMPLETE, Status.ABORTED)
 
 REVISED = SHIPPED / "examples" / "revised"
 """The second version of the example's paper, and scripted answers about it."""
+SCRIPTED = "examples/revised/agents.toml"
+"""Their settings. A run stores this relative path, since an upgrade may move what is shipped."""
 
 # The kinds of an errand's job.
 CALL, CHECK = "run-call", "run-check"
@@ -74,9 +76,13 @@ class Run(models.Model):
         return f"{self.id}-{self.key.hex[:6]}"
 
     @property
+    def agents_file(self) -> Path | None:
+        return SHIPPED / self.agents if self.agents else None
+
+    @property
     def is_scripted(self) -> bool:
         """Whether it is the example's revision."""
-        return self.agents == str(REVISED.resolve() / "agents.toml")
+        return self.agents == SCRIPTED
 
     @property
     def is_over(self) -> bool:

@@ -38,10 +38,7 @@ _SECONDS = float("inf")
 
 def settings_of(run: Run) -> Settings:
     """Read anew for each call, so that a person can mend them while the run is paused."""
-    if run.is_example:
-        settings = replaying(RECORDED / "answers")
-    else:
-        settings = load_settings(Path(run.agents) if run.agents else None)
+    settings = replaying(RECORDED / "answers") if run.is_example else load_settings(run.agents_file)
     return replace(settings, record=run.record or settings.record)
 
 

@@ -5,8 +5,8 @@ whether its inbox, and its copy of the run, are still wanted.
 """
 
 import time
+from contextlib import suppress
 from datetime import datetime, timedelta
-from pathlib import Path
 from uuid import UUID
 
 from django.utils import timezone
@@ -16,6 +16,7 @@ from supervisor.agents import inbox
 from supervisor.agents.settings import send_settings
 from supervisor.models import OVER, Run, Status
 from supervisor.workbench import copies
+from trellis_web.errors import Refusal
 from trellis_web.home import home
 from trellis_web.storage.commons import commons
 
@@ -32,11 +33,7 @@ def hand_over(run: Run) -> None:
     """At a start or a resume, before any worker can see the jobs."""
     if commons() and copies.has_folder(run.store):
         copies.send_all(run.store)
-        _send_settings(run)
-
-
-def _send_settings(run: Run) -> None:
-    send_settings(Path(run.agents) if run.agents else None)
+        send_settings(run.agents_file)
 
 
 def news_of(run: Run) -> tuple[inbox.State, str]:
@@ -54,11 +51,12 @@ def keep_up() -> None:
     _drop_copies()
     for run in Run.objects.exclude(status__in=OVER):
         if copies.has_folder(run.store):
-            _send_settings(run)
+            send_settings(run.agents_file)
         # It may have paused for a version that the storage has lost, and only we still have.
         if run.status == Status.PAUSED and run.store.is_dir() and _sent.get(run.key) != run.changed:
-            _sent[run.key] = run.changed
-            copies.send_all(run.store)
+            with suppress(Refusal):
+                copies.send_all(run.store)
+                _sent[run.key] = run.changed
 
 
 def _update_inbox() -> None:
@@ -80,7 +78,7 @@ def _drop_copies() -> None:
     names = {path.name for path in home().glob(f"runs/{'[0-9a-f]' * 32}")} - _begun_here
     ended = Run.objects.filter(key__in=names, status__in=OVER, changed__lt=timezone.now() - _GRACE)
     for run in ended:
-        if copies.has_folder(run.store):
+        if copies.is_kept(run.store):
             _begun_here.add(run.store.name)
         else:
             remove_folder(run.store)

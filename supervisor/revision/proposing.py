@@ -16,7 +16,7 @@ from supervisor.kernel import State
 from supervisor.kernel.config import Budget
 from supervisor.kernel.heritage import Heritage
 from supervisor.loop import journal, starting
-from supervisor.models import REVISED, Run, Status
+from supervisor.models import REVISED, SCRIPTED, Run, Status
 from supervisor.revision import former, heritage, planning
 from supervisor.revision.planning import Plan, Reviewed, Wishes
 from supervisor.workbench import Workbench
@@ -78,7 +78,7 @@ class Proposal:
         settings = load_settings(Path(place) if place else None, missing_ok=not self.needs_agents)
         if self.needs_agents:
             require_ready(settings)
-        return place, settings
+        return SCRIPTED if place == starting.placed(SHIPPED / SCRIPTED) else place, settings
 
 
 def propose(place: Path | Tablet, manuscript: Manuscript, wishes: Wishes) -> Proposal:
@@ -134,7 +134,7 @@ def propose_example(place: Path | Tablet) -> tuple[Proposal, Options]:
             "`trellis run --example` makes one."
         )
     proposal = propose(place, read_manuscript(REVISED / "paper"), Wishes())
-    return proposal, Options(Budget(), REVISED / "agents.toml", workers=1, judges=1)
+    return proposal, Options(Budget(), SHIPPED / SCRIPTED, workers=1, judges=1)
 
 
 def shown(folder: Path) -> QuerySet[Tablet]:

@@ -28,7 +28,7 @@ Manifest = Mapping[str, str]
 """The digest of each file's text, by its path."""
 
 FOLDER = "folder"
-"""The entry for the tablet's folder. Only the machine that has the folder has it."""
+"""The entry for the tablet's folder. Only the web host has it, and it is None once given up."""
 
 # A manifest is stored in shards, so that a version costs only the few that its edit changed.
 _SHARDS = 64

@@ -7,11 +7,17 @@ from supervisor.workbench._store import FOLDER, Store
 
 
 def has_folder(store: Path) -> bool:
-    """Whether the run was begun here, so that its tablet's folder is on this machine."""
+    """Whether the run writes to its tablet's folder on this machine."""
     if not store.is_dir():
         return False
     with closing(Store(store)) as opened:
         return opened.get(FOLDER) is not None
+
+
+def is_kept(store: Path) -> bool:
+    """Whether this is the web host's, which stays after a revision has taken the folder over."""
+    with closing(Store(store)) as opened:
+        return FOLDER in opened.get_all([FOLDER])
 
 
 def send_all(store: Path) -> None:
@@ -21,4 +27,7 @@ def send_all(store: Path) -> None:
 
 def fetch_all(store: Path) -> None:
     with closing(Store(store)) as opened:
+        # The web host may have lost its own. This one is kept from now on.
+        if not is_kept(store):
+            opened.put({FOLDER: None})
         opened.fetch_all()

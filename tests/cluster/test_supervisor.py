@@ -1,9 +1,11 @@
 """A run's parts, as two machines see them. No job is carried out here."""
 
+import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import timedelta
+from unittest.mock import Mock
 
 import pytest
 from django.utils import timezone
@@ -13,13 +15,14 @@ from supervisor.agents.recording import write_recording
 from supervisor.agents.settings import Agent, load_settings, parse_settings, send_settings
 from supervisor.loop import machines, runs
 from supervisor.models import Run
-from supervisor.workbench import Workbench, copies
+from supervisor.workbench import Workbench, copies, revising
 from supervisor.workbench._store import Store
 from tests.cluster.machines import damage_storage
 from tests.server import wait_until
 from tests.supervisor.agents.asking import ask
 from tests.supervisor.loop import scripts
 from trellis_web.accounts.models import local_owner
+from trellis_web.backups import _shapes
 from trellis_web.errors import Refusal
 from trellis_web.storage.commons import VARIABLE
 from trellis_web.storage.models import Note, Pack
@@ -83,13 +86,16 @@ def test_resuming_sends_the_versions_that_the_storage_lacks(start, on, monkeypat
     assert first_files(run) == files
 
 
-def test_a_worker_sends_again_what_only_it_has_once_the_run_pauses(start, on):
+def test_a_worker_sends_again_what_only_it_has_once_the_run_pauses(start, on, monkeypatch):
     run = start()
     on("agents")
     with closing(Store(run.store)) as store:
         edited = store.edited(runs.state_of(run).version, {"Tablet/New.lean": "∀"})
     Pack.objects.all().delete()
     runs.pause(run, run.owner)
+    with monkeypatch.context() as patch:
+        patch.setattr(Store, "_send", Mock(side_effect=Refusal("The storage does not answer.")))
+        keep_up()
     keep_up()
     on("checks")
     with closing(Store(run.store)) as store:
@@ -115,6 +121,23 @@ def test_a_worker_drops_its_copy_of_a_run_that_is_over_and_the_web_host_does_not
         on(machine)
         keep_up()
         assert run.store.exists() is stays
+
+
+@pytest.mark.parametrize("fate", ["revised", "lost"])
+def test_the_web_host_has_an_ended_runs_versions_for_a_backup(start, settings, fate):
+    run = start()
+    files = first_files(run)
+    runs.abort(run, run.owner)
+    Run.objects.update(changed=timezone.now() - timedelta(minutes=2))
+    if fate == "revised":
+        revising.let_go(run.store)
+    else:
+        shutil.rmtree(run.store)
+        settings.SHARED = True
+        _shapes.gather()
+    keep_up()
+    Pack.objects.all().delete()
+    assert first_files(run) == files
 
 
 def test_settings_reach_a_worker_unless_it_has_its_own(start, on):

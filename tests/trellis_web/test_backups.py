@@ -13,6 +13,7 @@ from supervisor.workbench import Workbench
 from tests.services import Postgres, sql
 from tests.stored.sites import VERSIONS, tables, trellis
 from tests.supervisor.loop.driving import git
+from trellis_web.backups import _files
 
 pytestmark = pytest.mark.slow
 
@@ -34,6 +35,8 @@ def site(tmp_path_factory):
     for linked in ("signing-key.pem", "runs"):
         (home / linked).symlink_to((home / linked).rename(folder / linked))
     with closing(sqlite3.connect(home / "trellis.sqlite3")) as writer:
+        writer.execute("UPDATE supervisor_run SET agents = ?", [str(home / "own.toml")])
+        writer.commit()
         writer.execute("UPDATE tablet_tablet SET slug = 'uncommitted' WHERE id = 1")
         trellis(home, "backup", folder / "backup.zip")
     return home, folder / "backup.zip"
@@ -79,6 +82,9 @@ def test_a_run_goes_on_in_the_new_home(site, tmp_path):
     assert git(tmp_path / "tablets/waiting", "rev-parse", "HEAD") == commit
     assert git(site[0] / "tablets/waiting", "rev-parse", "HEAD") != commit
     assert git(tmp_path / "tablets/waiting", "status", "--porcelain") == ""
+    with closing(sqlite3.connect(tmp_path / "trellis.sqlite3")) as rows:
+        named = set(rows.execute("SELECT agents FROM supervisor_run"))
+    assert named == {(str(tmp_path / "own.toml"),)}
 
 
 def test_neither_command_replaces_anything(site, tmp_path):
@@ -90,6 +96,33 @@ def test_neither_command_replaces_anything(site, tmp_path):
     assert "no site" in trellis(tmp_path / "new", "backup", tmp_path / "b.zip", status=2)["error"]
     assert backup.read_bytes() == before
     assert not (tmp_path / "b.zip").exists()
+
+
+def test_a_restore_keeps_the_settings_and_the_revocations_that_it_finds(site, tmp_path):
+    (tmp_path / "signing-key.pem").write_text("Another key.")
+    trellis(tmp_path, "kernels", "revoke", "lean4lean")
+    assert "another signing-key.pem" in trellis(tmp_path, "restore", site[1], status=2)["error"]
+    assert (tmp_path / "signing-key.pem").read_text() == "Another key."
+    (tmp_path / "signing-key.pem").unlink()
+    trellis(tmp_path, "restore", site[1])
+    revoked = trellis(tmp_path, "kernels")["revocations"]
+    assert [each["kernel"] for each in revoked] == ["nanoda", "lean4lean"]
+
+
+def test_a_repository_that_gets_commits_during_a_backup_is_whole(tmp_path, monkeypatch):
+    monkeypatch.setenv("TRELLIS_HOME", str(tmp_path / "home"))
+    (folder := tmp_path / "home/tablets/busy").mkdir(parents=True)
+    git(folder, "init", "--template=")
+    (folder / ".git/packed-refs.lock").touch()
+    with ZipFile(tmp_path / "b.zip", "w") as archive:
+        for path in _files._kept(tmp_path / "home"):
+            if "objects" not in path.parts:
+                who = ("-c", "user.name=A", "-c", "user.email=a@example.org")
+                git(folder, *who, "commit", "--allow-empty", "-m", path.name)
+            archive.write(path, path.relative_to(tmp_path / "home/tablets"))
+        archive.extractall(tmp_path)
+    assert git(folder, "log", "--format=%H").endswith(git(tmp_path / "busy", "log", "--format=%H"))
+    assert list(tmp_path.glob("busy/.git/*.lock")) == []
 
 
 def rewritten(backup, path, name, change):

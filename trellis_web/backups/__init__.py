@@ -7,7 +7,6 @@ and on either database.
 
 import json
 import os
-import tempfile
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,8 +17,10 @@ from django.core.management import call_command
 from django.db import DatabaseError, transaction
 from django.utils import timezone
 
+from checker import kernels
 from trellis_web.backups import _files, _rows, _shapes
 from trellis_web.errors import Refusal
+from trellis_web.files import writing_whole
 from trellis_web.home import home
 from trellis_web.startup import migrating
 
@@ -37,23 +38,25 @@ class Contents:
 
 def back_up(path: Path) -> Contents:
     """The site may go on serving. The file appears whole or not at all, and replaces none."""
-    if os.path.lexists(path):
-        raise Refusal(f"{path} exists already. Name a new file.")
+    _require_new(path)
     if path.resolve().is_relative_to(home()):
         raise Refusal(f"{path} is inside TRELLIS_HOME, and would be lost together with it.")
     try:
         if not _rows.has_accounts():
             raise Refusal(f"There is no site in {home()} to back up. Is TRELLIS_HOME set right?")
         # Its owner's alone from the start, since it holds the site's keys.
-        with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".backup-") as draft:
+        with writing_whole(path, 0o600) as draft:
             with ZipFile(draft, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
                 contents = _write(archive)
-            draft.flush()
-            os.fsync(draft.fileno())
-            os.link(draft.name, path)
+            _require_new(path)
     except (OSError, DatabaseError) as error:
         raise Refusal(f"The backup could not be written to {path}: {error}") from error
     return contents
+
+
+def _require_new(path: Path) -> None:
+    if os.path.lexists(path):
+        raise Refusal(f"{path} exists already. Name a new file.")
 
 
 def _write(archive: ZipFile) -> Contents:
@@ -74,12 +77,13 @@ def restore(path: Path) -> Contents:
             if damaged := archive.testzip():
                 raise BadZipFile(f"{damaged} fails its checksum")
             models = _rows.prepare(about["migrations"])
+            revoked = kernels.revocations()
             with transaction.atomic():
                 _rows.load(archive, models, about["rows"])
                 _files.load(archive)
             call_command("migrate", verbosity=0, skip_checks=True)
             _files.store(archive)
-            _shapes.settle(Path(about["home"]))
+            _shapes.settle(Path(about["home"]), revoked)
     except (BadZipFile, zlib.error, EOFError) as error:
         raise Refusal(f"{path} is no backup, or is damaged: {error}.") from error
     except (OSError, DatabaseError) as error:

@@ -11,11 +11,15 @@ from zipfile import ZipFile
 from django.core.files import File
 from django.core.files.storage import default_storage
 
+from checker.kernels import REVOKED
+from trellis_web.errors import Refusal
 from trellis_web.home import home
 
 _HOME, _STORAGE = "home/", "storage/"
 # What a shared site puts in its storage for the workers.
 _COPIES = {"caches/", "runs/"}
+# A new home makes itself a key that nothing has used yet, and revocations are merged.
+_REPLACED = ("secret-key", REVOKED)
 
 # What is not listed is kept, so that nothing new is lost by being forgotten here.
 _LEFT_OUT = [
@@ -34,11 +38,13 @@ _LEFT_OUT = [
 
 
 def _kept(folder: Path) -> Iterator[Path]:
-    for path in sorted(folder.iterdir()):
+    # Git's objects last, so that they include those of a commit that is made meanwhile.
+    for path in sorted(folder.iterdir(), key=lambda path: (path.name == "objects", path)):
         name = PurePosixPath("/", path.relative_to(home()))
         # A key, or a folder on a larger disk, may be a link. One within a tablet is git's to keep.
         is_inner_link = path.is_symlink() and len(name.parts) > 3
-        if is_inner_link or any(name.match(str(pattern)) for pattern in _LEFT_OUT):
+        is_gits_lock = ".git" in name.parts and name.suffix == ".lock"
+        if is_inner_link or is_gits_lock or any(name.match(str(pattern)) for pattern in _LEFT_OUT):
             continue
         if path.is_dir():
             yield path
@@ -95,9 +101,16 @@ def load(archive: ZipFile) -> None:
             if entry.filename.startswith(_HOME):
                 path = Path(archive.extract(entry, draft))
                 path.chmod(entry.external_attr >> 16 & 0o777)
+                _require_free(entry.filename.removeprefix(_HOME), path)
         Path(draft, _HOME).mkdir(exist_ok=True)
         shutil.copytree(Path(draft, _HOME), home(), dirs_exist_ok=True)
     home().chmod(0o700)
+
+
+def _require_free(name: str, saved: Path) -> None:
+    own = home() / name
+    if name not in _REPLACED and own.is_file() and own.read_bytes() != saved.read_bytes():
+        raise Refusal(f"The backup has another {name} than {home()}. Move that one away first.")
 
 
 def store(archive: ZipFile) -> None:

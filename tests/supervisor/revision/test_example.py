@@ -125,7 +125,7 @@ def test_the_command_revises_the_recorded_run(person, folder):
 
 
 def test_the_finished_example_offers_its_second_version_in_the_site(
-    person, folder, client_of, imported
+    person, folder, client_of, imported, monkeypatch
 ):
     run = runs.start_example(person, folder)
     runs.abort(run, person)
@@ -142,6 +142,8 @@ def test_the_finished_example_offers_its_second_version_in_the_site(
     assert "That reopens FibonacciDivides." in page.text
     seal = {"seal": page.select_one("[name=seal]")["value"]}
     assert client.post(address, seal).url == Run.objects.first().get_absolute_url()
+    monkeypatch.setattr("supervisor.models.SHIPPED", folder / "reinstalled")
+    assert Run.objects.first().agents_file.is_relative_to(folder / "reinstalled")
     assert "Its answers are scripted" in client.get("/t/doubling/").text
 
 
