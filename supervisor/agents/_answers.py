@@ -30,7 +30,7 @@ def faults(answer: Any, schema: Mapping[str, Any]) -> list[str]:
         place = cause.json_path.removeprefix("$").removeprefix(".")
         said = cause.message if len(cause.message) < 400 else f"… {cause.message[-200:]}"
         found.append(f"{place}: {said}." if place else f"{said}.")
-    return found[:10]
+    return found if len(found) <= 10 else [*found[:9], f"And {len(found) - 9} more."]
 
 
 def answer_in(text: str, schema: Mapping[str, Any]) -> Any:

@@ -109,9 +109,12 @@ def find(name: str) -> Letter:
         return letter
     if any(runs_folder().glob(f"*/answers/{plain_name(name)}.yaml")):
         raise Refusal(f"The request {name} has been answered already.")
-    raise Refusal(
-        f"No request {name} is waiting. It may have been withdrawn: see `trellis inbox list`."
-    )
+    if any(runs_folder().glob(f"*/work/{plain_name(name)}.json")):
+        raise Refusal(
+            f"The request {name} was withdrawn: the run no longer needs it, or its time ran out. "
+            "Leave it, and take the next."
+        )
+    raise Refusal(f"No request {name} is waiting. `trellis inbox list` has those that are.")
 
 
 def answer(name: str, value: Any) -> list[str]:

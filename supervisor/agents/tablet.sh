@@ -4,6 +4,7 @@ box=$(dirname "$0")/.tablet
 unserved() {
     echo "tablet: no Trellis process serves this workspace now. Your files are safe." >&2
     echo "If the run is paused or its process has ended, try again once it goes on." >&2
+    echo "If the request is no longer in 'trellis inbox list', it is over: take the next." >&2
     exit 75
 }
 [ $# -gt 0 ] || set -- help

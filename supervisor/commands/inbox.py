@@ -25,17 +25,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(metavar="ACTION", required=True)
     for name, action, summary in (
         ("next", _next, "print the oldest request. Exits with 1 if there is none."),
+        ("show", _show, "print the request that has this id"),
         ("answer", _answer, "hand in an answer, with the edits. Exits with 1 if it does not fit."),
         ("list", _list, "list the requests that wait"),
     ):
         own = actions.add_parser(name, help=summary, description=summary)
         own.set_defaults(action=action)
-        if action is _answer:
+        if action in (_show, _answer):
             own.add_argument("id", metavar="ID")
+        if action is _answer:
             own.add_argument(
                 "file", metavar="FILE", nargs="?", default="-", help="JSON; - is standard input"
             )
-        else:
+        if action in (_next, _list):
             roles = [*(role for role in ROLES if role != "tactics"), "judge"]
             own.add_argument(
                 "--role",
@@ -103,14 +105,21 @@ def _next(args: argparse.Namespace) -> int:
             )
             return 1
         time.sleep(_POLL_SECONDS)
-    letter = letters[0]
+    return _print(letters[0], args.json)
+
+
+def _show(args: argparse.Namespace) -> int:
+    return _print(inbox.find(args.id), args.json)
+
+
+def _print(letter: inbox.Letter, as_json: bool) -> int:
     how = (
         f"Give one JSON object that fits the schema to `trellis inbox answer {letter.id} FILE`, "
         "or with - for FILE on standard input."
     )
     if letter.writable:
         how += " Finish your edits first: they are handed in with it."
-    if args.json:
+    if as_json:
         whole = {"prompt": letter.prompt, "schema": letter.schema, "how": how}
         print(json.dumps({"status": "request", **_summary(letter), **whole}))
         return 0

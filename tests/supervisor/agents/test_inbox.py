@@ -197,6 +197,8 @@ def test_requests_come_oldest_first_and_by_role_and_run(workspace, trellis):
         assert first("--run", "8") == first("--role", "auditor", "--role", "reviewer") == "8-1"
         assert first("--role", "auditor") is None
         assert len(json.loads(trellis("list", "--json")[1])["requests"]) == 3
+        assert trellis("show", "8-1", "--json") == trellis("next", "--run", "8", "--json")
+        assert "Role:      soundness" in trellis("show", "7-10")[1]
 
 
 @pytest.mark.parametrize(
@@ -221,11 +223,14 @@ def test_an_old_or_another_runs_end_does_not_end_the_wait():
 @pytest.mark.parametrize(
     "end", [lambda: inbox.announce("7", "over"), lambda: inbox.withdraw("7", "1")]
 )
-def test_a_withdrawn_request_ends_its_call(workspace, end):
-    with asking(workspace) as (_, future):
+def test_a_withdrawn_request_ends_its_call(workspace, trellis, end):
+    with asking(workspace) as (letter, future):
         end()
         assert future.result(60)[0].failure is Failure.STOPPED
     assert inbox.waiting() == []
+    assert "7-1 was withdrawn" in trellis("answer", "7-1")[1]
+    assert "No request 7-2" in trellis("show", "7-2")[1]
+    assert "take the next" in tablet(letter.workspace, "build").stderr
 
 
 def test_a_request_past_its_time_limit_is_withdrawn(workspace):
