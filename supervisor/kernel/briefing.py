@@ -254,11 +254,13 @@ def _withdrawal(state: State, ticket: Ticket) -> commands.Command:
 
 
 def _checkpoint(state: State, ticket: Ticket) -> commands.Command:
+    when, _, line = (state.history[-1] if state.history else "").partition(": ")
+    is_told = when != f"cycle {state.cycle}" and state.written and state.written[1] == state.version
     return commands.Checkpoint(
         **_common(state, ticket),
         number=state.checkpoints + 1,
-        node=state.active,
-        summary=state.history[-1].partition(": ")[2] if state.history else "",
+        node="" if is_told else state.active,
+        summary="" if is_told else line,
         final=orders.done(state),
         open_count=len(state.draft.open),
         closed_count=len(state.draft.nodes) - len(state.draft.open),

@@ -87,6 +87,10 @@ class Scene:
                 return "all" if len(backends) == 1 else "some"
         return ""
 
+    @cached_property
+    def successor(self) -> Run | None:
+        return self.run.tablet.runs.filter(id__gt=self.run.id).last()
+
     def node_url(self, name: str) -> str | None:
         return f"{self.url}n/{name}/" if name in self.state.survey.nodes else None
 

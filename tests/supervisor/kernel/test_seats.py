@@ -89,6 +89,14 @@ def test_neither_judges_nor_checkpoints_hold_up_an_admission():
     assert (second.version, second.cycle) == (run.state.version, first.cycle + 1)
 
 
+def test_the_last_checkpoint_does_not_tell_of_the_last_proof_again():
+    run = Crew.proving(tablet(Main=closed("A"), A=node()), workers=2).land("A outright", A=closed())
+    run.end_chain().review("done")
+    sent = run.sent(c.Checkpoint)
+    assert [one.node for one in sent if "on A, valid" in one.summary] == ["A"]
+    assert (sent[-1].final, sent[-1].node, sent[-1].summary) == (True, "", "")
+
+
 def test_a_failed_checkpoint_does_not_lend_its_number_to_another_version():
     run = Crew.proving(THREE, workers=2)
     run.by_hand = True
