@@ -153,6 +153,8 @@ def admit(state: State, event: Admitted) -> State:
         records=crew.records.discard(name),
         chains=(*crew.chains, (draft.version, levels)) if len(levels) > 1 else crew.chains,
     )
+    if removed := sorted(one for one, node in event.change.nodes.items() if node is None):
+        state = log(state, f"the next result for {name} removed {', '.join(removed)}")
     state = _logged(replace(state, draft=draft, crew=crew), effort, offer)
     return stalls.measure(_time_spent(state, effort))
 

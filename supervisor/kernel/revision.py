@@ -14,7 +14,7 @@ _OUTDATED = Opinion(
     "kernel",
     Status.FAIL,
     "The paper was revised, and these nodes state the old version. Restate them. If they say "
-    "what the new version does already, order a fresh vote.",
+    "what the new version does already, the reviewer can order a fresh vote.",
 )
 
 

@@ -26,7 +26,7 @@ _ENTRIES = 100_000
 _COVERING = 100
 _LISTED = 20
 # The agents' own channel, and files that we write whatever a worker makes of them.
-_IGNORED = ("tablet", ".tablet", "Tablet", "deviations", "paper", _layout.TOML, *_layout.GENERATED)
+_IGNORED = ("tablet", ".tablet", "paper", _layout.TOML, *_layout.GENERATED)
 
 
 class Unfit(Exception):
@@ -92,7 +92,8 @@ def collect(store: Store, workspace: Path, coverage: Coverage) -> Candidate:
     base = store.files(record.version)
     faults: list[Fault] = []
     found: dict[str, str] = {}
-    for folder in sorted({"", "Tablet", "deviations", *(p.rpartition("/")[0] for p in base)}):
+    folders = {"", "Tablet", "deviations", *(p.rpartition("/")[0] for p in base)}
+    for folder in sorted(folders):
         try:
             found |= _listing(workspace, folder)
         except Unfit as why:
@@ -138,7 +139,8 @@ def collect(store: Store, workspace: Path, coverage: Coverage) -> Candidate:
     if faults:
         changes[_layout.REFUSED] = orjson.dumps([astuple(f) for f in faults[:100]]).decode()
     left = (p for p in found.keys() - record.marks.keys() if not _layout.is_editable(p))
-    shown = sorted(p for p in left if p not in _IGNORED and p not in matters and p.isprintable())
+    ours = {*_IGNORED, *matters, *(str(up) for f in folders for up in Path(f, "file").parents)}
+    shown = sorted(p for p in left if p not in ours and p.isprintable())
     return Candidate(store.edited(record.version, changes), tuple(shown[:_LISTED]))
 
 

@@ -20,7 +20,7 @@ _WIDER = "If that is needed, answer needs-restructure and say why."
 def scope_faults(
     old: Sheets, new: Sheets, changed: Collection[str], scope: Scope
 ) -> Iterator[Fault]:
-    roots = [name for name in (scope.node, *scope.nodes) if name]
+    roots = [name for name in dict.fromkeys((scope.node, *scope.nodes)) if name]
     below = new.below(roots)
     for path in changed:
         node = _layout.node_of(path)

@@ -21,6 +21,7 @@ def test_a_later_direct_proof_replaces_a_split_and_stops_the_work_below_it():
     assert (set(run.state.survey.nodes), run.state.phase) == ({"Main"}, "cleanup")
     assert run.endings[2:] == ["A outright cancelled", "A split cancelled"]
     assert "A was removed" in max(views.endings(run.state).items())[1].why
+    assert run.only(c.CallReviewer).overview.history[-2].endswith("for Main removed A")
 
 
 def test_a_second_split_is_stale():

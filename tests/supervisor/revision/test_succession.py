@@ -2,6 +2,7 @@
 
 import json
 from contextlib import closing
+from dataclasses import replace
 from unittest.mock import Mock
 
 import pytest
@@ -16,7 +17,7 @@ from supervisor.kernel import State, events, in_flight
 from supervisor.kernel.answers import WorkerAnswer
 from supervisor.kernel.heritage import Heritage
 from supervisor.kernel.survey import Change, Gate, Node, Target
-from supervisor.kernel.terms import Status, Verdict
+from supervisor.kernel.terms import Phase, Status, Verdict
 from supervisor.loop import runs
 from supervisor.models import Run
 from supervisor.prompts import prompt_for
@@ -201,6 +202,15 @@ def test_a_running_tablet_loses_nothing_that_it_had_admitted(begun, paper, perso
         assert "Tablet/Twice.tex" in bench.files(state.version)
 
 
+def test_a_revised_runs_page_leads_to_the_revision(begun, paper, revise, client):
+    old = begun()
+    edit(paper, "On doubling", "On twice")
+    new = revise(old.folder, read_manuscript(paper))
+    pages = [client.get(run.get_absolute_url()) for run in (old, new)]
+    assert words(pages[0], f"#standing a[href='{new.get_absolute_url()}']") == f"Run {new.id}"
+    assert "The tablet stays" not in words(pages[0]) and "has since" not in words(pages[1])
+
+
 def test_a_run_that_has_no_node_yet_can_be_revised(begun, paper, revise):
     old = begun()
     edit(paper, "d(a) + d(b)$", "d(b) + d(a)$")
@@ -212,8 +222,10 @@ def test_a_run_that_has_no_node_yet_can_be_revised(begun, paper, revise):
     )
     with closing(Workbench(new.store)) as bench:
         prompt = prompt_for(call, bench)
+        later = prompt_for(replace(call, phase=Phase.CLEANUP), bench)
     told = prompt[prompt.index("### The paper was revised") :]
     assert told.index("d(a) + d(b)$") < told.index("It now says:") < told.index("d(b) + d(a)$")
+    assert "Restate what" in told and "Restate what" not in later
 
 
 def committed(folder):

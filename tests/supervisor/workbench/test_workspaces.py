@@ -1,8 +1,10 @@
 import os
+from contextlib import closing
 
 import pytest
 
 from supervisor.workbench import _collecting
+from supervisor.workbench._store import Store
 from tests.supervisor.workbench.benches import GLOBAL, NODES, changed
 from tests.tablets import edit, theorem, write
 
@@ -34,6 +36,13 @@ def test_stray_files_are_left_behind_without_a_fault(run):
     candidate = run.bench.collect(workspace)
     assert candidate.version == run.version
     assert set(candidate.left_behind) == {*stray, ".git", "Tablet/Sub", "paper/new.tex"}
+
+
+def test_the_manuscripts_own_folders_are_not_left_behind(run):
+    workspace = run.bench.workspace(run.version, "1")
+    with closing(Store(workspace.parents[2])) as store:
+        version = store.edited(run.version, {"paper/revision/new/part.tex": "More."})
+    assert run.bench.collect(run.bench.workspace(version, "2")).left_behind == ()
 
 
 @pytest.mark.parametrize(
