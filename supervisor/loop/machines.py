@@ -25,7 +25,7 @@ _LOOK_AGAIN_SECONDS = 1.0
 _GRACE = timedelta(minutes=1)
 
 _next_look = 0.0
-_begun_here: set[str] = set()
+_kept: set[str] = set()
 _sent: dict[UUID, datetime] = {}
 
 
@@ -75,10 +75,10 @@ def _update_inbox() -> None:
 
 
 def _drop_copies() -> None:
-    names = {path.name for path in home().glob(f"runs/{'[0-9a-f]' * 32}")} - _begun_here
+    names = {path.name for path in home().glob(f"runs/{'[0-9a-f]' * 32}")} - _kept
     ended = Run.objects.filter(key__in=names, status__in=OVER, changed__lt=timezone.now() - _GRACE)
     for run in ended:
         if copies.is_kept(run.store):
-            _begun_here.add(run.store.name)
+            _kept.add(run.store.name)
         else:
             remove_folder(run.store)

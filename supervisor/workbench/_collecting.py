@@ -139,8 +139,8 @@ def collect(store: Store, workspace: Path, coverage: Coverage) -> Candidate:
     if faults:
         changes[_layout.REFUSED] = orjson.dumps([astuple(f) for f in faults[:100]]).decode()
     left = (p for p in found.keys() - record.marks.keys() if not _layout.is_editable(p))
-    ours = {*_IGNORED, *matters, *(str(up) for f in folders for up in Path(f, "file").parents)}
-    shown = sorted(p for p in left if p not in ours and p.isprintable())
+    ours = {*_IGNORED, *folders, *(str(up) for one in folders for up in PurePosixPath(one).parents)}
+    shown = sorted(p for p in left if p not in ours and p not in matters and p.isprintable())
     return Candidate(store.edited(record.version, changes), tuple(shown[:_LISTED]))
 
 

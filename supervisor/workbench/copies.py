@@ -28,6 +28,6 @@ def send_all(store: Path) -> None:
 def fetch_all(store: Path) -> None:
     with closing(Store(store)) as opened:
         # The web host may have lost its own. This one is kept from now on.
-        if not is_kept(store):
+        if opened.get(FOLDER) is None:
             opened.put({FOLDER: None})
         opened.fetch_all()
