@@ -1,7 +1,7 @@
 """Where two texts differ, for the review console and the history."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
 
@@ -13,19 +13,21 @@ Edit = tuple[int, int, int, int]
 """A slice of the old sequence, and the slice of the new one that takes its place."""
 
 
-def middle(a: Sequence[str], b: Sequence[str]) -> Edit:
+def middle(a: Sequence[Hashable], b: Sequence[Hashable]) -> Edit:
     """All but the start and the end that they share."""
     start = _shared(a, b)
     end = _shared(a[start:][::-1], b[start:][::-1])
     return start, len(a) - end, start, len(b) - end
 
 
-def _shared(a: Sequence[str], b: Sequence[str]) -> int:
+def _shared(a: Sequence[Hashable], b: Sequence[Hashable]) -> int:
     pairs = enumerate(zip(a, b, strict=False))
     return next((at for at, (x, y) in pairs if x != y), min(len(a), len(b)))
 
 
-def edits(a: Sequence[str], b: Sequence[str], most: int, junk: bool = False) -> list[Edit]:
+def edits(
+    a: Sequence[Hashable], b: Sequence[Hashable], most: int, junk: bool = False
+) -> list[Edit]:
     """A middle that is longer than `most` is one edit."""
     start, a_end, _, b_end = whole = middle(a, b)
     if max(a_end, b_end) - start > most:

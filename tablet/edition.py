@@ -11,6 +11,7 @@ from tablet.latex.node import NodeTex, read_node_tex
 from tablet.lean.module import LeanModule
 from tablet.outline import Outline
 from tablet.paper.manuscript import Paper, Result, read_paper
+from tablet.paper.written import Written
 from tablet.targets import Target
 
 T = TypeVar("T")
@@ -41,6 +42,11 @@ class Edition:
     def paper(self) -> Paper | None:
         main = self.outline.manuscript.main
         return read_paper(main, self.files.get) if main else None
+
+    @cached_property
+    def written(self) -> Written | None:
+        main = self.outline.manuscript.main
+        return Written(main, self.files) if main else None
 
     @cached_property
     def macros(self) -> Macros:

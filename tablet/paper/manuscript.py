@@ -32,6 +32,8 @@ class Result:
     anchor: str
     macros: Macros = NO_MACROS
     """Those that `title` and `statement` are to be read with."""
+    offset: int = 0
+    """Of the character in `file` at which it begins."""
 
     @property
     def name(self) -> str:
@@ -141,6 +143,7 @@ def _result(found: Found, references: Mapping[str, tuple[str, str]]) -> Result:
         line=found.begin.line,
         anchor=found.target.anchor,
         macros=macros,
+        offset=found.begin.source.offsets[found.begin.start],
     )
 
 
