@@ -10,7 +10,7 @@ import socket
 import struct
 import subprocess
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,6 +59,27 @@ class Bubblewrap:
 
     @contextmanager
     def _start(self, command: Command) -> Iterator["_Run"]:
+        layout, argv = _layout(command), clean_argv(command)
+        with self.start(layout, argv, command.limits, apart=bool(command.stdout)) as run:
+            yield run
+
+    @contextmanager
+    def start(
+        self,
+        layout: Sequence[str],
+        argv: Sequence[str],
+        limits: Limits,
+        *,
+        apart: bool,
+        env: Mapping[str, str] | None = None,
+        handles: Sequence[int] = (),
+        prepare: Callable[[int], None] = lambda first: None,
+    ) -> Iterator["_Run"]:
+        """`layout` is bubblewrap's options for what the sandbox holds, which may name `handles`.
+
+        With `apart`, standard output is not in the log. `prepare` gets the id of the sandbox's
+        first process, before the command starts.
+        """
         with ExitStack() as stack:
             ours, theirs = map(stack.enter_context, socket.socketpair())
             # The kernel then tells us who sent the greeting, by its process id on the host.
@@ -68,12 +89,12 @@ class Bubblewrap:
             rules.write(self._filter)
             rules.seek(0)
             process = subprocess.Popen(
-                [self._program, "--seccomp", str(rules.fileno()), *_arguments(command)],
-                env={},
+                [self._program, "--seccomp", str(rules.fileno()), *_arguments(layout, argv)],
+                env=env or {},
                 stdin=theirs.fileno(),
                 stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE if command.stdout else subprocess.STDOUT,
-                pass_fds=[rules.fileno()],
+                stderr=subprocess.PIPE if apart else subprocess.STDOUT,
+                pass_fds=[rules.fileno(), *handles],
                 start_new_session=True,
             )
             stack.enter_context(process)
@@ -89,11 +110,12 @@ class Bubblewrap:
             first = _CREDENTIALS.unpack(sender[0][2])[0]
             root = os.open(f"/proc/{first}/root", os.O_PATH)
             stack.callback(os.close, root)
-            stdout = process.stdout.fileno() if command.stdout else None
-            run = _Run(log.fileno(), stdout, process, ours, first, root, command.limits)
+            stdout = process.stdout.fileno() if apart else None
+            run = _Run(log.fileno(), stdout, process, ours, first, root, limits)
             stack.callback(process.wait)
             stack.callback(run.kill)
-            _restrain(first, command.limits)
+            _restrain(first, limits)
+            prepare(first)
             ours.sendall(b"\n")
             yield run
 
@@ -126,17 +148,20 @@ class _Run:
         return code
 
 
-def _arguments(command: Command) -> list[str]:
-    words = [*_ISOLATION]
-    words += ["--share-net"] if command.network else []
-    words += ["--cap-drop", "ALL", "--hostname", "sandbox", "--die-with-parent", "--as-pid-1"]
-    words += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
-    words += ["--bind", str(command.work.resolve()), WORK, "--chdir", WORK]
+def _layout(command: Command) -> list[str]:
+    words = ["--share-net"] if command.network else []
+    words += ["--hostname", "sandbox", "--bind", str(command.work.resolve()), WORK]
     for mount in (*root_files(), *prepared_mounts(command)):
         words += ["--ro-bind", str(mount.source), mount.target]
+    return words
+
+
+def _arguments(layout: Sequence[str], argv: Sequence[str]) -> list[str]:
+    words = [*_ISOLATION, "--cap-drop", "ALL", "--die-with-parent", "--as-pid-1"]
+    words += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", *layout, "--chdir", WORK]
     for folder in ("/proc", "/dev", "/"):
         words += ["--remount-ro", folder]
-    return [*words, "/bin/sh", "-c", _FIRST_PROCESS, "sandbox", *clean_argv(command)]
+    return [*words, "/bin/sh", "-c", _FIRST_PROCESS, "sandbox", *argv]
 
 
 def _restrain(first: int, limits: Limits) -> None:

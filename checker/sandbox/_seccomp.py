@@ -13,6 +13,7 @@ from trellis_web.errors import Refusal
 # Each machine's AUDIT_ARCH value from <linux/audit.h>, and its column in the tables below.
 _MACHINES = {"x86_64": (0xC000003E, 0), "aarch64": (0xC00000B7, 1)}
 _CLONE = (56, 220)
+_SOCKET = (41, 198)
 _REFUSED = {
     "add_key": (248, 217),
     "bpf": (321, 280),
@@ -35,6 +36,8 @@ _REFUSED = {
 }
 _X32_CALLS = 0x40000000
 _CLONE_NEWUSER = 0x10000000
+# It leads to a virtual machine's host, past any network namespace.
+_AF_VSOCK = 40
 
 _LOAD, _IF_EQUAL, _IF_AT_LEAST, _IF_ANY_BIT, _RETURN = 0x20, 0x15, 0x35, 0x45, 0x06
 _NUMBER, _ARCHITECTURE, _FIRST_ARGUMENT = 0, 4, 16
@@ -60,6 +63,11 @@ def seccomp_filter() -> bytes:
         code = errno.EOPNOTSUPP if name == "fallocate" else errno.ENOSYS
         program += [(_IF_EQUAL, 0, 1, numbers[column]), (_RETURN, 0, 0, _FAIL | code)]
     program += [
+        (_IF_EQUAL, 0, 4, _SOCKET[column]),
+        (_LOAD, 0, 0, _FIRST_ARGUMENT),
+        (_IF_EQUAL, 0, 1, _AF_VSOCK),
+        refuse,
+        (_RETURN, 0, 0, _ALLOW),
         (_IF_EQUAL, 0, 3, _CLONE[column]),
         (_LOAD, 0, 0, _FIRST_ARGUMENT),
         (_IF_ANY_BIT, 0, 1, _CLONE_NEWUSER),

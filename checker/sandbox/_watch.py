@@ -55,7 +55,7 @@ def watch(
         sinks = {run.log: log.add}
         if file and run.stdout is not None:
             sinks[run.stdout] = Capped(limits.output_bytes, file).add
-        with _guard(run, time.monotonic() + limits.seconds, stop, met):
+        with guard(run, time.monotonic() + limits.seconds, stop, met):
             _pump(run, sinks, folder, met)
         if met:
             run.kill()
@@ -102,7 +102,7 @@ def _read(pipe: int) -> bytes:
 
 
 @contextmanager
-def _guard(
+def guard(
     run: Run, deadline: float, stop: threading.Event | None, met: list[str]
 ) -> Iterator[None]:
     """A thread of its own keeps the limits, so that a slow `on_line` cannot suspend them."""
