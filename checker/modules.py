@@ -86,8 +86,11 @@ class Modules:
     def __contains__(self, module: Name) -> bool:
         return module in self._files
 
+    def file(self, module: Name) -> str:
+        return self._files[module][1]
+
     def node(self, module: Name) -> str | None:
-        name = module_of_file(self._files[module][1])
+        name = module_of_file(self.file(module))
         return name if is_node(name) else None
 
     def _ask(self, what: str, words: Sequence[str], work: Path) -> list[list[Name]]:

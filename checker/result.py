@@ -21,6 +21,8 @@ class Fault(Exception):
         super().__init__(message)
         self.reason: Reason = reason
         self.path = path
+        self.other_paths: tuple[tuple[Name, ...], ...] = ()
+        """Where the same fault enters as well, as a second `sorry` does."""
 
 
 class Rejected(Fault):
@@ -116,6 +118,18 @@ class Claim:
     """Of what the node states, without its name."""
     assumes: tuple[Name, ...]
     """The further axioms, `sorryAx` among them, that its own module declares or names."""
+    is_proof: bool
+
+
+@dataclass(frozen=True)
+class FoundFault:
+    verdict: Verdict
+    reason: Reason
+    message: str
+    nodes: tuple[str, ...]
+    """Where it enters."""
+    targets: tuple[str, ...]
+    """The covering nodes that it keeps from being verified."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -128,4 +142,7 @@ class Verification(Result):
     statements: Statements = field(default_factory=Statements)
     errors: tuple[BuildError, ...] = ()
     node: str | None = None
-    """The node where the fault enters."""
+    """The node where the first fault enters."""
+    faults: tuple[FoundFault, ...] = ()
+    unlisted_files: tuple[str, ...] = ()
+    """Those that Lean read through an import that a reading of the text does not find."""

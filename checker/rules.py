@@ -9,6 +9,7 @@ from checker.result import Reason, Rejected, Undecided
 from checker.terms import Export, path_to, walk
 
 STANDARD_AXIOMS = ("propext", "Quot.sound", "Classical.choice")
+_PATHS_SHOWN = 20
 
 _NAT_OPERATIONS = "add sub mul pow gcd div mod beq ble land lor xor shiftLeft shiftRight log2"
 _QUOT = ("Quot", "Quot.mk", "Quot.lift", "Quot.ind")
@@ -91,12 +92,26 @@ def axioms_under(export: Export, roots: Iterable[Name]) -> list[Name]:
 
 def check_axioms(export: Export, roots: Iterable[Name], permitted: Collection[Name]) -> None:
     reached = walk(roots, export.mentions)
-    for name in reached:
-        if export.constants[name].kind == "axiom" and name not in permitted:
-            path = path_to(name, reached)
-            what = "a sorry (sorryAx)" if name == "sorryAx" else f"the axiom {name}"
-            message = f"{path[0]} rests on {what}, which is not permitted: {show_path(path)}."
-            raise Rejected("axiom", message, path)
+    refused = [n for n in reached if export.constants[n].kind == "axiom" and n not in permitted]
+    if not refused:
+        return
+    path = path_to(refused[0], reached)
+    # Half the library names a standard axiom, so there is no use in listing where one enters.
+    listed = set(refused).difference(STANDARD_AXIOMS)
+    entries = ((name, axiom) for name in reached for axiom in listed & {*export.mentions(name)})
+    others = sorted({(*path_to(name, reached), axiom) for name, axiom in entries} - {path})
+    lines = [f"{path[0]} rests on {_called(path[-1])}, which is not permitted: {show_path(path)}."]
+    for other in others[:_PATHS_SHOWN]:
+        lines.append(f"It also rests on {_called(other[-1])}: {show_path(other)}.")
+    if more := len(others[_PATHS_SHOWN:]):
+        lines.append(f"There {'is' if more == 1 else 'are'} {more} more.")
+    fault = Rejected("axiom", "\n".join(lines), path)
+    fault.other_paths = tuple(others)
+    raise fault
+
+
+def _called(axiom: Name) -> str:
+    return "a sorry (sorryAx)" if axiom == "sorryAx" else f"the axiom {axiom}"
 
 
 def resting_on(export: Export, faulty: Iterable[Name]) -> set[Name]:

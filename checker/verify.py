@@ -23,7 +23,7 @@ from checker.modules import Modules, module_of
 from checker.names import Name
 from checker.programs import Programs, build_programs
 from checker.replay import refuse_revoked, replay, require_strictness
-from checker.result import Claim, Closure, Fault, Rejected, Undecided, Verification
+from checker.result import Claim, Closure, Fault, FoundFault, Rejected, Undecided, Verification
 from checker.sandbox import Limits
 from checker.statements import examining
 from checker.statements.constants import read_statements
@@ -31,12 +31,15 @@ from checker.statements.report import Statements
 from checker.statements.subject import Subject, read_subject
 from checker.terms import Block, Export, walk
 from checker.timeline import Timeline
+from tablet.metadata import require_readable
+from tablet.names import module_of_file
 from tablet.nodes import VERIFIED, Node
 from tablet.outline import read_outline
 from trellis_web.errors import Refusal
 
 # Each refusal by Lean's kernel costs another replay of the rest.
 _REPLAYS = 3
+_FAULTS_SHOWN = 20
 
 
 def verify_tablet(
@@ -92,6 +95,10 @@ class Run:
         self.check, self._examine = check, examine
         self.subject: Subject | None = None
         self.faults: list[tuple[Fault, str | None]] = []
+        self._concerns: dict[Fault, tuple[str, ...]] = {}
+        self._asked = "Each node that was asked for"
+        self._listed: Mapping[str, Node] = {}
+        self._imports: Mapping[Name, list[Name]] = {}
         self.nodes: Mapping[str, Node] = {}
         self.covering: list[str] = []
         self.expect: dict[str, str] = {}
@@ -156,7 +163,7 @@ class Run:
         axioms: Sequence[str],
     ) -> None:
         outline = read_outline(files)
-        self.nodes = outline.nodes
+        self.nodes, self._listed = outline.nodes, outline.modules
         try:
             given = {text: names.parse(text) for text in axioms}
         except ValueError as error:
@@ -167,7 +174,13 @@ class Run:
                 self.claimed.append(names.parse(text))
         self.expect = {given.get(key, key): value for key, value in expect.items()}
         if targets is None:
+            require_readable(files)
+            self._asked = "Every target"
             targets = [node for t in outline.targets for node in (*t.nodes, *t.missing)]
+            for label in (t.label for t in outline.targets if not t.nodes and not t.missing):
+                fault = Rejected("missing", f"No node covers the target {label}.")
+                self.faults.append((fault, None))
+                self._concerns[fault] = ()
         pinned = [key for key in self.expect if key not in self.extra]
         self.covering = list(dict.fromkeys([*targets, *pinned]))
         if not self.covering:
@@ -175,7 +188,10 @@ class Run:
 
     def node_at(self, fault: Fault) -> str | None:
         """The last node on the fault's path. For an axiom, that is where it enters."""
-        modules = [self.owners[name][0] for name in reversed(fault.path) if name in self.owners]
+        return self._last_node(fault.path)
+
+    def _last_node(self, path: Sequence[Name]) -> str | None:
+        modules = [self.owners[name][0] for name in reversed(path) if name in self.owners]
         return self.modules.node(modules[0]) if self.modules and modules else None
 
     def judge(self, files: Mapping[str, str], strict: bool) -> None:
@@ -229,13 +245,15 @@ class Run:
         """A node that no target rests on may be unfinished, at no cost to the verdict."""
         if node in self.covering:
             self.faults.append((fault, self.node_at(fault) or node))
+            self._concerns[fault] = (node,)
 
     def _build(self, modules: Modules) -> list[Name]:
         present = [n for n in self.covering if n in self.nodes and module_of(n) in modules]
         for node in self.covering:
             if node not in present:
                 self._fail(node, Rejected("missing", f"The tablet has no Lean file for {node!r}."))
-        built, failed = modules.build(modules.below(map(module_of, present)))
+        self._imports = modules.below(map(module_of, present))
+        built, failed = modules.build(self._imports)
         self.faults += [(fault, modules.node(module)) for module, fault in failed.items()]
         return built
 
@@ -276,7 +294,9 @@ class Run:
                 self.hashes[node] = meanings.hash(node)
                 self.closures[node] = certified_closure(export, node, self.owners, modules.node)
                 own = tuple(sorted(assumed.get(module_of(node), ())))
-                self.claims[node] = Claim(meanings.type_hash(node), own)
+                self.claims[node] = Claim(
+                    meanings.type_hash(node), own, meanings.roles.is_proof(node)
+                )
                 self._check_meaning(node, meanings)
                 rules.check_axioms(export, [node], permitted)
                 if node in declared:
@@ -284,7 +304,7 @@ class Run:
             except Rejected as fault:
                 if fault.path and fault.path[-1] in self.axiom_hashes.keys() - permitted:
                     why = "Its statement does not have a hash that was expected for it."
-                    fault = Rejected("axiom", f"{fault}\n{why}", fault.path)
+                    fault.args = (f"{fault}\n{why}",)
                 self._fail(node, fault)
                 sound.discard(node)
         extra = declared.intersection((*self.extra, *self.claimed))
@@ -343,9 +363,15 @@ class Run:
         fault, node = faults[0] if faults else (None, None)
         pinned = all(target in self.expect for target in self.covering)
         success = "proved, with the expected meaning" if pinned else "proved as stated"
-        fields = self.check.summary(fault, f"Every target is {success}.")
-        if fault and node and fault.path:
-            fields["message"] += f"\nIt enters at the node {node}."
+        fields = self.check.summary(fault, f"{self._asked} is {success}.")
+        importers: dict[Name, list[Name]] = {}
+        for module, imported in self._imports.items():
+            for other in imported:
+                importers.setdefault(other, []).append(module)
+        found = tuple(self._found(*each, importers) for each in faults)
+        if said := list(dict.fromkeys(each.message for each in found)):
+            more = [f"There are {len(said)} faults in all."] * (len(said) > _FAULTS_SHOWN)
+            fields["message"] = "\n".join([*said[:_FAULTS_SHOWN], *more])
         return Verification(
             **fields,
             nodes={n: VERIFIED if n in self.verified else o.status for n, o in self.nodes.items()},
@@ -356,4 +382,31 @@ class Run:
             statements=self.statements,
             errors=tuple(self.modules.errors) if self.modules else (),
             node=node,
+            faults=found,
+            unlisted_files=self._unlisted_files(),
         )
+
+    def _found(
+        self, fault: Fault, node: str | None, importers: Mapping[Name, list[Name]]
+    ) -> FoundFault:
+        entries = (node, *map(self._last_node, fault.other_paths))
+        nodes, message = tuple(dict.fromkeys(filter(None, entries))), str(fault)
+        if nodes and fault.path:
+            message += f"\nIt enters at the node{'s' * (len(nodes) > 1)} {', '.join(nodes)}."
+
+        concerned = self._concerns.get(fault)
+        if concerned is None:
+            above = walk([module_of(node)], lambda m: importers.get(m, ())) if node else None
+            failed = (n for n in self.covering if n not in self.verified)
+            concerned = tuple(n for n in failed if above is None or module_of(n) in above)
+        return FoundFault(fault.verdict, fault.reason, message, nodes, concerned)
+
+    def _unlisted_files(self) -> tuple[str, ...]:
+        if not (modules := self.modules):
+            return ()
+        unlisted = []
+        for module, imported in self._imports.items():
+            own = self._listed.get(module_of_file(modules.file(module)))
+            listed = (*own.imports, *own.supports) if own else ()
+            unlisted += [m for m in imported if module_of_file(modules.file(m)) not in listed]
+        return tuple(sorted(map(modules.file, walk(unlisted, self._imports.__getitem__))))

@@ -74,9 +74,4 @@ class Edition:
         return lean.meaning(self.outline.modules[module].cited) if lean else ""
 
     def result_for(self, target: Target) -> Result | None:
-        """The paper's statement of a target, by its label or by a name such as "Theorem 1.1"."""
-        results = self.paper.results if self.paper else ()
-        printed = target.label.replace("~", " ").casefold()
-        named = [r for r in results if r.number and f"{r.kind} {r.number}".casefold() == printed]
-        labelled = [result for result in results if result.label == target.label]
-        return next(iter(labelled or (named if len(named) == 1 else [])), None)
+        return self.paper.result_named(target.label) if self.paper else None

@@ -5,18 +5,22 @@ import re
 import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from typing import Any
 
 import yaml
 
 from tablet import limits
-from tablet.problems import Problem
+from tablet.problems import Problem, line_at
+from trellis_web.errors import Refusal
 
 TOML, YAML, CLOSURE = "trellis.toml", "formalization.yaml", "semantic-closure.json"
 READMES = ("README.md", "Tablet/README.md")
 AXIOMS = "APPROVED_AXIOMS.json"
 STANDARD_AXIOMS = ("propext", "Quot.sound", "Classical.choice")
 
+_OWN_KEYS, _TARGET_KEYS = ("title", "paper", "targets"), ("label", "nodes")
+_MOST_UNKNOWN_KEYS = 20
 _SHAPES: dict[type, str] = {str: "text", list: "a list", dict: "a table of keys and values"}
 
 Coverage = list[tuple[str, str]]
@@ -64,6 +68,13 @@ def read_metadata(files: Mapping[str, str]) -> Metadata:
     return found
 
 
+def require_readable(files: Mapping[str, str]) -> None:
+    """For whoever speaks of every target, and so cannot go on with a guess at them."""
+    own = read_metadata({TOML: files.get(TOML, "")})
+    if own.problems and TOML not in own.coverage:
+        raise Refusal(f"The tablet's targets are not known. {own.problems[-1]}")
+
+
 def source_ids(files: Mapping[str, str]) -> list[str]:
     """The links, DOIs and arXiv numbers by which `formalization.yaml` names what was formalized."""
     text = files.get(YAML, "")
@@ -95,8 +106,30 @@ def _texts(value: Any, path: str = "") -> list[str]:
 def _own_file(text: str, found: Metadata) -> Coverage:
     data = tomllib.loads(text)
     found.title, found.paper = _at(data, "title", str), _at(data, "paper", str)
+    for key in data.keys() - _OWN_KEYS:
+        if get_close_matches(key.lower(), ["targets"], cutoff=0.75):
+            raise _Misshapen(f"`{_shown(key)}` at line {_line_of(key, text)} should be `targets`.")
     targets = _at(data, "targets", list)
-    return [(_at(t, "label", str), node) for t in targets for node in _texts(t, "nodes") or [""]]
+    pairs = [(_at(t, "label", str), node) for t in targets for node in _texts(t, "nodes") or [""]]
+    tables = [(data, _OWN_KEYS), *((target, _TARGET_KEYS) for target in targets)]
+    unknown = {key: known for table, known in tables for key in table if key not in known}
+    for key, known in list(unknown.items())[:_MOST_UNKNOWN_KEYS]:
+        message = f"The key `{_shown(key)}` means nothing here. The keys are {', '.join(known)}."
+        found.problems.append(Problem(TOML, _line_of(key, text), message))
+    if any(not (label + node).strip() for label, node in pairs):
+        raise _Misshapen("a target has neither a `label` nor `nodes`.")
+    if "targets" in data and not targets:
+        found.problems.append(Problem(TOML, _line_of("targets", text), "It lists no target."))
+    return pairs
+
+
+def _shown(key: str) -> str:
+    return repr(key[:100])[1:-1]
+
+
+def _line_of(key: str, toml: str) -> int:
+    found = re.search(rf"""(?<![\w-]){re.escape(key)}["']?[ \t]*[=.\]]""", toml)
+    return line_at(toml, found.start()) if found else 1
 
 
 def _formalization(text: str, found: Metadata) -> Coverage:

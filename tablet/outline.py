@@ -19,6 +19,8 @@ from tablet.targets import Target, find_targets
 class Manuscript:
     main: str | None
     problems: tuple[Problem, ...]
+    unmatched: tuple[str, ...] = ()
+    """The labels that the tablet gives to targets, and that name none of its results."""
 
 
 @dataclass(frozen=True)
@@ -72,11 +74,12 @@ def read_outline(
     modules, link_problems = link(facts)
     nodes = {name: node for name, node in modules.items() if names.is_node(name)}
     metadata = read_metadata(files)
-    targets, source, target_problems = find_targets(files, metadata, nodes, facts)
+    manuscript = known_manuscript or read_manuscript(files)[0]
+    unmatched = set(manuscript.unmatched)
+    targets, source, target_problems = find_targets(files, metadata, nodes, facts, unmatched)
 
     if metadata.paper and metadata.paper not in files:
         found.append(Problem(TOML, 1, f"The manuscript {metadata.paper} is missing."))
-    manuscript = known_manuscript or read_manuscript(files)[0]
     found += [*link_problems, *metadata.problems, *target_problems, *manuscript.problems]
     return Outline(
         title=metadata.title,
@@ -91,9 +94,12 @@ def read_outline(
 
 
 def read_manuscript(files: Mapping[str, str]) -> tuple[Manuscript, Paper | None]:
-    named = read_metadata({TOML: files.get(TOML, "")}).paper
-    main = named if named in files else find_main(files)
+    metadata = read_metadata(files)
+    main = metadata.paper if metadata.paper in files else find_main(files)
     paper = read_paper(main, files.get) if main else None
     base = paper.macros if paper else Macros()
     of_header = read_macros(files.get(names.HEADER, ""), names.HEADER, base)[1]
-    return Manuscript(main, (*(paper.problems if paper else ()), *of_header)), paper
+    labels = {" ".join(label.split()) for pairs in metadata.coverage.values() for label, _ in pairs}
+    unmatched = sorted(each for each in labels if each and paper and not paper.result_named(each))
+    problems = (*(paper.problems if paper else ()), *of_header)
+    return Manuscript(main, problems, tuple(unmatched)), paper

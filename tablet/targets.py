@@ -1,6 +1,6 @@
 """The paper's headline results, and the nodes that cover them."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 
 from tablet import names
@@ -42,22 +42,33 @@ def find_targets(
     metadata: Metadata,
     nodes: Mapping[str, Node],
     facts: Mapping[str, Facts],
+    unmatched: Container[str] = (),
 ) -> tuple[tuple[Target, ...], str, list[Problem]]:
-    """The targets from the first source that answers, that source, and its problems."""
+    """The targets from the first source that answers, that source, and its problems.
+
+    `unmatched` are the labels that name no result of the paper.
+    """
     for file, coverage in metadata.coverage.items():
         if targets := group(coverage, nodes):
             problems = [
-                Problem(
-                    file,
-                    line_at(files[file], max(0, files[file].find(name))),
-                    f"The target {target.label} is said to be covered by {name}, which is no node.",
-                )
+                Problem(file, line_at(files[file], max(0, files[file].find(word))), message)
                 for target in targets
-                for name in target.missing
+                for word, message in _faults(target, unmatched)
             ]
             return targets, file, problems
     guessed = _guess(files.get("Tablet.lean", ""), nodes)
     return group([(facts[name].label, name) for name in guessed], nodes), GUESSED, []
+
+
+def _faults(target: Target, unmatched: Container[str]) -> Iterator[tuple[str, str]]:
+    """Each with the word at which it stands in the file."""
+    label = target.label
+    for name in target.missing:
+        yield name, f"The target {label} is said to be covered by {name}, which is no node."
+    if not target.nodes and not target.missing:
+        yield label, f"No node covers the target {label}."
+    if label in unmatched:
+        yield label, f"The target {label} names no result of the paper."
 
 
 def _guess(root_module: str, nodes: Mapping[str, Node]) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from checker.axioms import unratified
 from checker.chain import Chain, check_tablet_chain
-from checker.result import Verification
+from checker.result import FoundFault, Verification
 from checker.statements.report import Statements
 from checker.verify import verify_tablet
 from review import certified
@@ -56,7 +56,10 @@ def final_check(
                 said = f"{node} rests on the axiom {others[0]}, which was not ratified for {label}."
             else:
                 continue
-            return replace(result, verdict="rejected", reason="axiom", message=said, node=node)
+            faults = (FoundFault("rejected", "axiom", said, (node,), (node,)),)
+            return replace(
+                result, verdict="rejected", reason="axiom", message=said, node=node, faults=faults
+            )
     return result
 
 

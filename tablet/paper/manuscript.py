@@ -66,6 +66,13 @@ class Paper:
     files: tuple[str, ...] = ()
     """The main file, and all that it reads."""
 
+    def result_named(self, label: str) -> Result | None:
+        """By its label, or by a name such as "Theorem 1.1"."""
+        printed = label.replace("~", " ").casefold()
+        named = [r for r in self.results if r.number and r.name.casefold() == printed]
+        labelled = [result for result in self.results if result.label == label]
+        return next(iter(labelled or (named if len(named) == 1 else [])), None)
+
 
 def read_paper(main: str, read: Read, root: str | None = None) -> Paper:
     """`read` gives a file's text, or None. It is asked for nothing outside the folder `root`.

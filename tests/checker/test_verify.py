@@ -109,6 +109,31 @@ def test_an_expected_hash_outlives_a_new_proof_but_not_a_new_meaning(tmp_path, c
     assert "Verified: 2 of 3" in out
 
 
+def test_every_sorry_is_named_and_so_is_a_target_with_no_node():
+    files = SOUND | node("Both", "theorem Both : False ∧ False := ⟨Gap, Hole⟩", "Gap", "Hole")
+    for name in ("Gap", "Hole", "Apart"):
+        files |= node(name, f"theorem {name} : False := sorry")
+    files["Tablet/Double.lean"] = "import«Other»\n" + files["Tablet/Double.lean"]
+    files["Other.lean"] = ""
+    listed = ", ".join(f'{{nodes = ["{name}"]}}' for name in ("Main", "Both", "Apart"))
+    result = verify_tablet(files | {"trellis.toml": f'targets = [{listed}, {{label = "hard"}}]'})
+    assert outcome(result) == ("rejected", "missing", None)
+    assert [(fault.nodes, fault.targets) for fault in result.faults] == [
+        ((), ()),
+        (("Gap", "Hole"), ("Both",)),
+        (("Apart",), ("Apart",)),
+    ]
+    for words in ("No node covers the target hard.", "Both → Hole → sorryAx", "Apart → sorryAx"):
+        assert words in result.message
+    assert verified(result) == {"Double", "Step", "Main"}
+    assert result.unlisted_files == ("Other.lean",)
+
+
+def test_no_targets_are_guessed_in_place_of_those_that_cannot_be_read():
+    result = verify_tablet(SOUND | {"trellis.toml": '[[target]]\nnodes = ["Hard"]'})
+    assert (result.verdict, "should be `targets`" in result.message) == ("undecided", True)
+
+
 def test_a_pinned_target_cannot_be_dropped():
     result = verify_tablet(DOUBLE, targets=["Double"], expect={"Main": "0" * 64})
     assert outcome(result) == ("rejected", "missing", "Main")
@@ -124,6 +149,7 @@ def test_unused_nodes_are_checked_too_and_an_unused_hole_costs_nothing():
     files |= node("Main", "theorem Main : Double 1 = 2 := rfl", "Step", "Later", "Spare", "Empty")
     result = verify_tablet(files, targets=["Main"])
     assert (result.verdict, verified(result)) == ("accepted", {"Double", "Step", "Spare", "Main"})
+    assert result.message == "Each node that was asked for is proved as stated."
 
 
 def test_a_module_that_fails_shows_its_error_and_spares_the_rest():

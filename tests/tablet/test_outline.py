@@ -123,3 +123,25 @@ def test_a_target_whose_node_is_missing_stays_listed():
 )
 def test_only_extra_axioms_are_claimed_and_never_sorry(text, expected):
     assert read_outline(NODES | {"APPROVED_AXIOMS.json": text}).axioms == expected
+
+
+@pytest.mark.parametrize(
+    ("toml", "expected"),
+    [
+        ('[[targets]]\nlabel = "main"\nnodes = ["A"]', []),
+        ('[[targets]]\nlabel = "Theorem 1"\nnodes = ["A"]', []),
+        ('[[targets]]\nnodes = ["A"]', []),
+        ('[[targets]]\nlabel = "main"\nnode = "A"', [(2, "No node covers"), (3, "key `node`")]),
+        ('[[targets]]\nlabel = "mian"\nnodes = ["A"]', [(2, "mian names no result")]),
+        ('\ntitel = "T"', [(2, "key `titel`")]),
+        ('\n[[Target]]\nlabel = "main"', [(2, "should be `targets`")]),
+        ("[[targets]]", [(1, "neither a `label` nor `nodes`")]),
+        ("targets = []", [(1, "lists no target")]),
+    ],
+)
+def test_a_slip_in_the_tablets_own_file_is_a_problem(toml, expected):
+    paper = r"\newtheorem{theorem}{Theorem}\begin{document}\begin{theorem}\label{main}"
+    files = {"paper/main.tex": paper + r"So.\end{theorem}\end{document}", "trellis.toml": toml}
+    problems = read_outline(theorem("A") | files).problems
+    assert [(p.file, p.line) for p in problems] == [("trellis.toml", line) for line, _ in expected]
+    assert all(words in p.message for p, (_, words) in zip(problems, expected, strict=True))

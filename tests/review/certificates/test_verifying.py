@@ -235,7 +235,7 @@ def test_a_check_shows_that_other_text_has_the_ratified_meaning(
     assert verify()["status"] == 1
     result = verify(None, "--check")
     assert (result["status"], result["differences"]) == (0, [])
-    assert result["check"]["message"] == "Every target is proved, with the expected meaning."
+    assert result["check"]["message"].endswith("is proved, with the expected meaning.")
 
 
 @pytest.mark.parametrize(
