@@ -9,6 +9,7 @@ from typing import Any
 
 from checker.advisories import advisories_for
 from checker.names import Name
+from checker.packages import Packages, fetch_packages
 from checker.result import Fault, KernelRun, Undecided
 from checker.sandbox import Command, Limits, Mount, Outcome, Sandbox, choose_sandbox
 from checker.scratch import scratch_folder
@@ -41,6 +42,7 @@ class Check:
         self.limits = limits or Limits()
         self.axioms: list[Name] = []
         self.kernels: list[KernelRun] = []
+        self.packages = Packages()
         self.timeline, self.levels = timeline or Timeline([""], (), report), levels
 
     @contextmanager
@@ -61,6 +63,10 @@ class Check:
     def _install(self, pin: str | None) -> Toolchain:
         with self.step("prepare"):
             return find_toolchain(pin, self.log)
+
+    def open_packages(self, project: Path) -> Packages:
+        self.packages = fetch_packages(project, self.toolchain, self.sandbox, self.log, self.stop)
+        return self.packages
 
     def poll(self) -> None:
         if self.stop.is_set():
@@ -119,6 +125,7 @@ class Check:
             ),
             "sandbox": self.sandbox.name if hasattr(self, "sandbox") else None,
             "toolchain": self.toolchain.version if hasattr(self, "toolchain") else None,
+            "packages": self.packages.given,
         }
 
 

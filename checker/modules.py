@@ -19,7 +19,7 @@ from checker.check import Check, last_words
 from checker.exporting import Built
 from checker.names import Name
 from checker.options import read_options
-from checker.packages import Packages, fetch_packages
+from checker.packages import Packages
 from checker.programs import PROGRAM, Programs
 from checker.result import BuildError, Fault, Rejected, Undecided
 from checker.sandbox import Mount
@@ -63,9 +63,7 @@ class Modules:
                 raise Refusal(f"{file!r} is not a path inside the tablet.")
             (source / file).parent.mkdir(parents=True, exist_ok=True)
             (source / file).write_text(files[file], encoding="utf-8")
-        self.packages = packages = packages or fetch_packages(
-            source, check.toolchain, check.sandbox, check.log, check.stop
-        )
+        self.packages = packages = packages or check.open_packages(source)
         fetched = packages.mounted_path
         # A package that lies inside the tablet is built as a part of it.
         inner = [root.split("/.lake/")[0] for root in packages.lean_path if root not in fetched]
@@ -199,6 +197,9 @@ class Modules:
         if outcome.exit_code not in (0, 1):
             raise Undecided("build", f"Lean crashed on {file}: {last_words(outcome)}")
         if outcome.exit_code == 1 or not _is_plain_file(work / "own.olean"):
+            said = "\n".join(error.message for error in errors)
+            if why := self.packages.lacks(said, {m.partition(".")[0] for m in self._files}):
+                raise Undecided("environment", why)
             first = [f"line {error.line}: {error.message[:300]}" for error in errors[:1]]
             raise Rejected("build", "\n  ".join([f"{file} does not build.", *first]))
         place = self._place(module)

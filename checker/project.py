@@ -11,7 +11,6 @@ from checker import names
 from checker.check import Check, last_words
 from checker.exporting import Built
 from checker.names import Name
-from checker.packages import fetch_packages
 from checker.result import Rejected, Undecided
 from tablet import limits
 from tablet.folder import Unreadable, read_inside
@@ -80,7 +79,8 @@ def copy_project(project: Path, copy: Path) -> None:
 def open_project(check: Check, project: Path) -> Built:
     """Copies the project, and fetches the packages."""
     copy_project(project, copy := check.new_folder())
-    packages = fetch_packages(project, check.toolchain, check.sandbox, check.log, check.stop)
+    packages = check.open_packages(project)
+    packages.show_to_lake(copy)
     return Built(packages.mounts, work=copy, prefix=("lake", "env"))
 
 
@@ -93,5 +93,7 @@ def build_module(check: Check, built: Built, module: Name) -> None:
         r"^error: Lean exited with code 1\d\d$", outcome.log, re.M
     ):
         raise Undecided("build", f"Building {module} crashed: {last_words(outcome)}")
+    if why := check.packages.lacks(outcome.log, {module.partition(".")[0]}):
+        raise Undecided("environment", why)
     errors = [line[:300] for line in outcome.log.splitlines() if line.startswith("error: ")]
     raise Rejected("build", "\n  ".join([f"{module} does not build.", *errors[:5]]))

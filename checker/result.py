@@ -52,6 +52,14 @@ class Advisory:
 
 
 @dataclass(frozen=True)
+class GivenPackages:
+    """The operator's packages were used, and not those that the project pins."""
+
+    at_pins: Literal["yes", "no", "unknown"]
+    message: str
+
+
+@dataclass(frozen=True)
 class Step:
     name: str
     seconds: float
@@ -70,6 +78,7 @@ class Result:
     path: tuple[Name, ...] = ()
     sandbox: str | None = None
     toolchain: str | None = None
+    packages: GivenPackages | None = None
     timeline: dict[str, Any] | None = None
 
     @property

@@ -66,6 +66,7 @@ def finish(args: argparse.Namespace, result: Result, details: list[str]) -> int:
     if result.kernels:
         listed = (f"{kernel.name} {kernel.version} ({kernel.verdict})" for kernel in result.kernels)
         lines += [f"Kernels: {', '.join(listed)}", f"Axioms: {', '.join(result.axioms) or 'none'}"]
+    lines += [result.packages.message] if result.packages else []
     lines += [f"Advisory: {advisory.message}" for advisory in result.advisories]
     if result.verdict == "accepted":
         first, *notes = result.message.split("\n")

@@ -45,6 +45,7 @@ def run(args: argparse.Namespace) -> int:
             lines.append(f"{config.solution}: {level.verdict} ({level.reason}): {first}")
         # Indented, so that no line of a solution's own can pass for a verdict.
         lines += [f"  {note}" for note in notes]
+    lines += {level.packages.message for level in chain.levels if level.packages}
     advisories = dict.fromkeys(a.message for level in chain.levels for a in level.advisories)
     lines += [f"Advisory: {message}" for message in advisories]
     accepted = sum(level.verdict == "accepted" for level in chain.levels)

@@ -12,6 +12,8 @@ from typing import Literal
 from checker import kernels
 from checker.advisories import advisories_for
 from checker.commands.setup import pin_of
+from checker.packages._given import given_folder, given_libraries, given_packages
+from checker.packages._manifest import Manifest
 from checker.programs import programs_built
 from checker.sandbox import choose_sandbox
 from checker.toolchain import Toolchain, installed_toolchain
@@ -42,6 +44,7 @@ def run(args: argparse.Namespace) -> int:
     setup = shlex.join(["trellis", "setup", *([str(args.folder)] if args.folder else [])])
     lean, toolchain = _lean(pin_of(args.folder), setup)
     parts = [_git(), _sandbox(), lean, _programs(toolchain, setup)]
+    parts += _packages(args.folder, toolchain)
     parts += _site_faults() or _kernels(toolchain)
     ready = all(part.status != "missing" for part in parts)
     if args.json:
@@ -81,6 +84,20 @@ def _programs(toolchain: Toolchain | None, setup: str) -> _Part:
         return _Part("programs", "ok", "The exporter and the replayer are built.")
     advice = f"The exporter and the replayer are not built. Run `{setup}`."
     return _Part("programs", "missing", advice)
+
+
+def _packages(project: Path | None, toolchain: Toolchain | None) -> list[_Part]:
+    try:
+        if not (folder := given_folder()):
+            return []
+        names = ", ".join(library.name for library in given_libraries(folder, Manifest()))
+        parts = [_Part("packages", "ok", f"TRELLIS_PACKAGES ({folder}) has {names}.")]
+        if project and toolchain and (given := given_packages(folder, project, toolchain).given):
+            status: Literal["ok", "warning"] = "ok" if given.at_pins == "yes" else "warning"
+            parts.append(_Part("packages", status, given.message))
+    except (Refusal, OSError) as error:
+        return [_Part("packages", "missing", str(error))]
+    return parts
 
 
 def _site_faults() -> list[_Part]:

@@ -34,8 +34,8 @@ def run(args: argparse.Namespace) -> int:
         build_examiner(toolchain, sandbox, _say)
     except Refusal as refusal:
         _say(f"{refusal}\nChecks will give their verdicts, but no prints or flags.")
-    if args.folder:
-        fetch_packages(args.folder, toolchain, sandbox, _say)
+    if args.folder and (given := fetch_packages(args.folder, toolchain, sandbox, _say).given):
+        _say(given.message)
     print(f"Ready to check with Lean {toolchain.version} ({toolchain.root}) under {sandbox.name}.")
     return 0
 

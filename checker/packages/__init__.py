@@ -10,15 +10,16 @@ import shutil
 import tempfile
 import threading
 from collections.abc import Callable
-from dataclasses import astuple, dataclass
+from dataclasses import astuple
 from pathlib import Path
 
-from checker.packages import _host
 from checker.packages._build import build
 from checker.packages._fetch import check_out
+from checker.packages._given import BUILT, given_folder, given_packages
 from checker.packages._manifest import Manifest, read_manifest
+from checker.packages._packages import Library, Packages
 from checker.packages._steps import Steps
-from checker.sandbox import Mount, Sandbox
+from checker.sandbox import Sandbox
 from checker.toolchain import Toolchain
 from trellis_web.errors import Refusal
 from trellis_web.home import home
@@ -26,27 +27,6 @@ from trellis_web.home import home
 __all__ = ["Packages", "fetch_packages"]
 
 _LAYOUT = 1
-
-
-@dataclass(frozen=True)
-class Packages:
-    """With `mounts`, Lake builds a copy of the project in /work without a network.
-
-    `lean_path` holds the roots of the packages' .olean files, as a sandbox sees them. Those of path
-    packages lie in the copy, and are built with it. `key` names the pins and this machine's
-    toolchain, and `pins` only the former.
-    """
-
-    mounts: tuple[Mount, ...] = ()
-    lean_path: tuple[str, ...] = ()
-    key: str = ""
-    pins: str = ""
-
-    @property
-    def mounted_path(self) -> list[str]:
-        """The part of `lean_path` that lies in `mounts`, and not in the project."""
-        inside = tuple(f"{mount.target}/" for mount in self.mounts)
-        return [root for root in self.lean_path if root.startswith(inside)]
 
 
 def fetch_packages(
@@ -57,23 +37,28 @@ def fetch_packages(
     stop: threading.Event | None = None,
 ) -> Packages:
     """A failure, a limit or `stop` is a Refusal, and leaves nothing in the store."""
+    if folder := given_folder():
+        return given_packages(folder, project, toolchain)
     manifest = read_manifest(project)
-    own = tuple(
-        f"/work/{package.folder}/.lake/build/lib/lean"
-        for package in manifest.packages
-        if not manifest.is_fetched(package)
-    )
-    if not any(package.url for package in manifest.packages):
-        return Packages(lean_path=own)
+    if not manifest.requires:
+        return Packages(manifest=manifest)
     identity = ascii((_LAYOUT, toolchain.key, astuple(manifest)))
     key = hashlib.sha256(identity.encode()).hexdigest()[:32]
     entry = home() / "packages" / key
     if (roots := _roots(entry)) is None:
         roots = _fill(entry, manifest, project, toolchain, Steps(sandbox, on_line, stop))
-    # Lake asks git whether each package is at its pin, and tries to fetch it if git is missing.
-    mounts = (Mount(entry / "packages", f"/work/{manifest.packages_dir}"), *_host.program("git"))
     pins = hashlib.sha256(ascii((_LAYOUT, astuple(manifest))).encode()).hexdigest()
-    return Packages(mounts, (*roots, *own), key, pins)
+    libraries = []
+    for package in manifest.packages:
+        place = entry / "packages" / package.folder.removeprefix(f"{manifest.packages_dir}/")
+        built = place / BUILT
+        if (
+            f"/work/{package.folder}/{BUILT}" in roots
+            and built.is_dir()
+            and built.resolve() == built
+        ):
+            libraries.append(Library(package.name, built, place))
+    return Packages(tuple(libraries), manifest, key, pins)
 
 
 def _roots(entry: Path) -> tuple[str, ...] | None:

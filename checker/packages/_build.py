@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from checker.packages import _host
-from checker.packages._manifest import FILE, Manifest, Package
+from checker.packages._manifest import FILE, Manifest, Package, lake_name
 from checker.packages._steps import Steps
 from checker.sandbox import Command, Limits
 from checker.toolchain import Toolchain
@@ -77,12 +77,12 @@ def build(manifest: Manifest, work: Path, toolchain: Toolchain, steps: Steps) ->
     # Mathlib's other libraries are archives that take hours.
     names = {f"/work/{p.folder}": p.name for p in direct if p not in mathlib}
     listed = ask("Reading the packages' lakefiles", "lake", "run", "libraries", *names)
-    more = [f"@{_quoted(p.name)}" for p in fetched if p not in direct]
+    more = [f"@{lake_name(p.name)}" for p in fetched if p not in direct]
     for folder, _, library in (line.partition("\t") for line in listed):
         if folder in names and not re.search(r"Test|^test", library):
-            more.append(f"@{_quoted(names[folder])}/{library}")
+            more.append(f"@{lake_name(names[folder])}/{library}")
 
-    defaults = [f"@{_quoted(package.name)}" for package in direct]
+    defaults = [f"@{lake_name(package.name)}" for package in direct]
     steps.run("Building the packages", replace(lake, argv=["lake", "build", *defaults]))
     if more:
         command = replace(lake, argv=["lake", "build", *more])
@@ -120,7 +120,7 @@ def _write_workspace(
 
 def _entry(package: Package) -> dict[str, object]:
     entry: dict[str, object] = {
-        "name": _quoted(package.name),
+        "name": lake_name(package.name),
         "scope": package.scope,
         "inherited": package.inherited,
         "configFile": package.config_file,
@@ -129,10 +129,6 @@ def _entry(package: Package) -> dict[str, object]:
         return entry | {"type": "path", "dir": package.folder}
     pin = {"url": package.url, "rev": package.rev, "inputRev": package.rev}
     return entry | {"type": "git", "subDir": package.sub_dir} | pin
-
-
-def _quoted(name: str) -> str:
-    return name if name.isidentifier() else f"«{name}»"
 
 
 def _string(text: str) -> str:

@@ -16,6 +16,7 @@ _MOST_PACKAGES = 200
 _MOST_BYTES = 10**6
 
 _NAME = re.compile(r"[A-Za-z_]\w{0,99}|«\w[\w.-]{0,99}»|\w[\w-]{0,99}", re.ASCII)
+PLAIN_NAME = re.compile(r"\w[\w.-]{0,99}", re.ASCII)
 _COMMIT = re.compile(r"[0-9a-f]{40}")
 _HTTPS = re.compile(r"https://\w[\w.-]{0,250}(:\d{1,5})?/[\w./~%+-]{1,500}", re.ASCII)
 _LOCAL = re.compile(r"(file://)?[./][^\x00-\x1f\ud800-\udfff]{0,1000}")
@@ -42,16 +43,27 @@ class Package:
 class Manifest:
     packages_dir: str = ".lake/packages"
     packages: tuple[Package, ...] = ()
+    missing: bool = False  # The lakefile requires packages, and nothing pins them.
+
+    @property
+    def requires(self) -> bool:
+        return self.missing or any(package.url for package in self.packages)
 
     def is_fetched(self, package: Package) -> bool:
         """False for a path package that is part of the project itself."""
         return package.folder.startswith(f"{self.packages_dir}/")
 
 
-def read_manifest(project: Path) -> Manifest:
+def lake_name(name: str) -> str:
+    return name if name.isidentifier() else f"«{name}»"
+
+
+def read_manifest(project: Path, *, may_be_missing: bool = False) -> Manifest:
     content = _read(project, FILE)
     if content is None:
         if _requires_a_fetch(project):
+            if may_be_missing:
+                return Manifest(missing=True)
             raise Refusal(
                 f"The project requires packages, but has no {FILE} to pin them. "
                 "`lake update` writes one."

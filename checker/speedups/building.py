@@ -12,7 +12,6 @@ from checker.exporting import export_constants
 from checker.fingerprints import digest
 from checker.modules import WORKERS
 from checker.names import Name
-from checker.packages import fetch_packages
 from checker.programs import Programs
 from checker.project import build_module, open_project
 from checker.result import Fault, Rejected
@@ -75,7 +74,9 @@ class Builder:
                 if not self.levels:
                     raise
         check = self._check
-        packages = fetch_packages(project, check.toolchain, check.sandbox, check.log, check.stop)
+        packages = check.open_packages(project)
+        if packages.libraries and not packages.manifest.requires:
+            raise Doubt("the project imports a package that it does not require")
         if any(
             module.partition(".")[0] in ("Init", "Std", "Lean", "Lake") for module in layout.sources
         ):

@@ -54,13 +54,7 @@ class Unchecked:
 def shadows_a_package(packages: Packages, modules: Collection[Name]) -> bool:
     """Then a package's own imports could lead into the project, where no key would see them."""
     roots = {module.partition(".")[0] for module in modules}
-    for mount in packages.mounts:
-        for path in packages.lean_path:
-            if path.startswith(f"{mount.target}/"):
-                folder = mount.source / Path(path).relative_to(mount.target)
-                if any(entry.name.partition(".")[0] in roots for entry in folder.glob("*")):
-                    return True
-    return False
+    return any(roots & library.roots for library in packages.libraries)
 
 
 class ReusedModules(Modules):

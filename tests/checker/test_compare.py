@@ -144,7 +144,8 @@ def test_a_kernel_in_the_config_can_refuse(tmp_path):
     assert (result.verdict, result.reason) == ("rejected", "kernel")
 
 
-def test_a_pinned_package_can_be_imported(tmp_path):
+def test_a_pinned_package_can_be_imported(tmp_path, monkeypatch):
+    monkeypatch.delenv("TRELLIS_PACKAGES", raising=False)
     lakefile = 'name = "small"\ndefaultTargets = ["Small"]\n[[lean_lib]]\nname = "Small"\n'
     entry = publish(
         tmp_path / "small", {"lakefile.toml": lakefile, "Small.lean": "def answer := 42"}

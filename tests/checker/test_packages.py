@@ -27,6 +27,7 @@ SMALL = {
 @pytest.fixture(autouse=True)
 def store(tmp_path, monkeypatch, _checker_environment):
     monkeypatch.setenv("TRELLIS_HOME", str(tmp_path / "home"))
+    monkeypatch.delenv("TRELLIS_PACKAGES", raising=False)
     return tmp_path / "home" / "packages"
 
 
@@ -67,6 +68,7 @@ def project(folder, entries, source="import Small\nexample : answer = 42 := rfl\
 
 
 def run(folder, packages, toolchain, sandbox, script="lake build"):
+    packages.show_to_lake(folder)
     env = toolchain.env | {"PACKAGES": ":".join(packages.lean_path)}
     mounts = [*toolchain.mounts, *packages.mounts]
     return sandbox.run(Command(["sh", "-c", script], folder, mounts, env))
@@ -128,7 +130,8 @@ def test_a_pinned_package_is_built_once_and_mounted_read_only(tmp_path, toolchai
     )
     assert built.exit_code == 0, built.log
     assert "warning" not in built.log
-    altered = run(top, packages, toolchain, sandbox, "echo >.lake/packages/small/Small.lean")
+    shutil.rmtree(top / ".lake")
+    altered = run(top, packages, toolchain, sandbox, "echo >$PACKAGES/Small.olean")
     assert "Read-only file system" in altered.log
 
 

@@ -214,7 +214,8 @@ def test_no_lakefile_and_no_module_can_swap_a_nodes_source_or_output():
     assert verified(result) == {"Helper"}
 
 
-def test_a_package_is_a_library_and_cannot_stand_in_for_a_node(tmp_path):
+def test_a_package_is_a_library_and_cannot_stand_in_for_a_node(tmp_path, monkeypatch):
+    monkeypatch.delenv("TRELLIS_PACKAGES", raising=False)
     lakefile = 'name = "small"\n[[lean_lib]]\nname = "Small"\n[[lean_lib]]\nname = "Tablet"\n'
     package = {
         "lakefile.toml": 'defaultTargets = ["Small", "Tablet"]\n' + lakefile,
