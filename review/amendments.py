@@ -1,22 +1,22 @@
 """What the revisions of a tablet's paper do to the decisions that were made before them.
 
-A pin has the paper's statement of a target, but not the definitions and conventions around it. So a
-revision that reopens a target makes its approvals lapse, whatever their pins. A pin also has the
-target's label, which is nothing that a person judges. So a decision follows a renamed label, with
-its pin worked out again from the very texts that it stored.
+One that reopens a target makes its approvals lapse, whatever their pins. One that renames a label
+takes along all that was said under it.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from django.db.models import Max
 
-from review.items import PROVISIONAL, STATEMENT, TARGET, checklist, pin_of
+from review.items import STATEMENT, TARGET
 from review.models import Amendment, Comment, Decision, PinnedPassage
 from review.standing import APPROVE, RATIFY, Judgement
 from tablet import earlier
+from tablet.following import successors
 from tablet.models import Tablet
 from tablet.store import current_edition
+from tablet.targets import Target
 from trellis_web.accounts.models import User
 
 Difference = Sequence[str]
@@ -28,6 +28,7 @@ def record(
     author: User,
     renamed: Mapping[str, str],
     reopened: Mapping[str, Sequence[Difference]],
+    removed: Collection[str] = (),
 ) -> Amendment:
     """Call it in a transaction, while the site still shows the old paper.
 
@@ -42,38 +43,41 @@ def record(
         author=author,
         before_id=tablet.snapshot_id,
         last_decision=Decision.objects.filter(tablet=tablet).aggregate(id=Max("id"))["id"] or 0,
-        renamed=dict(renamed),
-        text_pins=_text_pins(tablet, renamed),
+        renamed=_with_former_labels(tablet, renamed),
         reopened=dict(reopened),
-        passages=[[row.target, row.source, row.author_id] for row in passages],
+        passages=[[row.target, row.source, row.author_id, row.nodes] for row in passages],
+        judged_targets=tablet.judged_targets,
     )
     for row in passages:
         row.target = _label(amendment, row.target)
     PinnedPassage.objects.bulk_update(passages, ["target"])
+    judged = [
+        [_label(amendment, label), nodes, authors]
+        for label, nodes, authors in tablet.judged_targets
+        if not _is_removed(tablet, Target(label, tuple(nodes)), removed)
+    ]
+    Tablet.objects.filter(id=tablet.id).update(judged_targets=judged)
     return amendment
 
 
-def _text_pins(tablet: Tablet, renamed: Mapping[str, str]) -> dict[str, str]:
-    """A decision on a certified closure does not store the parts of its `text_pin`."""
-    if (edition := current_edition(tablet)) is None:
-        return {}
-    lists = (checklist(edition, t) for t in edition.outline.targets if t.label in renamed)
-    return {
-        item.text_pin: _pin(
-            PROVISIONAL, ((p.key, p.digest) for p in item.parts), renamed[item.name]
-        )
-        for listed in lists
-        for item in (listed.whole, listed.items[0])
-    }
+def _with_former_labels(tablet: Tablet, renamed: Mapping[str, str]) -> dict[str, str]:
+    """A decision may be under a label that its target has since lost, and must lapse with it."""
+    found, edition, past = dict(renamed), current_edition(tablet), _past(tablet)
+    targets = edition.outline.targets if edition else ()
+    made = Decision.objects.filter(tablet=tablet).exclude(label="")
+    for label, nodes in made.values_list("label", "nodes"):
+        for amendment in past:
+            label = _label(amendment, label)
+        if edition and all(target.label != label for target in targets):
+            for now in successors(edition, Target(label, tuple(nodes)), targets)[:1]:
+                found[label] = found.setdefault(now.label, now.label)
+    return found
 
 
-def _pin(basis: str, parts: Iterable[Sequence[str]], label: str) -> str:
-    return pin_of(basis, ((part_key(part[0], label), part[1]) for part in parts))
-
-
-def part_key(key: str, label: str) -> str:
-    """A stored part's key, for the target as it is now labelled."""
-    return f"paper:{label}" if key.startswith("paper:") else key
+def _is_removed(tablet: Tablet, judged: Target, removed: Collection[str]) -> bool:
+    edition = current_edition(tablet)
+    found = successors(edition, judged, edition.outline.targets) if edition else []
+    return bool(found) and all(target.label in removed for target in found)
 
 
 def _label(amendment: Amendment, label: str) -> str:
@@ -108,22 +112,13 @@ def amended(tablet: Tablet, judgements: list[Judgement]) -> list[Judgement]:
 
 
 def _after(amendment: Amendment, judgement: Judgement) -> Judgement:
-    kind, _, label = (item := _item(amendment, judgement.item)).partition(":")
-    if judgement.id > amendment.last_decision or kind not in (STATEMENT, TARGET):
+    if judgement.id > amendment.last_decision or judgement.target is None:
         return judgement
-    if item != judgement.item:
-        parts = Decision.objects.values_list("parts", flat=True).get(id=judgement.id)
-        own = [part for part in parts if not part[0].startswith("passage:")]
-        judgement = replace(
-            judgement,
-            item=item,
-            pin=_pin(judgement.basis, parts, label),
-            tablet_pin=_pin(judgement.basis, own, label),
-            text_pin=amendment.text_pins.get(judgement.text_pin, ""),
-        )
-    if label in amendment.reopened and judgement.verdict in (APPROVE, RATIFY):
-        return replace(judgement, is_lapsed=True)
-    return judgement
+    target = replace(judgement.target, label=_label(amendment, judgement.target.label))
+    is_reopened = judgement.kind in (STATEMENT, TARGET) and target.label in amendment.reopened
+    lapses = judgement.is_lapsed or (is_reopened and judgement.verdict in (APPROVE, RATIFY))
+    item = _item(amendment, judgement.item)
+    return replace(judgement, item=item, target=target, is_lapsed=lapses)
 
 
 def comments(tablet: Tablet) -> list[Comment]:
@@ -132,14 +127,15 @@ def comments(tablet: Tablet) -> list[Comment]:
     found = list(rows.filter(created__lte=moment.until) if moment else rows)
     for amendment in _past(tablet) if found else ():
         for comment in (each for each in found if each.created <= amendment.created):
+            comment.made_on = comment.made_on or comment.item
             comment.item = _item(amendment, comment.item)
-            comment.pin = amendment.text_pins.get(comment.pin, comment.pin)
     return found
 
 
 def pinned_passages(tablet: Tablet) -> list[PinnedPassage]:
     if ending := _ending(tablet):
-        return [PinnedPassage(target=t, source=s, author_id=a) for t, s, a in ending.passages]
+        rows = ending.passages
+        return [PinnedPassage(target=t, source=s, author_id=a, nodes=n) for t, s, a, n in rows]
     return list(PinnedPassage.objects.filter(tablet=tablet))
 
 
@@ -164,4 +160,5 @@ def moment_before(tablet: Tablet, number: int) -> earlier.Moment | None:
     found = Amendment.objects.filter(tablet=tablet, number=number).first()
     if found is None or found.before_id is None:
         return None
-    return earlier.Moment(number, found.before_id, found.created, tablet.get_absolute_url())
+    address = tablet.get_absolute_url()
+    return earlier.Moment(number, found.before_id, found.created, address, found.judged_targets)

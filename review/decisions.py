@@ -1,10 +1,8 @@
 """Recording a decision, and reading decisions back."""
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import fields
 from urllib.parse import urlencode
 
 from django.db import transaction
@@ -12,9 +10,9 @@ from django.db import transaction
 from checker import records
 from checker.axioms import by_node, unratified
 from checker.models import CheckRecord
-from review import amendments
+from review import amendments, following
 from review.comments import tidy_comment
-from review.items import CERTIFIED, NODE, Checklist, Item, Part, checklist
+from review.items import AXIOM, CERTIFIED, NODE, Checklist, Item, Part, by_key, checklist, part_key
 from review.models import Decision, Wording
 from review.sightings import Sighting, sightings
 from review.standing import (
@@ -45,16 +43,23 @@ _DEEDS = {
     SEND_BACK: "Sent back",
     WITHDRAW: "Withdrew a decision on",
 }
+_STORED = (
+    *("id", "item", "verdict", "comment", "created", "author_id", "author_name", "snapshot_id"),
+    *("basis", "pin", "tablet_pin", "text_pin", "label", "nodes", "replaces"),
+)
 
 
 class Outdated(Refusal):
     """The page showed something other than what the tablet now says."""
 
 
-def judgements(tablet: Tablet) -> list[Judgement]:
-    stored = (field.name for field in fields(Judgement) if field.name != "is_lapsed")
-    rows = Decision.objects.filter(tablet=tablet).values_list(*stored)
-    return amendments.amended(tablet, [Judgement(*row) for row in rows])
+def judgements(reading: Reading) -> list[Judgement]:
+    made = []
+    for row in Decision.objects.filter(tablet=reading.tablet).values(*_STORED):
+        nodes, replaces = tuple(row.pop("nodes")), tuple(row.pop("replaces"))
+        target = Target(row["label"], nodes) if row["label"] else None
+        made.append(Judgement(**row, replaces=replaces, target=target))
+    return following.judgements(reading, amendments.amended(reading.tablet, made))
 
 
 def standings(reading: Reading) -> list[Standing]:
@@ -69,27 +74,34 @@ def certified_standings(reading: Reading) -> list[Standing]:
 
 def _standings(reading: Reading, only_current: bool) -> list[Standing]:
     tablet, edition, seen = reading.tablet, reading.edition, sightings(reading)
-    passages = defaultdict(list)
-    for pinned in amendments.pinned_passages(tablet):
-        passages[pinned.target].append(pinned.source)
+    passages = following.passages(reading)
 
     def listed(target: Target, sighting: Sighting | None) -> Checklist:
-        own = tuple(passages[target.label])
+        own = tuple(pinned.source for pinned in passages[target.label])
         statements = sighting.statements if sighting else None
         return edition.derived(
             ("checklist", target, sighting and sighting.record, own, reading.targets),
             lambda: checklist(edition, target, statements, own, reading.targets),
         )
 
-    made, reviewers = judgements(tablet), access.reviewer_ids(tablet)
+    made, reviewers = judgements(reading), access.reviewer_ids(tablet)
     found = []
     for target in reading.targets:
         sighting = seen.get(target)
         shown, other = listed(target, sighting), listed(target, None)
         if sighting and only_current and not sighting.is_current(target):
             shown, other = other, shown
-        found.append(standing_of(shown, made, tablet.approvals_needed, reviewers, other.items))
+        disputed = (by_key(edition, key) for key in _disputed(target, made))
+        elsewhere = [*disputed, *other.items]
+        found.append(standing_of(shown, made, tablet.approvals_needed, reviewers, elsewhere))
     return found
+
+
+def _disputed(target: Target, made: list[Judgement]) -> list[str]:
+    """What was objected to on its page, or now covers it. Renaming a node ends no objection."""
+    covering = {f"{NODE}:{name}" for name in target.nodes}
+    objections = (j for j in made if j.is_against and j.kind in (NODE, AXIOM))
+    return sorted({j.item for j in objections if target.label in j.concerns or j.item in covering})
 
 
 def _ratified(found: list[Standing]) -> list[Checklist]:
@@ -119,13 +131,11 @@ def proved_as_ratified(reading: Reading) -> dict[str, CheckRecord]:
     }
 
 
-def judged_parts(judgement: Judgement) -> list[Part]:
+def judged_parts(judgement: Judgement, label: str) -> list[Part]:
     rows = Decision.objects.values_list("parts", flat=True).get(id=judgement.id)
     wordings = Wording.objects.in_bulk([wording for _, _, wording in rows])
-    label = judgement.item.partition(":")[2]
     return [
-        Part(amendments.part_key(key, label), digest, wordings[wording].text)
-        for key, digest, wording in rows
+        Part(part_key(key, label), digest, wordings[wording].text) for key, digest, wording in rows
     ]
 
 
@@ -191,10 +201,14 @@ def decide(
         wordings = [Wording(id=id, text=part.text) for part, id in ids.items()]
         Wording.objects.bulk_create(wordings, ignore_conflicts=True)
         log_deed(reading, standing, author, _DEEDS[verdict], judged)
-        return Decision.objects.create(
+        own = (j for j in chosen.history if j.author_id == author.pk)
+        decision = Decision.objects.create(
             tablet=tablet,
             snapshot=reading.edition.snapshot,
             item=item,
+            label=target,
+            nodes=standing.checklist.target.covering,
+            replaces=[judgement.id for judgement in own if judgement.item != item],
             verdict=verdict,
             comment=comment,
             author=author,
@@ -205,3 +219,5 @@ def decide(
             text_pin=judged.text_pin,
             parts=[[part.key, part.digest, id] for part, id in ids.items()],
         )
+        following.keep_judged(reading, standings(reading))
+        return decision

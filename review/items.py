@@ -16,7 +16,7 @@ from tablet.edition import Edition
 from tablet.lean.text import parts as name_parts
 from tablet.targets import Target
 
-__all__ = ["Checklist", "Item", "Part", "checklist", "declaring_modules", "pin_of"]
+__all__ = ["Checklist", "Item", "Part", "checklist", "declaring_modules"]
 
 PROVISIONAL, CERTIFIED = "provisional", "certified"
 STATEMENT, NODE, AXIOM, TARGET = "statement", "node", "axiom", "target"
@@ -54,13 +54,21 @@ class Item:
         """It tells, across the two kinds of closure, whether the text has stayed the same."""
         return (self.as_text or self).tablet_pin
 
+    def labelled(self, label: str) -> "Item":
+        """As it would be under another label, which is in its pins but is nothing to judge."""
+        if self.kind not in (STATEMENT, TARGET) or label in ("", self.name):
+            return self
+        own = tuple(replace(part, key=part_key(part.key, label)) for part in self.parts)
+        as_text = self.as_text and self.as_text.labelled(label)
+        return replace(self, name=label, parts=own, as_text=as_text)
+
     def _pin(self, pinned: Iterable[Part]) -> str:
-        return pin_of(self.basis, ((part.key, part.digest) for part in pinned))
+        return parts.digest([self.basis, 1, sorted((part.key, part.digest) for part in pinned)])
 
 
-def pin_of(basis: str, digests: Iterable[tuple[str, str]]) -> str:
-    """`digests` has each part's, with its key."""
-    return parts.digest([basis, 1, sorted(digests)])
+def part_key(key: str, label: str) -> str:
+    """A part's key, for a target of that label."""
+    return f"paper:{label}" if key.startswith("paper:") else key
 
 
 @dataclass(frozen=True)
@@ -119,6 +127,12 @@ def examines(statements: Statements, target: Target) -> bool:
 def declaring_modules(edition: Edition, axiom: str) -> list[str]:
     words = {name_parts(axiom)[0], name_parts(axiom)[-1]}
     return [name for name, facts in edition.outline.facts.items() if words & set(facts.declares)]
+
+
+def by_key(edition: Edition, key: str) -> Item:
+    """A definition or an axiom as its text gives it, whether or not any closure has it."""
+    kind, _, name = key.partition(":")
+    return _axiom(edition, name) if kind == AXIOM else _definition(edition, name)
 
 
 def _provisional(edition: Edition, target: Target) -> Checklist:

@@ -43,6 +43,9 @@ class Decision(models.Model):
     tablet = models.ForeignKey(Tablet, models.PROTECT, related_name="+")
     snapshot = models.ForeignKey(Snapshot, models.PROTECT, related_name="+")
     item = models.TextField()
+    label = models.TextField(default="", help_text="Of the target whose page it was made on.")
+    nodes = models.JSONField(default=list, help_text="Those that covered that target.")
+    replaces = models.JSONField(default=list, help_text="Its author's, made under other labels.")
     verdict = models.CharField(max_length=10, choices=Verdict)
     comment = models.TextField(blank=True)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT)
@@ -73,6 +76,7 @@ class Comment(models.Model):
 
     tablet = models.ForeignKey(Tablet, models.PROTECT, related_name="+")
     item = models.TextField()
+    nodes = models.JSONField(default=list, help_text="Those that covered its target.")
     pin = models.CharField(max_length=64, help_text="The item's `text_pin` at the time.")
     thread = models.CharField(max_length=30, blank=True, help_text="What it answers: c7, or d12.")
     is_reading = models.BooleanField(default=False, help_text="Written from the Lean alone.")
@@ -80,6 +84,9 @@ class Comment(models.Model):
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT)
     author_name = models.CharField(max_length=150, help_text="As it was at the time.")
     created = models.DateTimeField(default=timezone.now)
+
+    made_on = ""
+    """Its `item` as it is stored, where a revision has renamed that."""
 
     class Meta:
         ordering = ["id"]
@@ -90,6 +97,7 @@ class PinnedPassage(models.Model):
 
     tablet = models.ForeignKey(Tablet, models.CASCADE, related_name="+")
     target = models.TextField()
+    nodes = models.JSONField(default=list, help_text="Those that covered the target.")
     source = models.TextField()
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT)
 
@@ -107,9 +115,9 @@ class Amendment(models.Model):
     before = models.ForeignKey(Snapshot, models.PROTECT, null=True, related_name="+")
     last_decision = models.PositiveBigIntegerField(help_text="The id of the last one before it.")
     renamed = models.JSONField(help_text="The new label of each target that has one.")
-    text_pins = models.JSONField(help_text="Those targets' pins by the text, under the new labels.")
     reopened = models.JSONField(help_text="By label: each difference's title, old and new text.")
-    passages = models.JSONField(help_text="Target, source and author of those that were pinned.")
+    passages = models.JSONField(help_text="Target, source, author and nodes of the pinned ones.")
+    judged_targets = models.JSONField(default=list, help_text="The tablet's, until then.")
 
     class Meta:
         ordering = ["number"]

@@ -6,12 +6,12 @@ from typing import Any
 
 from django.utils.safestring import mark_safe
 
-from review import amendments, decisions, parts, sides, sightings, threads
+from review import amendments, decisions, following, parts, sides, sightings, threads
 from review.comments import comment_html
 from review.difference import Change, cause, changes, marked
 from review.items import AXIOM, NODE, STATEMENT, Item, declaring_modules
 from review.models import Comment, Preference
-from review.standing import APPROVE, RATIFY, ItemStanding, Judgement, Standing
+from review.standing import APPROVE, RATIFY, UNCHECKED, ItemStanding, Judgement, Standing
 from tablet.reading import Reading
 
 _REVISED = "Its own texts are the same, but a revision of the paper has reopened it."
@@ -30,7 +30,7 @@ class Console:
         self.target = standing.checklist.target
         self.sighting = sightings.current(reading, self.target)
         self._with_comments = comments
-        self._comments = threads.comments_by_item(reading.tablet) if comments else defaultdict(list)
+        self._comments = following.comments(reading) if comments else defaultdict(list)
 
     @cached_property
     def lean_first(self) -> bool:
@@ -42,7 +42,9 @@ class Console:
             return list(item.constants)
         if item.kind == AXIOM:
             return declaring_modules(self.reading.edition, item.name)
-        return [item.name] if item.kind == NODE else list(self.target.nodes)
+        if item.kind == NODE:
+            return [item.name] if item.name in self.reading.outline.modules else []
+        return list(self.target.nodes)
 
     def _is_veiled(self, standing: ItemStanding) -> bool:
         """Until they have written what its Lean says, or have judged it before."""
@@ -62,6 +64,7 @@ class Console:
         return {
             "panel": self.panel(standing),
             "is_node": item.kind == NODE,
+            "is_outside": all(item is not other for other in self.standing.checklist.items),
             "veiled": veiled,
             "sides": shown,
             "evidence": sides.evidence(self.reading, item.name, is_flagged)
@@ -81,7 +84,11 @@ class Console:
             "id": f"{item.kind}-{parts.digest(item.key)[:10]}",
             "state": standing.state(person),
             "agreed": own in standing.current and own and own.verdict in (APPROVE, RATIFY),
-            "own": own if own in standing.current else None,
+            "own": own,
+            "is_settled": own in standing.current and own not in self.standing.asked_again,
+            "disputes": own and own.is_against and standing.fits(own),
+            "awaits_check": own and standing.state(person) == UNCHECKED,
+            "asked_again": [j for j in standing.current if j in self.standing.asked_again],
             "notes": [note for note in notes if note["replies"] or not note["superseded"]],
             "earlier": [note for note in notes if note["superseded"] and not note["replies"]],
             "is_judged": bool(standing.latest),
@@ -106,7 +113,8 @@ class Console:
 
     def _note(self, standing: ItemStanding, said: Judgement | Comment) -> dict[str, Any]:
         if isinstance(said, Comment):
-            stale = said.pin != standing.item.text_pin
+            label = (said.made_on or said.item).partition(":")[2]
+            stale = said.pin != standing.item.labelled(label).text_pin
             return {
                 "said": said,
                 "html": self._html(said.text),
@@ -116,7 +124,7 @@ class Console:
         return {
             "said": said,
             "html": self._html(said.comment) if self._with_comments else "",
-            "stale": not (standing.holds(said) or standing.same_text(said)),
+            "stale": not (standing.fits(said) or standing.same_text(said)),
             "superseded": said not in standing.latest.values(),
         }
 
@@ -128,7 +136,7 @@ class Console:
         item, outdated = standing.item, standing.outdated(self.person)
         if outdated is None:
             return {}
-        judged, own = decisions.judged_parts(outdated), self.modules(item)
+        judged, own = decisions.judged_parts(outdated, self.target.label), self.modules(item)
         changed = changes(judged, item.parts)
         if standing.same_text(outdated) and all(change.side != "passage" for change in changed):
             known = {part.key for part in judged}

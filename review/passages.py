@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from review import amendments, conventions, decisions, parts
+from review import conventions, decisions, following, parts
 from review.models import PinnedPassage
 from tablet import access, log
 from tablet.latex.macros import Macros
@@ -25,17 +25,19 @@ def pin_passage(tablet: Tablet, author: User, *, target: str, pin: str, passage:
         source = next((source for source in sources if parts.digest(source) == passage), None)
         if source is None:
             raise decisions.Outdated("The paper no longer has that sentence.")
-        pinned = PinnedPassage.objects.filter(tablet=tablet, target=target)
-        if pinned.count() >= _MOST_PINNED:
+        pinned, nodes = following.passages(reading)[target], standing.checklist.target.covering
+        if len(pinned) >= _MOST_PINNED:
             raise Refusal(f"A target may have at most {_MOST_PINNED} pinned sentences.")
-        if not pinned.filter(source=source).exists():
-            pinned.create(tablet=tablet, target=target, source=source, author=author)
+        if all(row.source != source for row in pinned):
+            PinnedPassage.objects.create(
+                tablet=tablet, target=target, nodes=nodes, source=source, author=author
+            )
             _log(reading, standing.checklist.target, author, "Pinned to", source)
 
 
 def unpin_passage(tablet: Tablet, user: User, *, target: str, pin: str, passage: str) -> None:
     with decisions.as_shown(tablet, target, pin) as (reading, standing):
-        for pinned in PinnedPassage.objects.filter(tablet=tablet, target=target):
+        for pinned in following.passages(reading)[target]:
             if parts.digest(pinned.source) == passage:
                 if pinned.author != user and tablet not in access.managed_by(user):
                     raise Refusal(f"Only {pinned.author} or an owner may unpin that sentence.")
@@ -54,8 +56,7 @@ def listing(reading: Reading, target: Target) -> dict[str, Any]:
     sentences, result = conventions.sentences_of(edition), edition.result_for(target)
     by_source = {sentence.source: sentence for sentence in sentences}
     pinned = []
-    rows = amendments.pinned_passages(reading.tablet)
-    for row in (row for row in rows if row.target == target.label):
+    for row in following.passages(reading)[target.label]:
         present = parts.of_passage(edition, row.source).text
         quoted = _quoted(reading, by_source[present]) if present else {"is_gone": True}
         own = {"key": parts.digest(row.source), "pinned_by": row.author, "source": present}

@@ -1,23 +1,26 @@
 """Where a target stands, given every decision made on it and on its items."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from uuid import UUID
 
-from review.items import CERTIFIED, PROVISIONAL, STATEMENT, Checklist, Item
+from review.items import CERTIFIED, PROVISIONAL, STATEMENT, TARGET, Checklist, Item
+from tablet.targets import Target
 
 APPROVE, OBJECT, RATIFY, SEND_BACK = "approve", "object", "ratify", "send-back"
 WITHDRAW = "withdraw"
-_AGAINST = (OBJECT, SEND_BACK)
+_AGREEING, _AGAINST = (APPROVE, RATIFY), (OBJECT, SEND_BACK)
 
 UNDECIDED, APPROVED, OBJECTED, STALE = "undecided", "approved", "objected", "stale"
 RATIFIED, SENT_BACK = "ratified", "sent-back"
 SHORT = "short"
 """Ratified by fewer people than the tablet needs."""
 UNCONFIRMED = "unconfirmed"
-"""Agreed to from the text alone. The text is the same, and a check has since shown more."""
+"""Agreed to from the text alone. The text is the same, and a check has since shown more.
+Or ratified, and something around it has changed since, such as a definition in the paper."""
 UNCHECKED = "unchecked"
 """Agreed to as the kernel saw it. The text is the same, but Lean files below it have changed."""
 
@@ -35,8 +38,45 @@ class Judgement:
     basis: str = PROVISIONAL
     tablet_pin: str = ""
     text_pin: str = ""
+    snapshot_id: UUID | None = None
+    label: str = ""
+    """Of the target on whose page it was made, as that was then."""
+    replaces: tuple[int, ...] = ()
+    """Its author's earlier decisions on this item that were made under other labels."""
+    target: Target | None = None
+    """That target, under the label that revisions have given it."""
+    concerns: tuple[str, ...] = ()
+    """The labels of the present targets that continue that one."""
     is_lapsed: bool = False
     """It is an approval, and a revision of the paper has since reopened its target."""
+
+    @property
+    def kind(self) -> str:
+        return self.item.partition(":")[0]
+
+    @property
+    def is_against(self) -> bool:
+        return self.verdict in _AGAINST
+
+
+def in_force(judgements: Iterable[Judgement]) -> set[int]:
+    """The ids of those that their authors have not taken back.
+
+    To agree to an item in one state takes back no agreement to another, which counts again when
+    the files are as they were. But what the kernel showed outranks what the text did.
+    """
+    standing: dict[int, Judgement] = {}
+    said = defaultdict(list[int])
+    for new in judgements:
+        own = said[new.author_id, new.item]
+        for old in filter(None, map(standing.get, (*own, *new.replaces))):
+            is_outranked = (old.basis, new.basis) == (PROVISIONAL, CERTIFIED)
+            if is_outranked or not (old.verdict in _AGREEING and new.verdict in _AGREEING):
+                del standing[old.id]
+        if new.verdict != WITHDRAW:
+            standing[new.id] = new
+            own.append(new.id)
+    return set(standing)
 
 
 @dataclass(frozen=True)
@@ -44,21 +84,28 @@ class ItemStanding:
     item: Item
     history: tuple[Judgement, ...]
     """Oldest first."""
+    in_force: Container[int]
     reviewers: Container[int] | None = None
     """Whose word counts. With None, everybody's."""
     retracted: Container[int] = ()
     """Those whose ratification is void, since they took back their word on one of its items."""
+    is_outrun: Callable[[Judgement], bool] = lambda _: False
+    """Whether something that is in no pin has changed since a ratification."""
 
     @cached_property
     def latest(self) -> dict[int, Judgement]:
-        """Each reviewer's last word, by their id, unless they withdrew it."""
-        last = {judgement.author_id: judgement for judgement in self.history}
+        """The word that counts of each reviewer, by their id: the newest that says the most."""
+        said = defaultdict(list)
+        for judgement in self.history:
+            person = judgement.author_id
+            is_void = judgement.verdict == RATIFY and person in self.retracted
+            is_heard = self.reviewers is None or person in self.reviewers
+            if judgement.id in self.in_force and is_heard and not is_void:
+                said[person].insert(0, judgement)
+        tests = (lambda j: j.is_against, self.holds, self.fits, self.same_text)
         return {
-            person: judgement
-            for person, judgement in last.items()
-            if judgement.verdict != WITHDRAW
-            and not (judgement.verdict == RATIFY and person in self.retracted)
-            and (self.reviewers is None or person in self.reviewers)
+            person: next((j for test in tests for j in own if test(j)), own[0])
+            for person, own in said.items()
         }
 
     @cached_property
@@ -66,37 +113,50 @@ class ItemStanding:
         return [judgement for judgement in self.latest.values() if self.holds(judgement)]
 
     def holds(self, judgement: Judgement) -> bool:
-        """An objection lapses only with the item's text, and not by a check or a pinned passage."""
-        item = self.item
-        if judgement.verdict in _AGAINST and judgement.pin != item.pin:
+        """An objection stands until its author takes it back, whatever has changed."""
+        return judgement.is_against or (self.fits(judgement) and not self.to_confirm(judgement))
+
+    def fits(self, judgement: Judgement) -> bool:
+        """Whether it was made on the item as it is now.
+
+        Neither a check nor a pinned passage changes what was objected to.
+        """
+        item = self.item.labelled(judgement.label)
+        if judgement.is_against and judgement.pin != item.pin:
             return judgement.tablet_pin == item.tablet_pin or judgement.text_pin == item.text_pin
         return judgement.pin == item.pin and not judgement.is_lapsed
+
+    def to_confirm(self, judgement: Judgement) -> bool:
+        """Whether it is a ratification that lacks only a word on what has changed around it."""
+        return judgement.verdict == RATIFY and self.fits(judgement) and self.is_outrun(judgement)
 
     def same_text(self, judgement: Judgement) -> bool:
         """Whether only the kind of closure sets it apart from the item as it is now."""
         is_other = judgement.basis != self.item.basis and not judgement.is_lapsed
-        return is_other and judgement.text_pin == self.item.text_pin
+        return is_other and judgement.text_pin == self.item.labelled(judgement.label).text_pin
 
     def state(self, person: int | None = None, needed: int = 1) -> str:
         """For one person, only their own approval counts, and anyone's objection."""
-        if against := [j for j in self.current if j.verdict in _AGAINST]:
+        if against := [j for j in self.current if j.is_against]:
             return SENT_BACK if against[0].verdict == SEND_BACK else OBJECTED
         own = [j for j in self.latest.values() if person in (None, j.author_id)]
         agreed = [j for j in own if j in self.current]
         if len(agreed) >= needed:
             return RATIFIED if agreed[0].verdict == RATIFY else APPROVED
-        if len(agreed) + sum(map(self.same_text, own)) >= needed:
-            return UNCONFIRMED if self.item.basis == CERTIFIED else UNCHECKED
-        if agreed or any(map(self.same_text, own)):
+        fitting, carried = sum(map(self.fits, own)), sum(map(self.same_text, own))
+        if fitting + carried >= needed:
+            return UNCONFIRMED if self.item.basis == CERTIFIED or fitting >= needed else UNCHECKED
+        if fitting or carried:
             return SHORT
         return STALE if own else UNDECIDED
 
     def outdated(self, person: int | None = None) -> Judgement | None:
-        """The stale decision to show the difference from: the person's own, else the newest."""
+        """The decision to show the difference from: the person's own, else the newest."""
         if person in self.latest:
-            return None if self.holds(self.latest[person]) else self.latest[person]
-        newest = max(self.latest.values(), key=lambda judgement: judgement.id, default=None)
-        return None if self.current else newest
+            return None if self.fits(self.latest[person]) else self.latest[person]
+        said = list(self.latest.values())
+        said = [judgement for judgement in said if judgement.is_against] or said
+        return None if any(map(self.fits, said)) else max(said, key=lambda j: j.id, default=None)
 
 
 @dataclass(frozen=True)
@@ -120,9 +180,22 @@ class Standing:
     @property
     def complaints(self) -> list[Judgement]:
         """Every objection that stands, and every sending back."""
-        return [j for i in (*self.items, self.whole) for j in i.current if j.verdict in _AGAINST]
+        return [j for i in (*self.items, self.whole) for j in i.current if j.is_against]
+
+    @property
+    def asked_again(self) -> list[Judgement]:
+        """The complaints whose item has changed, and whose authors have not answered since."""
+        items = (*self.items, self.whole)
+        return [j for i in items for j in i.current if j.is_against and not i.fits(j)]
+
+    @property
+    def judges(self) -> set[int]:
+        """Those with a decision on its statement or its verdict, or an objection to any item."""
+        return {*self.whole.latest, *self.items[0].latest, *(j.author_id for j in self.complaints)}
 
     def waits_for(self, person: int) -> bool:
+        if any(judgement.author_id == person for judgement in self.asked_again):
+            return True
         spoken = {j.author_id for j in (*self.ratifiers, *self.complaints)}
         return self.state not in (RATIFIED, UNCHECKED) and person not in spoken
 
@@ -134,7 +207,7 @@ class Standing:
         target = self.checklist.target
         if target.missing or not target.nodes:
             return "A node that should cover this target does not exist."
-        until = "until {} withdraws that, or it changes."
+        until = "until {} withdraws that."
         for each in self.items:
             for objection in (j for j in each.current if j.verdict == OBJECT):
                 subject = "the statement" if each.item.kind == STATEMENT else each.item.name
@@ -153,18 +226,24 @@ def standing_of(
     needed: int = 1,
     reviewers: Container[int] | None = None,
     elsewhere: Iterable[Item] = (),
+    is_outrun: Callable[[Judgement], bool] = lambda _: False,
 ) -> Standing:
-    """`elsewhere` are the items of its other kind of closure. One that is objected to stays."""
-    history = defaultdict(list)
-    for judgement in judgements:
-        history[judgement.item].append(judgement)
+    """`elsewhere` are items that its closure may lack. One that is objected to is listed too."""
+    label, made = checklist.target.label, list(judgements)
+    history, standing = defaultdict(list), in_force(made)
+    for judgement in made:
+        if judgement.target is None or judgement.kind not in (STATEMENT, TARGET):
+            history[judgement.item].append(judgement)
+        elif label in judgement.concerns:
+            history[f"{judgement.kind}:{label}"].append(judgement)
 
     def of(item: Item, retracted: Container[int] = ()) -> ItemStanding:
-        return ItemStanding(item, tuple(history[item.key]), reviewers, retracted)
+        said = tuple(history[item.key])
+        return ItemStanding(item, said, standing, reviewers, retracted, is_outrun)
 
     listed = {item.key for item in checklist.items}
-    others = (of(item) for item in elsewhere if item.key not in listed)
+    others = map(of, {item.key: item for item in elsewhere if item.key not in listed}.values())
     items = [*map(of, checklist.items), *(each for each in others if each.state() == OBJECTED)]
-    last = {(j.author_id, j.item): j.verdict for each in items for j in each.history}
+    last = {(j.author_id, each.item.key): j.verdict for each in items for j in each.history}
     whole = of(checklist.whole, {who for (who, _), verdict in last.items() if verdict == WITHDRAW})
     return Standing(checklist, whole, tuple(items), needed)

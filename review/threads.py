@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from review import amendments, decisions
+from review import decisions, following
 from review.comments import tidy_comment
 from review.models import Comment
 from review.standing import ItemStanding, Judgement
@@ -18,13 +18,6 @@ class Thread:
     key: str
     opening: Judgement | Comment
     replies: list[Comment]
-
-
-def comments_by_item(tablet: Tablet) -> dict[str, list[Comment]]:
-    found = defaultdict(list)
-    for comment in amendments.comments(tablet):
-        found[comment.item].append(comment)
-    return found
 
 
 def threads(standing: ItemStanding, comments: Iterable[Comment]) -> list[Thread]:
@@ -53,7 +46,7 @@ def comment(
         raise Refusal("Write your reading first." if is_reading else "Write a comment first.")
     with decisions.as_shown(tablet, target, pin) as (reading, standing):
         chosen = decisions.item_standing(standing, item)
-        others = comments_by_item(tablet)[item]
+        others = following.comments(reading)[item]
         if thread and thread not in (each.key for each in threads(chosen, others)):
             raise Refusal("This item has no such thread.")
         deed = "Wrote their own reading of" if is_reading else "Commented on"
@@ -61,6 +54,7 @@ def comment(
         return Comment.objects.create(
             tablet=tablet,
             item=item,
+            nodes=standing.checklist.target.covering,
             pin=chosen.item.text_pin,
             thread=thread,
             is_reading=is_reading,

@@ -70,7 +70,14 @@ def _whole_page(request: HttpRequest, reading: Reading, label: str | None) -> Ht
 def console(request: HttpRequest, reading: Reading) -> HttpResponse:
     if not reading.targets:
         return page(request, reading, "review/no_targets.html")
-    return _whole_page(request, reading, request.GET.get("target"))
+    label = request.GET.get("target")
+    if label and not reading.target(label):
+        # A link or an open page may be older than the target's label.
+        for judgement in reversed(decisions.judgements(reading)):
+            if judgement.label == label:
+                now = next(iter(judgement.concerns), reading.targets[0].label)
+                return redirect(decisions.console_url(reading, now))
+    return _whole_page(request, reading, label)
 
 
 @reading_view

@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -25,6 +26,7 @@ class Moment:
     snapshot: UUID
     until: datetime
     present_url: str
+    judged_targets: list[Any]
 
 
 finders: list[Callable[[Tablet, int], Moment | None]] = []
@@ -42,12 +44,8 @@ def find(tablets: QuerySet[Tablet], slug: str) -> Tablet | None:
         return None
     tablet = copy.copy(tablet)
     # No revision starts while the site's choice replaces a tablet's targets.
-    tablet.slug, tablet.snapshot_id, tablet.job, tablet.chosen_coverage = (
-        slug,
-        found.snapshot,
-        None,
-        [],
-    )
+    tablet.chosen_coverage, tablet.judged_targets = [], found.judged_targets
+    tablet.slug, tablet.snapshot_id, tablet.job = slug, found.snapshot, None
     vars(tablet)["moment"] = found
     return tablet
 

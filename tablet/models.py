@@ -40,6 +40,9 @@ class Tablet(models.Model):
     job = models.ForeignKey(Job, models.SET_NULL, null=True, help_text="The latest import.")
     fingerprint = models.CharField(max_length=64, blank=True, help_text="The folder, as last seen.")
     chosen_coverage = models.JSONField(default=list, help_text="Pairs of a label and a node.")
+    judged_targets = models.JSONField(
+        default=list, help_text="The label, nodes and deciders of each on which a decision stands."
+    )
     created = models.DateTimeField(default=timezone.now)
 
     class Meta:

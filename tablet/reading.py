@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 from django.utils.safestring import SafeString, mark_safe
 
 from tablet import names
+from tablet.following import kept_targets
 from tablet.latex.html import Links, local_references, plain_text, render, render_inline
 from tablet.latex.macros import Macros
 from tablet.lean.html import highlight
@@ -72,6 +73,15 @@ class Reading:
 
     @cached_property
     def targets(self) -> tuple[Target, ...]:
+        return (*self._named_targets, *self.kept_targets)
+
+    @cached_property
+    def kept_targets(self) -> tuple[Target, ...]:
+        """Those that stay only because a decision stands on them."""
+        return kept_targets(self.tablet, self.edition, self._named_targets)
+
+    @cached_property
+    def _named_targets(self) -> tuple[Target, ...]:
         chosen = [(label, node) for label, node in self.tablet.chosen_coverage]
         return group(chosen, self.outline.nodes) or self.outline.targets
 

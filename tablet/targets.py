@@ -20,6 +20,10 @@ class Target:
     missing: tuple[str, ...] = ()
     """Nodes that are said to cover it, and do not exist."""
 
+    @property
+    def covering(self) -> tuple[str, ...]:
+        return (*self.nodes, *self.missing)
+
 
 def group(coverage: Coverage, nodes: Container[str]) -> tuple[Target, ...]:
     named: dict[str, dict[str, None]] = {}

@@ -9,7 +9,7 @@ from checker import currency
 from checker.models import CheckRecord
 from review import decisions
 from review.models import Decision
-from review.standing import RATIFIED, SENT_BACK, Standing
+from review.standing import RATIFIED, SEND_BACK, Standing
 from supervisor.kernel import State, commands, events, views
 from supervisor.loop import journal
 from supervisor.loop.performing import Outcome
@@ -98,11 +98,14 @@ def _news(
     for label, target in state.survey.targets.items():
         standing = standings.get(label)
         pin = standing.checklist.tablet_pin if standing else ""
-        complaints = standing.complaints if standing else ()
+        # What the agents have changed since waits for its objector, and is not sent back again.
+        complaints = standing.complaints if standing else []
+        complaints = [j for j in complaints if standing and j not in standing.asked_again]
         comments = tuple(judgement.comment for judgement in complaints if judgement.comment)
         by = ", ".join(dict.fromkeys(judgement.author_name for judgement in complaints))
         # A recording cannot restate, and would spend its proving answers on trying.
-        if standing and standing.state == SENT_BACK and not (run.is_example or run.is_scripted):
+        is_sent_back = any(judgement.verdict == SEND_BACK for judgement in complaints)
+        if is_sent_back and not (run.is_example or run.is_scripted):
             decision = ",".join(str(judgement.id) for judgement in complaints)
             sent_back = events.SentBack(label, pin, comments, by, decision)
             if state.objections.get(label) != sent_back:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from django.db.models import QuerySet
 
-from review import amendments, decisions
+from review import decisions, following
 from review.items import CERTIFIED
 from review.standing import RATIFIED
 from supervisor.agents.readiness import require_ready
@@ -145,14 +145,11 @@ def shown(folder: Path) -> QuerySet[Tablet]:
 def _reviewed(tablet: Tablet | None) -> Reviewed:
     if tablet is None or (edition := store.current_edition(tablet)) is None:
         return Reviewed()
-    lists = (
-        s.checklist
-        for s in decisions.certified_standings(Reading(tablet, edition))
-        if s.state == RATIFIED
-    )
+    reading = Reading(tablet, edition)
+    lists = (s.checklist for s in decisions.certified_standings(reading) if s.state == RATIFIED)
     return Reviewed(
         {one.target.label: one.whole.text_pin for one in lists if one.basis == CERTIFIED},
-        [(row.target, row.source) for row in amendments.pinned_passages(tablet)],
+        [(label, row.source) for label, own in following.passages(reading).items() for row in own],
     )
 
 

@@ -93,6 +93,7 @@ def _succeed(run: Run, proposal: Proposal, on_loopback: bool) -> None:
     run.save()
     targets = plan.having("kept", "restated")
     renamed = {fate.old_label: fate.label for fate in targets if fate.label != fate.old_label}
+    removed = [fate.old_label for fate in plan.having("removed")]
     reopened = {
         fate.label: [(d.title, d.before, d.after) for d in heritage.differences(fate)]
         for fate in plan.fates
@@ -102,7 +103,7 @@ def _succeed(run: Run, proposal: Proposal, on_loopback: bool) -> None:
     sentence += "".join(f" Decisions on {old} now stand for {new}." for old, new in renamed.items())
     for tablet in shown(proposal.folder):
         _read_now(tablet, proposal.paper)
-        amendments.record(tablet, owner, renamed, reopened)
+        amendments.record(tablet, owner, renamed, reopened, removed)
         log.record(tablet, owner, sentence, run.get_absolute_url())
 
 

@@ -22,11 +22,15 @@ from trellis_web.accounts.models import SignedInRequest, User
 @reading_view
 def settings(request: SignedInRequest, reading: Reading) -> HttpResponse:
     require_manager(request, reading.tablet)
-    lines = "\n".join(f"{target.label} = {', '.join(target.nodes)}" for target in reading.targets)
+    named = (target for target in reading.targets if target not in reading.kept_targets)
+    lines = "\n".join(f"{target.label} = {', '.join(target.nodes)}" for target in named)
     data = request.POST if request.method == "POST" else None
     form = TargetsForm(reading.outline, data, initial={"targets": lines})
     if form.is_valid():
         _choose_targets(reading.tablet, request.user, form.cleaned_data["targets"])
+        for kept in Reading(reading.tablet, reading.edition).kept_targets:
+            stays = "stays a target until every decision on it is withdrawn"
+            messages.warning(request, f"{reading.heading(kept)} {stays}.")
         return redirect(reading.tablet)
     return page(
         request,

@@ -68,6 +68,7 @@ def test_an_approval_is_confirmed_by_a_person_and_kept_by_the_meaning(small):
 
     small.edit("T", "intro n; omega", "intro n; exact Nat.sub_le n Two")
     assert (small.console().targets, small.as_ratified) == (["unchecked"], 0)
+    assert not small.console().texts("[value=approve], [value=ratify]")
     small.edit("T", claim, "∀ k : Nat, k - Two ≤ k")
     assert (small.check(), small.as_ratified) == (("accepted", None), 1)
 

@@ -67,3 +67,14 @@ def test_a_certified_pin_stays_what_stored_decisions_hold():
     edition = edition_of(definition("D") | theorem("T", "D = 0", imports=["D"]))
     pin = checklist(edition, T, seen(T=("D",), D=())).tablet_pin
     assert pin == "811b40b8c80855089ec6c7be4254440a7f8318f41d24b9f73edccd2e250f9639"
+
+
+def test_approving_the_text_while_a_check_is_awaited_discards_no_certified_ratification():
+    edition = edition_of(definition("D") | theorem("T", "D = 0", imports=["D"]))
+    text, kernel = checklist(edition, T), checklist(edition, T, seen(T=("D",), D=()))
+    made = [*ratified(text), *ratified(kernel)]
+    assert standing_of(text, made).state == "unchecked"
+    made += ratified(text)
+    assert [standing_of(listed, made).state for listed in (text, kernel)] == ["ratified"] * 2
+    made.append(judged(text.whole, "withdraw"))
+    assert standing_of(kernel, made).state == "undecided"

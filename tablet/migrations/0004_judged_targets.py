@@ -1,0 +1,18 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("tablet", "0003_history"),
+    ]
+
+    operations = [
+        migrations.AddField(
+            model_name="tablet",
+            name="judged_targets",
+            field=models.JSONField(
+                default=list,
+                help_text="The label, nodes and deciders of each on which a decision stands.",
+            ),
+        ),
+    ]
