@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from checker.advisories import advisories_for
+from checker.advisories import advisories_for, closed_for
 from checker.names import Name
 from checker.packages import Packages, fetch_packages
 from checker.result import Fault, KernelRun, Undecided
@@ -95,6 +95,7 @@ class Check:
         env: Mapping[str, str] = {},
         stdout: Path | None = None,
         on_line: Callable[[str], None] | None = None,
+        limits: Limits | None = None,
     ) -> Outcome:
         """Runs `argv` in the sandbox. A limit leaves the check undecided, and blames `what`."""
         command = Command(
@@ -102,7 +103,7 @@ class Check:
             work or self.new_folder(),
             [*self.toolchain.mounts, *mounts],
             {**self.toolchain.env, **env, "LEAN_ABORT_ON_PANIC": "1"},
-            self.limits,
+            limits or self.limits,
             stdout,
         )
         outcome = self.sandbox.run(command, on_line or self.log, self.stop)
@@ -113,6 +114,7 @@ class Check:
 
     def summary(self, fault: Fault | None, success: str) -> dict[str, Any]:
         """The fields that every `Result` has."""
+        ran = dict.fromkeys((k.family, k.version, k.guards) for k in self.kernels)
         return {
             "verdict": fault.verdict if fault else "accepted",
             "reason": fault.reason if fault else None,
@@ -120,9 +122,8 @@ class Check:
             "path": fault.path if fault else (),
             "axioms": tuple(self.axioms),
             "kernels": tuple(self.kernels),
-            "advisories": tuple(
-                dict.fromkeys(a for k in self.kernels for a in advisories_for(k.family, k.version))
-            ),
+            "advisories": tuple(a for kernel in ran for a in advisories_for(*kernel)),
+            "closed_advisories": tuple(a for kernel in ran for a in closed_for(*kernel)),
             "sandbox": self.sandbox.name if hasattr(self, "sandbox") else None,
             "toolchain": self.toolchain.version if hasattr(self, "toolchain") else None,
             "packages": self.packages.given,

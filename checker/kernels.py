@@ -33,6 +33,8 @@ class Kernel:
     name: str
     program: Path
     arguments: tuple[str, ...]
+    required: bool = True
+    """A config names it. One that is only installed may decline an axiom."""
 
     @cached_property
     def family(self) -> str:
@@ -72,7 +74,9 @@ def installed_kernels(toolchain: Toolchain | None) -> list[Kernel]:
     found = (
         (name, _find(command[0], toolchain), command[1:]) for name, command in COMMANDS.items()
     )
-    return [Kernel(name, program, arguments) for name, program, arguments in found if program]
+    return [
+        Kernel(name, program, words, required=False) for name, program, words in found if program
+    ]
 
 
 @dataclass(frozen=True)

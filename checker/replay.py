@@ -5,25 +5,45 @@ import os
 import re
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from checker import names
-from checker.advisories import advisories_for
+from checker.advisories import advisories_for, guards_with
 from checker.check import Check, last_words
 from checker.kernels import LEAN, Kernel, revocations
 from checker.names import Name
 from checker.programs import PROGRAM, Programs
-from checker.result import Fault, KernelRun, Rejected, Undecided
-from checker.sandbox import Mount
+from checker.result import Fault, KernelRun, Rejected, Undecided, Verdict
+from checker.rules import STANDARD_AXIOMS
+from checker.sandbox import Mount, Outcome
 from checker.tape import write_ndjson, write_tape
 from checker.terms import Block, Export
 
 _INPUT = "/trellis/input"
 # From here on, an exit code is a shell's "cannot run" or a signal.
 _CRASHED = 126
+# These kernels exit with 1 to refuse, with 2 to decline what they do not support, and else fail.
+_CAN_DECLINE = ("con-leche", "con-ron")
+# A kernel that is written in Lean then exits with 1, as if it refused.
+_OUT_OF_MEMORY = "INTERNAL PANIC: out of memory"
+# Lean counts an object's references in 32 bits. It takes 16 GiB of pointers to overflow that.
+KERNEL_GIB = 8
 # Huge pages take about a quarter off a heavy replay where Lean uses glibc's allocator.
 _ALLOCATOR = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864"}
+
+
+class _Declined(Undecided):
+    """A kernel has no opinion, and the check can do without one."""
+
+
+def run_kernel(check: Check, what: str, argv: Sequence[str], **options: Any) -> Outcome:
+    """As `check.run`, for any program that holds a kernel. It keeps the guard `memory-8`."""
+    if check.limits.memory_bytes >= KERNEL_GIB << 30:
+        what += f", which may never use more than {KERNEL_GIB} GB,"
+    memory = min(check.limits.memory_bytes, KERNEL_GIB << 30)
+    return check.run(what, argv, limits=replace(check.limits, memory_bytes=memory), **options)
 
 
 def refuse_revoked(check: Check, kernels: Sequence[Kernel]) -> None:
@@ -37,11 +57,19 @@ def refuse_revoked(check: Check, kernels: Sequence[Kernel]) -> None:
 
 
 def require_strictness(runs: Sequence[KernelRun]) -> None:
-    if min(len({run.family for run in runs}), len({run.digest for run in runs})) < 2:
-        raise Undecided("environment", "--strict needs two independent kernels, and only one ran.")
-    if doubted := [f"{r.name} {r.version}" for r in runs if advisories_for(r.family, r.version)]:
-        message = f"--strict takes no kernel that has an advisory: {', '.join(doubted)}."
-        raise Undecided("environment", message)
+    """The guards mend only Lean's kernel. Another with a known fault is no second opinion."""
+    if left := [a.message for r in runs for a in advisories_for(r.family, r.version, r.guards)]:
+        raise Undecided("environment", f"--strict takes no open advisory. {' '.join(left)}")
+    doubted = [r for r in runs if r.family != LEAN and advisories_for(r.family, r.version)]
+    counted = [r for r in runs if r.verdict != "declined" and r not in doubted]
+    if min(len({run.family for run in counted}), len({run.digest for run in counted})) < 2:
+        others = (
+            f" {r.name} {r.version} {'has a known fault' if r in doubted else 'declined'}."
+            for r in runs
+            if r not in counted
+        )
+        message = "--strict needs two independent kernels, and only one counts."
+        raise Undecided("environment", message + "".join(others))
 
 
 def ask_lean(
@@ -57,7 +85,7 @@ def ask_lean(
     argv, mounts = [PROGRAM, "replay", f"{_INPUT}/tape"], [programs.mount, Mount(folder, _INPUT)]
     if job:
         argv, mounts = [*argv, job[1]], [*mounts, job[0]]
-    outcome = check.run("Lean's kernel", argv, mounts=mounts, env=_ALLOCATOR, stdout=said)
+    outcome = run_kernel(check, "Lean's kernel", argv, mounts=mounts, env=_ALLOCATOR, stdout=said)
     try:
         answer: dict[str, Any] = json.loads(said.read_bytes()) if outcome.exit_code == 0 else {}
     except ValueError:
@@ -92,17 +120,19 @@ def replay(
     lean: Callable[[Check, Programs, Export, Sequence[Block]], dict[Block, float]] = _lean,
     threads: int = 1,
 ) -> None:
-    """Returns only if all accept. A refusal by Lean's kernel has the constant as its `path`."""
+    """Returns only if all accept, but for an installed kernel that declines a further axiom.
+
+    A refusal by Lean's kernel has the constant as its `path`.
+    """
     folder = check.new_folder()
     if kernels:
         write_ndjson(export, blocks, folder / "export.ndjson")
         (folder / "nanoda.json").write_text(json.dumps(_nanoda_config(axioms, threads)))
-    count = sum(len(block.constants) for block in blocks)
 
     def run(kernel: Kernel | None) -> Fault | None:
         try:
             if kernel:
-                _run(check, kernel, Mount(folder, _INPUT), count)
+                _run(check, kernel, Mount(folder, _INPUT), blocks)
             else:
                 seconds = lean(check, programs, export, blocks)
                 # Whoever checks several levels at once shares the constants out among them.
@@ -118,13 +148,18 @@ def replay(
         found = [run(None), *others]
     ran = [(LEAN, check.toolchain.version, LEAN, programs.digest)]
     ran += [(k.name, k.version, k.family, k.digest) for k in kernels]
+    guards = guards_with(check.toolchain)
     check.kernels = [
-        KernelRun(name, version, fault.verdict if fault else "accepted", family, digest)
+        KernelRun(name, version, _verdict(fault), family, digest, guards)
         for (name, version, family, digest), fault in zip(ran, found, strict=True)
     ]
-    if faults := [fault for fault in found if fault]:
+    if faults := [fault for fault in found if fault and not isinstance(fault, _Declined)]:
         raise min(faults, key=lambda fault: fault.verdict != "rejected")
     refuse_revoked(check, kernels)
+
+
+def _verdict(fault: Fault | None) -> Verdict | Literal["declined"]:
+    return "declined" if isinstance(fault, _Declined) else fault.verdict if fault else "accepted"
 
 
 def _nanoda_config(axioms: Collection[Name], threads: int) -> dict[str, object]:
@@ -141,12 +176,20 @@ def _nanoda_config(axioms: Collection[Name], threads: int) -> dict[str, object]:
     }
 
 
-def _run(check: Check, kernel: Kernel, given: Mount, count: int) -> None:
+def _run(check: Check, kernel: Kernel, given: Mount, blocks: Sequence[Block]) -> None:
     nanoda = kernel.family == "nanoda"
     words, mounts = _command(kernel, check.toolchain.root)
     words.append(f"{_INPUT}/{'nanoda.json' if nanoda else 'export.ndjson'}")
-    outcome = check.run(f"The kernel {kernel.name}", words, mounts=[given, *mounts])
-    if outcome.exit_code is None or outcome.exit_code >= _CRASHED:
+    outcome = run_kernel(check, f"The kernel {kernel.name}", words, mounts=[given, *mounts])
+    constants = [constant for block in blocks for constant in block.constants]
+    can_decline, count = kernel.family in _CAN_DECLINE, len(constants)
+    if can_decline and outcome.exit_code == 2:
+        # For any other cause, a proof could rid itself of a kernel that would have refused it.
+        assumes = any(c.kind == "axiom" and c.name not in STANDARD_AXIOMS for c in constants)
+        fault = _Declined if assumes and not kernel.required else Undecided
+        raise fault("kernel", f"The kernel {kernel.name} declines to judge: {last_words(outcome)}")
+    crashed = outcome.exit_code is None or outcome.exit_code >= (3 if can_decline else _CRASHED)
+    if crashed or (outcome.exit_code and _OUT_OF_MEMORY in outcome.log):
         raise Undecided("kernel", f"The kernel {kernel.name} crashed: {last_words(outcome)}")
     if outcome.exit_code != 0:
         raise Rejected("kernel", f"The kernel {kernel.name} refuses it: {last_words(outcome)}")

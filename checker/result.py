@@ -37,11 +37,13 @@ class Undecided(Fault):
 class KernelRun:
     name: str
     version: str
-    verdict: Verdict
+    verdict: Verdict | Literal["declined"]
     family: str
     """The implementation, whatever a config calls it."""
     digest: str
     """SHA-256 of the program that ran."""
+    guards: tuple[str, ...] = ()
+    """What the replay did about known faults, as `advisories.toml` names it."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,11 @@ class GivenPackages:
 
 
 @dataclass(frozen=True)
+class ClosedAdvisory(Advisory):
+    remedy: str
+
+
+@dataclass(frozen=True)
 class Step:
     name: str
     seconds: float
@@ -74,6 +81,8 @@ class Result:
     """Those that the theorems rest on, permitted or not."""
     kernels: tuple[KernelRun, ...] = ()
     advisories: tuple[Advisory, ...] = ()
+    """Only those that are left open."""
+    closed_advisories: tuple[ClosedAdvisory, ...] = ()
     steps: tuple[Step, ...] = ()
     path: tuple[Name, ...] = ()
     sandbox: str | None = None

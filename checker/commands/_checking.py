@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--strict",
         action="store_true",
-        help="accept only with two independent kernels and no advisory",
+        help="accept only with two independent kernels and no open advisory",
     )
     add_limits(parser)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from checker import kernels
-from checker.advisories import advisories_for
+from checker.advisories import advisories_for, guards_with
 from checker.commands.setup import pin_of
 from checker.packages._given import given_folder, given_libraries, given_packages
 from checker.packages._manifest import Manifest
@@ -122,7 +122,7 @@ def _kernels(toolchain: Toolchain | None) -> Iterator[_Part]:
     if toolchain:
         used.insert(0, (kernels.LEAN, toolchain.version))
     for name, version in used:
-        for advisory in advisories_for(name, version):
+        for advisory in advisories_for(name, version, guards_with(toolchain)):
             yield _Part("advisory", "warning", advisory.message)
         try:
             revocations = kernels.revoked([{"name": name, "version": version}])

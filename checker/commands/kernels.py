@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from checker import kernels
-from checker.advisories import advisories_for
+from checker.advisories import advisories_for, closed_for, guards_with
 from checker.toolchain import installed_toolchain
 from trellis_web import environment
 from trellis_web.errors import Refusal
@@ -45,6 +45,8 @@ def run(args: argparse.Namespace) -> int:
         print(f"{kernel['name']} {kernel['version']}{mark}  {kernel['path']}")
         for advisory in kernel["advisories"]:
             print(f"  Advisory: {advisory}")
+        for advisory in kernel["closed_advisories"]:
+            print(f"  Closed: {advisory['message']}\n    {advisory['remedy']}")
     if absent := [
         n for n in (kernels.LEAN, *kernels.COMMANDS) if all(n != k["name"] for k in installed)
     ]:
@@ -58,13 +60,15 @@ def _installed() -> list[dict[str, Any]]:
     toolchain = installed_toolchain(None)
     found = [(kernels.LEAN, toolchain.version, toolchain.root)] if toolchain else []
     found += [(k.name, k.version, k.program) for k in kernels.installed_kernels(toolchain)]
+    guards = guards_with(toolchain)
     return [
         {
             "name": name,
             "version": version,
             "path": str(path),
             "revoked": bool(kernels.revoked([{"name": name, "version": version}])),
-            "advisories": [advisory.message for advisory in advisories_for(name, version)],
+            "advisories": [advisory.message for advisory in advisories_for(name, version, guards)],
+            "closed_advisories": list(map(asdict, closed_for(name, version, guards))),
         }
         for name, version, path in found
     ]

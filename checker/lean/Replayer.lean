@@ -4,7 +4,7 @@ Sends declarations to Lean's kernel, in order, starting from an empty environmen
 The input is the tape that `checker/tape.py` writes from a parsed export. No export is parsed twice,
 so the kernel checks exactly the terms that were compared. No `.olean` file is opened here.
 -/
-import Lean.AddDecl
+import Guards
 
 open Lean
 
@@ -137,10 +137,11 @@ def unlimited : Options := maxRecDepth.set (maxHeartbeats.set {} 0) 0
 def add (env : Kernel.Environment) (block : List Constant) (limits := unlimited) :
     Except (String × String) Kernel.Environment := do
   let some decl := declaration block | throw ("rejected", "it is no declaration")
-  let env ← (env.addDecl limits decl).mapError explain
-  if let some c := block.find? (!holds env ·) then
+  let after ← (env.addDecl limits decl).mapError explain
+  (Guards.check limits env after decl).mapError explain
+  if let some c := block.find? (!holds after ·) then
     throw ("rejected", s!"{c.name} is not what the kernel itself derives")
-  return env
+  return after
 
 /-- Prints one line of JSON: the verdict, with the block at fault or the number of constants. -/
 def run (tape : System.FilePath) : IO Unit := do

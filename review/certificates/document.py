@@ -78,6 +78,7 @@ class Kernel:
     version: str
     digest: str
     verdict: str
+    guards: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,11 @@ class File:
     sha256: str
     tokens: str
     """A digest without comments or spacing."""
+
+
+def _fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A certificate whose kernels name no guards keeps its number."""
+    return {key: value for key, value in pairs if value or key != "guards"}
 
 
 @with_config(ConfigDict(extra="forbid", strict=True))
@@ -123,10 +129,12 @@ class Certificate:
     @property
     def number(self) -> str:
         """Equal for a printed page and a file that say the same, whenever each was made."""
-        return hashlib.sha256(canonical(asdict(self) | {"issued": ""})).hexdigest()[:16]
+        return hashlib.sha256(
+            canonical(asdict(self, dict_factory=_fields) | {"issued": ""})
+        ).hexdigest()[:16]
 
     def as_json(self) -> dict[str, Any]:
-        return {"format": FORMAT, "version": VERSION, **asdict(self)}
+        return {"format": FORMAT, "version": VERSION, **asdict(self, dict_factory=_fields)}
 
 
 _CERTIFICATE = TypeAdapter(Certificate)

@@ -8,7 +8,7 @@ from django.db.models import Max
 from django.utils import timezone
 
 from checker import records
-from checker.advisories import advisories_for
+from checker.advisories import open_now
 from checker.axioms import axioms_under
 from checker.models import CheckRecord
 from review import decisions
@@ -98,9 +98,8 @@ def _ratification(reading: Reading, standing: Standing) -> Ratification:
 
 def _check(record: CheckRecord) -> Check:
     result = record.result
-    kernels = tuple(Kernel(**kernel) for kernel in result["kernels"])
-    # A kernel's fault may have come to light since the check.
-    known = [advisory.message for k in kernels for advisory in advisories_for(k.family, k.version)]
+    judged = (kernel for kernel in result["kernels"] if kernel["verdict"] != "declined")
+    kernels = tuple(Kernel(**k | {"guards": tuple(k.get("guards", ()))}) for k in judged)
     return Check(
         id=str(record.id),
         at=_time(record.created),
@@ -109,5 +108,5 @@ def _check(record: CheckRecord) -> Check:
         toolchain=result["toolchain"] or "",
         speed_ups=tuple((result.get("timeline") or {}).get("switches", ())),
         kernels=kernels,
-        advisories=tuple(dict.fromkeys([*(a["message"] for a in result["advisories"]), *known])),
+        advisories=tuple(open_now(result["kernels"], (a["message"] for a in result["advisories"]))),
     )

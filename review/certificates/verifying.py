@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from checker.advisories import advisories_for
+from checker.advisories import open_now
 from checker.axioms import unratified
 from checker.result import Verdict, Verification
 from review.certificates import comparing, signing
@@ -31,9 +31,8 @@ class Outcome:
     def advisories(self) -> list[str]:
         """The certificate's, and any that this Trellis has learnt of since."""
         checks = self.certificate.checks if self.certificate else ()
-        kernels = [kernel for check in checks for kernel in check.kernels]
-        known = [a.message for k in kernels for a in advisories_for(k.family, k.version)]
-        return list(dict.fromkeys([*(a for check in checks for a in check.advisories), *known]))
+        kernels = (vars(kernel) for check in checks for kernel in check.kernels)
+        return open_now(kernels, (a for check in checks for a in check.advisories))
 
 
 def verify(text: str, edition: Edition, expected_key: str | None = None) -> Outcome:

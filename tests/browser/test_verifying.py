@@ -29,7 +29,7 @@ def test_the_example_verifies_and_a_planted_sorry_is_traced_to_its_node(serve, e
         page = visit(server, signed_in=True)
         verify(page, "/t/arithmetic/", "accepted")
         expect(page.locator(".record")).to_contain_text("31 of 31 verified")
-        expect(page.locator("#advisories")).to_contain_text("4.33.0")
+        expect(page.locator("#advisories")).to_have_count(0)
         page.goto("/t/arithmetic/graph/?whole")
         expect(page.locator(".node.verified")).to_have_count(31)
 

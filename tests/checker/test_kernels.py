@@ -3,8 +3,9 @@ import json
 import pytest
 
 from checker import kernels
-from checker.advisories import advisories_for
-from tests.checker.exports import needs_nanoda, script
+from checker.advisories import advisories_for, guards_with, open_now
+from checker.toolchain import Toolchain
+from tests.checker.exports import needs_nanoda, script, write
 from trellis_web.cli import main
 from trellis_web.errors import Refusal
 
@@ -22,9 +23,9 @@ def _own_home(tmp_path, monkeypatch, _checker_environment):
 @pytest.mark.parametrize(
     ("family", "version", "count"),
     [
-        ("lean", "4.9.0", 2),
-        ("lean", "4.33.0", 2),
-        ("lean", "4.33.1-rc1", 2),
+        ("lean", "4.9.0", 3),
+        ("lean", "4.33.0", 3),
+        ("lean", "4.33.1-rc1", 3),
         ("lean", "4.33.1", 1),
         ("lean", "4.34.0", 1),
         ("lean", "4.34.1", 0),
@@ -38,6 +39,22 @@ def _own_home(tmp_path, monkeypatch, _checker_environment):
 )
 def test_advisories_follow_the_version(family, version, count):
     assert len(advisories_for(family, version)) == count
+
+
+@pytest.mark.parametrize(("minor", "left"), [(None, 1), (2, 1), (3, 0)])
+def test_only_an_old_gmp_is_left_open_in_a_new_result(tmp_path, minor, left):
+    if minor:
+        header = f"#define __GNU_MP_VERSION     6\n#define __GNU_MP_VERSION_MINOR {minor}\n"
+        write(tmp_path, {"include/gmp.h": header})
+    guards = guards_with(Toolchain(tmp_path, "4.33.0"))
+    messages = open_now([kernel | {"guards": guards} for kernel in RESULT], ())
+    assert ["GMP" in message for message in messages] == [True] * left
+
+
+def test_a_result_that_was_stored_without_guards_keeps_every_advisory():
+    stored = [advisories_for("lean", "4.33.0")[0].message, "One that is no longer listed."]
+    messages = open_now(RESULT, stored)
+    assert (messages[:2], len(messages)) == (stored, 5)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from checker import kernels
+from checker import kernels, rules
 from checker.export import read_export
 from checker.fingerprints import Fingerprints
 from checker.kernels import Kernel
@@ -96,6 +96,11 @@ def test_a_name_with_a_newline_reaches_the_kernel_whole(opened, tmp_path):
         ("mine", "echo accepted; exit 1", "rejected", "kernel"),
         ("mine", "kill -SEGV $$", "undecided", "kernel"),
         ("mine", "sleep 60", "undecided", "limit"),
+        ("mine", "exit 2", "rejected", "kernel"),
+        ("con-leche", "exit 1", "rejected", "kernel"),
+        ("con-leche", "exit 2", "undecided", "kernel"),
+        ("con-leche", "echo INTERNAL PANIC: out of memory >&2; exit 1", "undecided", "kernel"),
+        ("con-ron", "exit 3", "undecided", "kernel"),
         ("nanoda", "exit 101", "rejected", "kernel"),
         ("nanoda", "echo Checked 0 declarations with no errors", "undecided", "kernel"),
     ],
@@ -105,6 +110,32 @@ def test_every_kernel_must_accept(opened, tmp_path, name, body, verdict, reason)
     fault = judge(opened, SMALL, SMALL, kernels=[Kernel(name, script(tmp_path, "k", body), ())])
     assert (fault and fault.reason) == reason
     assert verdicts(opened) == {"lean": "accepted", name: verdict}
+
+
+def test_an_installed_kernel_may_decline_only_a_further_axiom(opened, tmp_path):
+    declines = [Kernel("con-leche", script(tmp_path, "k", "exit 2"), (), required=False)]
+    export = read_export(SMALL)
+    run(opened, export, declines)
+    assert verdicts(opened) == {"lean": "accepted", "con-leche": "declined"}
+    assumed = rules.resting_on(export, ["allowed", "cheat"])
+    blocks = [block for block in export.blocks if block.constants[0].name not in assumed]
+    with pytest.raises(Undecided, match="con-leche declines"):
+        replay(*opened, declines, export, blocks, ())
+
+
+@pytest.mark.parametrize(("asked", "given"), [(64 << 30, 8 << 30), (1 << 30, 1 << 30)])
+def test_no_kernel_gets_the_memory_to_overflow_a_count(opened, tmp_path, monkeypatch, asked, given):
+    check, seen = opened[0], []
+    check.limits, really = Limits(memory_bytes=asked), check.sandbox.run
+    monkeypatch.setattr(
+        check.sandbox,
+        "run",
+        lambda c, *rest: seen.append(c.limits.memory_bytes) or really(c, *rest),
+    )
+    run(opened, read_export(SMALL), [Kernel("mine", script(tmp_path, "k", "exit 0"), ())])
+    assert seen == [given, given]
+    summary = check.summary(None, "")
+    assert (len(summary["advisories"]), len(summary["closed_advisories"])) == (0, 3)
 
 
 def test_one_refusal_outweighs_a_crash(opened, tmp_path):
@@ -140,8 +171,8 @@ def test_nanoda_accepts_a_sound_export_and_refuses_a_false_one(opened, tmp_path)
     assert verdicts(opened) == {"lean": "rejected", "nanoda": "rejected"}
 
 
-def ran(family, version, digest=None):
-    return KernelRun(family, version, "accepted", family, digest or family)
+def ran(family, version, digest=None, verdict="accepted", guards=("inductive-types", "memory-8")):
+    return KernelRun(family, version, verdict, family, digest or family, guards)
 
 
 @pytest.mark.parametrize(
@@ -149,12 +180,14 @@ def ran(family, version, digest=None):
     [
         ([ran("lean", "4.34.1")], "two independent"),
         ([ran("lean", "4.34.1", "same"), ran("copy", "1", "same")], "two independent"),
-        ([ran("lean", "4.33.0"), ran("con-leche", "1")], "advisory: lean 4.33.0"),
-        ([ran("lean", "4.34.1"), ran("nanoda", "0.4.10")], "advisory: nanoda"),
+        ([ran("lean", "4.33.0"), ran("con-leche", "1")], "no open advisory. Official builds"),
+        ([ran("lean", "4.34.1"), ran("con-leche", "1", verdict="declined")], "1 declined"),
+        ([ran("lean", "4.34.1"), ran("nanoda", "0.4.10")], "nanoda 0.4.10 has a known fault"),
     ],
 )
 def test_strictness_wants_two_kernels_without_an_advisory(runs, message):
     require_strictness([ran("lean", "4.34.1"), ran("nanoda", "0.4.11")])
+    require_strictness([ran("lean", "4.33.1"), ran("nanoda", "0.4.10"), ran("con-leche", "1")])
     with pytest.raises(Undecided, match=message):
         require_strictness(runs)
 

@@ -63,7 +63,7 @@ def test_after_setup_doctor_lacks_nothing(toolchain, any_sandbox, monkeypatch, c
     assert capsys.readouterr().out.startswith("Ready to check with Lean 4.33.0")
     status, parts = doctor(capsys)
     assert status == 0
-    assert ("advisory", "warning") in parts
+    assert ("advisory", "warning") not in parts
 
 
 @pytest.mark.lean
