@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from urllib.parse import urlencode
 
 from django.db import transaction
@@ -10,7 +11,7 @@ from django.db import transaction
 from checker import records
 from checker.axioms import by_node, unratified
 from checker.models import CheckRecord
-from review import amendments, following
+from review import amendments, following, surroundings
 from review.comments import tidy_comment
 from review.items import AXIOM, CERTIFIED, NODE, Checklist, Item, Part, by_key, checklist, part_key
 from review.models import Decision, Wording
@@ -36,6 +37,7 @@ from tablet.targets import Target
 from trellis_web.accounts.models import User
 from trellis_web.errors import Refusal
 
+CHANGED = "The tablet has changed since this page was loaded."
 _DEEDS = {
     APPROVE: "Approved",
     OBJECT: "Objected to",
@@ -93,7 +95,10 @@ def _standings(reading: Reading, only_current: bool) -> list[Standing]:
             shown, other = other, shown
         disputed = (by_key(edition, key) for key in _disputed(target, made))
         elsewhere = [*disputed, *other.items]
-        found.append(standing_of(shown, made, tablet.approvals_needed, reviewers, elsewhere))
+        around = partial(surroundings.changes, edition, shown)
+        found.append(
+            standing_of(shown, made, tablet.approvals_needed, reviewers, elsewhere, around)
+        )
     return found
 
 
@@ -109,8 +114,9 @@ def _ratified(found: list[Standing]) -> list[Checklist]:
 
 
 def ratified_hashes(reading: Reading) -> records.Expected:
-    """What the next check is to be given."""
-    ratified = _ratified(certified_standings(reading))
+    """What the next check is to be given. Confirming a ratification then needs no further one."""
+    agreed = (s.checklist for s in certified_standings(reading) if s.is_ratified_once_confirmed)
+    ratified = [listed for listed in agreed if listed.basis == CERTIFIED]
     expect = {name: hash for listed in ratified for name, hash in listed.expect.items()}
     return expect, sorted({axiom for listed in ratified for axiom in listed.axioms})
 
@@ -143,15 +149,19 @@ def console_url(reading: Reading, label: str) -> str:
     return f"{reading.url}review/?{urlencode({'target': label})}"
 
 
-def page_pin(tablet: Tablet, listed: Checklist) -> str:
-    """What a console's forms carry. A revision can reopen a target and leave its pin as it was."""
-    reopening = amendments.last_reopening(tablet, listed.target.label)
-    return f"{listed.whole.pin}.{reopening}" if reopening else listed.whole.pin
+def page_pin(reading: Reading, listed: Checklist) -> str:
+    """What a console's forms carry. Neither a reopening nor the paper around it moves a pin."""
+    reopening = amendments.last_reopening(reading.tablet, listed.target.label)
+    pin = f"{listed.whole.pin}.{reopening}" if reopening else listed.whole.pin
+    return f"{pin}-{surroundings.digest(reading.edition, listed)[:32]}"
 
 
 @contextmanager
 def as_shown(tablet: Tablet, target: str, pin: str) -> Iterator[tuple[Reading, Standing]]:
-    """A transaction on the tablet as a page showed it. `pin` is that page's `page_pin`."""
+    """A transaction on the tablet as a page showed it. `pin` is that page's `page_pin`.
+
+    A program, which is shown no paper, gives the target's own pin.
+    """
     with transaction.atomic():
         # Read under the lock, so that no import and no objection slips in before we write.
         tablet = Tablet.objects.select_for_update(no_key=True).get(id=tablet.id)
@@ -159,8 +169,9 @@ def as_shown(tablet: Tablet, target: str, pin: str) -> Iterator[tuple[Reading, S
         reading = edition and Reading(tablet, edition)
         found = standings(reading) if reading else []
         standing = next((s for s in found if s.checklist.target.label == target), None)
-        if not reading or not standing or page_pin(tablet, standing.checklist) != pin:
-            raise Outdated("The tablet has changed since this page was loaded.")
+        shown = page_pin(reading, standing.checklist) if reading and standing else ""
+        if not reading or not standing or pin not in (shown, shown.partition("-")[0]):
+            raise Outdated(CHANGED)
         yield reading, standing
 
 
@@ -196,28 +207,41 @@ def decide(
         if verdict in (OBJECT, SEND_BACK) and not explained:
             raise Refusal("Say what is wrong, so that it can be mended.")
 
-        judged = chosen.item
-        ids = {part: hashlib.sha256(part.text.encode()).hexdigest() for part in judged.parts}
-        wordings = [Wording(id=id, text=part.text) for part, id in ids.items()]
-        Wording.objects.bulk_create(wordings, ignore_conflicts=True)
-        log_deed(reading, standing, author, _DEEDS[verdict], judged)
-        own = (j for j in chosen.history if j.author_id == author.pk)
-        decision = Decision.objects.create(
-            tablet=tablet,
-            snapshot=reading.edition.snapshot,
-            item=item,
-            label=target,
-            nodes=standing.checklist.target.covering,
-            replaces=[judgement.id for judgement in own if judgement.item != item],
-            verdict=verdict,
-            comment=comment,
-            author=author,
-            author_name=str(author),
-            basis=judged.basis,
-            pin=judged.pin,
-            tablet_pin=judged.tablet_pin,
-            text_pin=judged.text_pin,
-            parts=[[part.key, part.digest, id] for part, id in ids.items()],
-        )
+        decision = store(reading, standing, chosen, author, verdict, comment, _DEEDS[verdict])
         following.keep_judged(reading, standings(reading))
         return decision
+
+
+def store(
+    reading: Reading,
+    standing: Standing,
+    chosen: ItemStanding,
+    author: User,
+    verdict: str,
+    comment: str,
+    deed: str,
+) -> Decision:
+    """Call it within `as_shown`. `deed` is for the log."""
+    judged, target = chosen.item, standing.checklist.target
+    ids = {part: hashlib.sha256(part.text.encode()).hexdigest() for part in judged.parts}
+    wordings = [Wording(id=id, text=part.text) for part, id in ids.items()]
+    Wording.objects.bulk_create(wordings, ignore_conflicts=True)
+    log_deed(reading, standing, author, deed, judged)
+    own = (j for j in chosen.history if j.author_id == author.pk)
+    return Decision.objects.create(
+        tablet=reading.tablet,
+        snapshot=reading.edition.snapshot,
+        item=judged.key,
+        label=target.label,
+        nodes=target.covering,
+        replaces=[judgement.id for judgement in own if judgement.item != judged.key],
+        verdict=verdict,
+        comment=comment,
+        author=author,
+        author_name=str(author),
+        basis=judged.basis,
+        pin=judged.pin,
+        tablet_pin=judged.tablet_pin,
+        text_pin=judged.text_pin,
+        parts=[[part.key, part.digest, id] for part, id in ids.items()],
+    )

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.utils.safestring import mark_safe
 
-from review import amendments, decisions, following, parts, sides, sightings, threads
+from review import amendments, decisions, following, parts, sides, sightings, surroundings, threads
 from review.comments import comment_html
 from review.difference import Change, cause, changes, marked
 from review.items import AXIOM, NODE, STATEMENT, Item, declaring_modules
@@ -88,6 +88,7 @@ class Console:
             "is_settled": own in standing.current and own not in self.standing.asked_again,
             "disputes": own and own.is_against and standing.fits(own),
             "awaits_check": own and standing.state(person) == UNCHECKED,
+            "to_confirm": self.standing.to_confirm if standing is self.standing.whole else [],
             "asked_again": [j for j in standing.current if j in self.standing.asked_again],
             "notes": [note for note in notes if note["replies"] or not note["superseded"]],
             "earlier": [note for note in notes if note["superseded"] and not note["replies"]],
@@ -131,6 +132,13 @@ class Console:
     def _html(self, text: str) -> str:
         return mark_safe(comment_html(text, self.reading.inline_latex))
 
+    def _around(self, carried: Judgement) -> list[Change]:
+        """How the paper has changed since a ratification on the other kind of closure."""
+        if self.person is None or carried.verdict != RATIFY:
+            return []
+        found = surroundings.changes(self.reading.edition, self.standing.checklist, carried)
+        return [marked(each.title, each.before, each.after) for each in found if each.in_paper]
+
     def _since(self, standing: ItemStanding) -> dict[str, Any]:
         """What sets the item apart from the decision on it that no longer holds."""
         item, outdated = standing.item, standing.outdated(self.person)
@@ -142,7 +150,7 @@ class Console:
             known = {part.key for part in judged}
             unseen = [part for part in item.parts if part.key not in known]
             modules = [p.key.removeprefix("lean:") for p in unseen if p.key.startswith("lean:")]
-            return {"carried": outdated, "unseen": modules}
+            return {"carried": outdated, "unseen": modules, "around": self._around(outdated)}
         is_revised = outdated.is_lapsed and not changed
         why = _REVISED if is_revised else cause(changed, own)
         # Another module's change is unfolded in its own item, and here only as the cause.

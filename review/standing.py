@@ -1,7 +1,7 @@
 """Where a target stands, given every decision made on it and on its items."""
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Sized
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -89,8 +89,8 @@ class ItemStanding:
     """Whose word counts. With None, everybody's."""
     retracted: Container[int] = ()
     """Those whose ratification is void, since they took back their word on one of its items."""
-    is_outrun: Callable[[Judgement], bool] = lambda _: False
-    """Whether something that is in no pin has changed since a ratification."""
+    changed_around: Callable[[Judgement], Sized] = lambda _: ()
+    """What has changed since a ratification, of all that it covers beyond its pin."""
 
     @cached_property
     def latest(self) -> dict[int, Judgement]:
@@ -128,7 +128,8 @@ class ItemStanding:
 
     def to_confirm(self, judgement: Judgement) -> bool:
         """Whether it is a ratification that lacks only a word on what has changed around it."""
-        return judgement.verdict == RATIFY and self.fits(judgement) and self.is_outrun(judgement)
+        is_alike = judgement.verdict == RATIFY and self.fits(judgement)
+        return is_alike and bool(self.changed_around(judgement))
 
     def same_text(self, judgement: Judgement) -> bool:
         """Whether only the kind of closure sets it apart from the item as it is now."""
@@ -178,6 +179,17 @@ class Standing:
         return [judgement for judgement in self.whole.current if judgement.verdict == RATIFY]
 
     @property
+    def to_confirm(self) -> list[Judgement]:
+        """The ratifications since which the paper, or the Lean project around it, has changed."""
+        against = {judgement.author_id for judgement in self.complaints}
+        agreed = (j for person, j in self.whole.latest.items() if person not in against)
+        return list(filter(self.whole.to_confirm, agreed))
+
+    @property
+    def is_ratified_once_confirmed(self) -> bool:
+        return not self.complaints and len(self.ratifiers + self.to_confirm) >= self.needed
+
+    @property
     def complaints(self) -> list[Judgement]:
         """Every objection that stands, and every sending back."""
         return [j for i in (*self.items, self.whole) for j in i.current if j.is_against]
@@ -194,7 +206,7 @@ class Standing:
         return {*self.whole.latest, *self.items[0].latest, *(j.author_id for j in self.complaints)}
 
     def waits_for(self, person: int) -> bool:
-        if any(judgement.author_id == person for judgement in self.asked_again):
+        if any(j.author_id == person for j in (*self.asked_again, *self.to_confirm)):
             return True
         spoken = {j.author_id for j in (*self.ratifiers, *self.complaints)}
         return self.state not in (RATIFIED, UNCHECKED) and person not in spoken
@@ -226,7 +238,7 @@ def standing_of(
     needed: int = 1,
     reviewers: Container[int] | None = None,
     elsewhere: Iterable[Item] = (),
-    is_outrun: Callable[[Judgement], bool] = lambda _: False,
+    changed_around: Callable[[Judgement], Sized] = lambda _: (),
 ) -> Standing:
     """`elsewhere` are items that its closure may lack. One that is objected to is listed too."""
     label, made = checklist.target.label, list(judgements)
@@ -239,7 +251,7 @@ def standing_of(
 
     def of(item: Item, retracted: Container[int] = ()) -> ItemStanding:
         said = tuple(history[item.key])
-        return ItemStanding(item, said, standing, reviewers, retracted, is_outrun)
+        return ItemStanding(item, said, standing, reviewers, retracted, changed_around)
 
     listed = {item.key for item in checklist.items}
     others = map(of, {item.key: item for item in elsewhere if item.key not in listed}.values())

@@ -10,10 +10,10 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh, reswap, retarget
 
 from checker import records
-from review import decisions, panels, passages, sightings, threads
+from review import confirming, decisions, panels, passages, sightings, threads
 from review.deviations import deviations
 from review.models import Preference
-from review.standing import RATIFIED
+from review.standing import RATIFIED, Standing
 from tablet import access
 from tablet.reading import Reading
 from tablet.search import LONGEST_QUERY
@@ -23,11 +23,10 @@ from trellis_web.errors import Refusal
 
 
 def _opened(
-    request: HttpRequest, reading: Reading, label: str | None
+    request: HttpRequest, reading: Reading, standings: list[Standing], label: str | None
 ) -> tuple[panels.Console, dict[str, Any]]:
     """The target's console, and what every answer about it shows."""
     person = request.user.pk if access.reviews(request, reading.tablet) else None
-    standings = decisions.standings(reading)
     chosen = next((s for s in standings if label in (None, s.checklist.target.label)), None)
     if chosen is None:
         raise Http404("The tablet has no such target.")
@@ -40,14 +39,15 @@ def _opened(
         "summaries": [panels.summary(reading, standing, person) for standing in standings],
         "summary": panels.summary(reading, chosen, person),
         "target": shown.target,
-        "pin": decisions.page_pin(reading.tablet, chosen.checklist),
+        "pin": decisions.page_pin(reading, chosen.checklist),
         "verdict": shown.panel(chosen.whole),
         "next": panels.summary(reading, others[0], person) if others else None,
     }
 
 
 def _whole_page(request: HttpRequest, reading: Reading, label: str | None) -> HttpResponse:
-    shown, context = _opened(request, reading, label)
+    standings = decisions.standings(reading)
+    shown, context = _opened(request, reading, standings, label)
     statement, *entries = map(shown.entry, shown.standing.items)
     return page(
         request,
@@ -55,6 +55,7 @@ def _whole_page(request: HttpRequest, reading: Reading, label: str | None) -> Ht
         "review/console.html",
         of_paper=reading.paper_statement(shown.target),
         passages=passages.listing(reading, shown.target),
+        confirming=shown.person and confirming.request_to(reading, standings, shown.person),
         statement=statement,
         entries=entries,
         is_veiled=any(entry["veiled"] for entry in (statement, *entries)),
@@ -132,7 +133,7 @@ def decide(request: SignedInRequest, reading: Reading, shown: dict[str, str]) ->
         )
     else:
         decisions.decide(tablet, user, item=item, verdict=verdict, comment=text, **shown)
-    opened, context = _opened(request, reading, shown["target"])
+    opened, context = _opened(request, reading, decisions.standings(reading), shown["target"])
     # The new forms must carry the pin of what the page shows, whatever has been imported since.
     context["pin"] = shown["pin"]
     judged = next((each for each in opened.standing.items if each.item.key == item), None)
@@ -141,6 +142,12 @@ def decide(request: SignedInRequest, reading: Reading, shown: dict[str, str]) ->
         return HttpResponseClientRefresh()
     panel = judged and opened.panel(judged)
     return page(request, reading, "review/parts/decided.html", panel=panel, **context)
+
+
+@_deed
+def confirm(request: SignedInRequest, reading: Reading, shown: dict[str, str]) -> None:
+    seals = request.POST.get("seals", "").split()
+    confirming.confirm(reading.tablet, request.user, seals=seals, **shown)
 
 
 @_deed

@@ -28,7 +28,7 @@ _WHY_NOT = {
     standing.SENT_BACK: "It was sent back.",
     standing.STALE: "It has changed since it was judged.",
     standing.SHORT: "Too few people have ratified it.",
-    standing.UNCONFIRMED: "It was agreed to from its text, and a check has since shown more.",
+    standing.UNCONFIRMED: "Since it was ratified, a check has shown more or its context changed.",
     standing.UNCHECKED: "Lean files below it have changed, and no check has seen them.",
 }
 
