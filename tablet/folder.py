@@ -4,30 +4,49 @@ import io
 import logging
 import os
 import stat
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from pathlib import Path, PurePosixPath
 
 from bs4.dammit import UnicodeDammit
 
-from tablet import limits
+from tablet import encodings, limits
 from trellis_web.errors import Refusal
 
 # It warns of undecodable characters when it is given an empty file.
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
+LATEX = (".tex", ".ltx", ".sty", ".cls", ".bbl")
 
 
 class Unreadable(Exception):
     """A file that is there but is not read. The message says why, and does not name the file."""
 
 
-def decode(data: bytes) -> str:
-    """The text, with `\\n` for every line end and no byte-order mark."""
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup
+def decode(data: bytes, others: Iterable[bytes] = ()) -> str:
+    """The text, with `\\n` for every line end and no byte-order mark.
+
+    LaTeX that is not UTF-8 has the encoding that it declares, or else the first of `others` does.
+    """
+    tried = ["utf-8", "windows-1252", "latin-1"]
+    if data.decode(errors="ignore").encode() != data:
+        files = [data] if b"\\documentclass" in data else chain([data], others)
+        tried[1:1] = islice(filter(None, map(encodings.declared, files)), 1)
+    text = UnicodeDammit(data, user_encodings=tried).unicode_markup
     return io.IncrementalNewlineDecoder(None, translate=True).decode(text or "", final=True)
 
 
 def read_inside(root: Path, name: str) -> str | None:
     data = bytes_inside(root, name)
-    return None if data is None else decode(data)
+    return None if data is None else decode(data, _latex_above(root, name))
+
+
+def _latex_above(root: Path, name: str) -> Iterator[bytes]:
+    for folder in PurePosixPath(name).parents if name.endswith(LATEX) else ():
+        for path in sorted((root / folder).glob("*")):
+            with suppress(Unreadable, Refusal):
+                if path.name.endswith(LATEX):
+                    yield bytes_inside(root, (folder / path.name).as_posix()) or b""
 
 
 def bytes_inside(root: Path, name: str) -> bytes | None:

@@ -29,7 +29,8 @@ def as_old(old: Paper, files: Mapping[str, str]) -> Manuscript:
 
 
 def as_new(new: Manuscript, old: Paper, files: Mapping[str, str]) -> Placed:
-    spare = versions.inputs_by_name(old.main, {path: files[path] for path in old.files})
+    inputs = [path for path in old.files if not path.endswith(".aux")]
+    spare = versions.inputs_by_name(old.main, {path: files[path] for path in inputs})
     placed, borrowed = _moved(new, versions.NEW, spare)
 
     def said(paper: Paper) -> list[str]:
@@ -96,6 +97,7 @@ def _definition(name: str, table: Mapping[str, Macro]) -> str:
     for parameter in macro.parameters:
         count += parameter.kind != "prefix"
         pattern += [*([] if parameter.kind == "prefix" else [f"#{count}"]), *parameter.marks]
+        pattern += ["#"] * (parameter.kind == "brace")
     return f"\\def{join(pattern)}{{{join(macro.body)}}}"
 
 

@@ -211,12 +211,12 @@ def _require_committed(repository: Repository, head: str, saved: dict[str, bytes
         return hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data)).hexdigest()
 
     committed = repository.blobs(head)
-    # Git may have given a file other line ends as it checked it out. A .bbl may stay untracked:
-    # BibTeX writes it, and it has only the bibliography.
+    # Git may have given a file other line ends as it checked it out. A .bbl or .aux may stay
+    # untracked: TeX writes them, and they have only the bibliography and the numbers.
     differing = {
         path
         for path, data in saved.items()
-        if path in committed or not path.endswith(".bbl")
+        if path in committed or not path.endswith((".bbl", ".aux"))
         if committed.get(path) != name(data) and committed.get(path) != name(decode(data).encode())
     }
     differing |= {p for p in committed if _layout.is_editable(p) and p not in saved}

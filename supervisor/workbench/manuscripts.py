@@ -16,7 +16,7 @@ from tablet.folder import Unreadable, decode, read_inside
 from tablet.paper.manuscript import Paper, Result, read_paper
 from tablet.paper.sources import find_main, why_no_manuscript
 from tablet.sources.archive import DAMAGE, Member, tar_members, zip_members
-from tablet.sources.collection import Collection, is_skipped, is_wanted
+from tablet.sources.collection import Collection, Texts, is_skipped, is_wanted
 from trellis_web.errors import Refusal
 
 _OPENING = re.compile(r"\\begin\s*\{[^{}]*\}(?:\s*\[(?:[^\[\]{}]|\{[^{}]*\}|\[[^\[\]]*\])*\])?")
@@ -49,7 +49,7 @@ class Manuscript:
         times = Counter([*printed, *(r.label for r in results)])
         offers = []
         for place, (result, name) in enumerate(zip(results, printed, strict=True), 1):
-            keys = (result.label, name if result.number else None)
+            keys = (result.label, name if result.number and result.is_number_sure else None)
             key = next((key for key in keys if key and times[key] == 1), f"result:{place}")
             offers.append(Offer(key, name, result))
         return tuple(offers)
@@ -70,6 +70,9 @@ class Manuscript:
         found = [o for o in self.offers if target.strip() == o.key] or [
             o for o in self.offers if typed.casefold() == o.name.casefold()
         ]
+        if any(o.key != target.strip() and not o.result.is_number_sure for o in found):
+            why = next((f" {p}" for p in self.paper.problems if "in print" in p.message), "")
+            raise Refusal(f"It is not sure which result is {typed}.{why} {self._listing()}")
         if len(found) != 1:
             fault = "names several results" if found else "is no result of the manuscript"
             raise Refusal(f"{target!r} {fault}. {self._listing()}")
@@ -190,4 +193,4 @@ def _gathered(members: Iterable[Member], shown: str) -> dict[str, str]:
     files = found.files
     while len({path.partition("/")[:2] for path in files}) == 1 and "/" in next(iter(files)):
         files = {path.partition("/")[2]: data for path, data in files.items()}
-    return {f"paper/{path}": decode(data) for path, data in files.items()}
+    return dict(Texts({f"paper/{path}": data for path, data in files.items()}))

@@ -32,15 +32,20 @@ def meaning(stream: Stream, token: str) -> str:
     return token if macro is None else macro.alias
 
 
+def is_test(token: str) -> bool:
+    """Whether it is one of TeX's conditionals, or by its name the flag of a class or package."""
+    return token in TESTS or (token.startswith("\\if") and "@" in token)
+
+
 def test(stream: Stream, command: str, expand: Expand) -> bool:
     """Moves to the branch that holds. False if we cannot tell which one does."""
     holds = _FIXED.get(command)
     if command == "\\ifmmode":
         holds = bool(stream.maths)
     elif command == "\\ifdefined":
-        holds = stream.single() in stream.table
+        holds = stream.is_defined(stream.single())
     elif command == "\\ifcsname":
-        holds = "\\" + word(expand(stream.until("\\endcsname"))) in stream.table
+        holds = stream.is_defined("\\" + word(expand(stream.until("\\endcsname"))))
     elif command == "\\ifx":
         holds = _same(stream, stream.single(), stream.single())
     elif command == "\\if":
@@ -74,7 +79,7 @@ def _skip(stream: Stream, stop: str) -> str:
         if token[0] != "\\":
             continue
         token = meaning(stream, token)
-        if token in TESTS or token.startswith("\\if@"):
+        if is_test(token):
             depth += 1
         elif not depth and token in (stop, "\\fi"):
             return token
@@ -91,7 +96,7 @@ def _same(stream: Stream, first: str, second: str) -> bool:
         return stream.table.get(token) or Macro(alias=token)
 
     if first in _UNDEFINED or second in _UNDEFINED:
-        return first not in stream.table and second not in stream.table
+        return not (stream.is_defined(first) or stream.is_defined(second))
     return value(first) == value(second)
 
 
@@ -162,7 +167,7 @@ def _holds(stream: Stream, command: str, subject: list[str], expand: Expand) -> 
     if command == "\\ifstrequal":
         return word(subject) == word(stream.argument())
     if command == "\\@ifundefined":
-        return "\\" + word(expand(subject)) not in stream.table
+        return not stream.is_defined("\\" + word(expand(subject)))
     if command in ("\\iftoggle", "\\ifbool", "\\boolean"):
         return _FIXED.get(meaning(stream, "\\if" + word(subject)))
     if command != "\\ifthenelse":

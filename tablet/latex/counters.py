@@ -2,10 +2,12 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 
 from tablet.latex.table import NO_MACROS
 from tablet.latex.tokens import Cursor, join, lex, options, short, word
 from tablet.latex.vocabulary import commands
+from tablet.problems import Problem
 
 STYLES = commands("arabic roman Roman alph Alph")
 _NUMERALS = (
@@ -14,7 +16,11 @@ _NUMERALS = (
 )
 _SHORT_STYLES = {"1": "\\arabic", "a": "\\alph", "A": "\\Alph", "i": "\\roman", "I": "\\Roman"}
 _DEFAULT_ITEMS = [lex(r"\arabic*."), lex(r"(\alph*)"), lex(r"\roman*."), lex(r"\Alph*.")]
+_NO_INK = commands("relax protect unskip ignorespaces empty @empty")
 _LONGEST = 60
+_STEPS = 40
+_MOST_ABOVE = 8
+EVERY = "*"
 
 
 def styled(style: str, value: int) -> str:
@@ -77,68 +83,140 @@ class Items:
 
 
 class Counters:
+    r"""Their values, what resets each, and how each is printed.
+
+    `doubts` has, for each counter that we may have wrong, the cause. The key `EVERY` covers all.
+    """
+
     def __init__(self) -> None:
         self.values: Counter[str] = Counter()
-        self.parents = {
-            "subsection": "section",
-            "subsubsection": "subsection",
-            "paragraph": "subsubsection",
-        }
-        self.styles = {"part": "\\Roman"}
+        self.formats = {"part": _shown("part", "\\Roman")}
+        r"""The body of each `\the...`, unless `macros` redefines it."""
         self.macros = NO_MACROS
-        r"""Those in force, which may redefine a counter's `\the...`."""
+        self.doubts: dict[str, Problem] = {}
+        self.unsure: Problem | None = None
+        """Set while LaTeX may not be doing what we do."""
+        self.is_frozen = False
+        """Set in text that LaTeX prints at the end, where we cannot tell its numbers."""
+        self.met: Problem | None = None
+        """A doubt about the number that was last printed."""
+        self.values.update(dict.fromkeys(("equation", "figure", "table", "part", "section"), 0))
+        self._resets: dict[str, list[str]] = {}
+        self._shared: dict[str, str] = {}
         self._stepped: dict[str, int] = {}
+        self._changed: dict[str, int] = {}
         self._clock = 0
         self._fuel = 0
+        for above, name in pairwise(("section", "subsection", "subsubsection", "paragraph")):
+            self.number_within(name, above)
+
+    def owner(self, name: str) -> str:
+        """The counter that holds this one's value."""
+        for _ in range(_MOST_ABOVE):
+            name = self._shared.get(name, name)
+        return name
+
+    def above(self, name: str) -> list[str]:
+        """The counters whose steps reset this one."""
+        found = [self.owner(name)]
+        for each in found:
+            more = {self.owner(other) for other in self._resets.get(each, ())}
+            found += sorted(more.difference(found))[: max(_MOST_ABOVE - len(found), 0)]
+        return found[1:]
 
     def value(self, name: str) -> int:
         # A step resets the counters below it. They find that out here, so that a step stays cheap.
-        above = name
-        for _ in range(8):
-            above = self.parents.get(above, "")
-            if self._stepped.get(above, 0) > self._stepped.get(name, 0):
-                return 0
-        return self.values[name]
+        owner, above = self.owner(name), self.above(name)
+        for each in (name, owner, *above):
+            self.met = self.met or self.doubts.get(each)
+        latest = max((self._stepped.get(each, 0) for each in above), default=0)
+        return 0 if latest > self._changed.get(owner, 0) else self.values[owner]
+
+    def doubt(self, name: str, cause: Problem | None) -> None:
+        if cause:
+            self.doubts.setdefault(self.owner(name), cause)
 
     def set(self, name: str, value: int) -> None:
-        self.values[name] = value
-        above = self.parents.get(name, "")
-        self._stepped[name] = max(self._stepped.get(name, 0), self._latest(above))
-
-    def _latest(self, name: str) -> int:
-        latest = 0
-        for _ in range(8):
-            latest = max(latest, self._stepped.get(name, 0))
-            name = self.parents.get(name, "")
-        return latest
+        if self.is_frozen:
+            return
+        self.doubt(name, self.unsure)
+        self.values.setdefault(name, 0)
+        self.values[self.owner(name)] = value
+        self._changed[self.owner(name)] = self._clock
 
     def step(self, name: str) -> str:
-        self.values[name] = self.value(name) + 1
+        if self.is_frozen:
+            return ""
+        value = self.value(name) + 1
         self._clock += 1
-        self._stepped[name] = self._clock
+        self.set(name, value)
+        self._stepped[self.owner(name)] = self._clock
         return self.printed(name)
 
+    def new(self, name: str) -> None:
+        for table in (self._shared, self._resets, self.formats):
+            table.pop(name, None)
+        self.set(name, 0)
+
+    def share(self, name: str, other: str) -> None:
+        """From now on `name` has the value of `other`, and whatever reset either resets both."""
+        self.doubt(name, self.unsure)
+        self._shared.pop(name, None)
+        if self.owner(other) != name:
+            self._shared[name] = other
+            for above in self._resets.pop(name, ()):
+                self.reset_by(name, above)
+
+    def reset_by(self, name: str, above: str, resets: bool = True) -> None:
+        self.set(name, self.value(name))
+        others = [each for each in self._resets.get(self.owner(name), ()) if each != above]
+        self._resets[self.owner(name)] = others[:_MOST_ABOVE] + [above] * resets
+
+    def number_within(self, name: str, above: str, style: str = "", gap: str = ".") -> None:
+        self.reset_by(name, above)
+        self.formats[name] = ["\\the" + above, gap, *_shown(name, style or "\\arabic")]
+
+    def restyle(self, name: str, style: str) -> None:
+        self.formats[name] = _shown(name, style)
+
     def printed(self, name: str) -> str:
-        self._fuel = _LONGEST
+        self._fuel, self.met = _STEPS, self.doubts.get(EVERY)
         return self._printed(name)[:_LONGEST]
 
-    def _printed(self, name: str) -> str:
-        self._fuel -= 2
-        if self._fuel < 0:
-            return ""
-        if macro := self.macros.table.get("\\the" + name):
-            return self._format([macro.alias] if macro.alias else short(macro.body))
-        own = styled(self.styles.get(name, "\\arabic"), self.value(name))
-        return f"{self._printed(self.parents[name])}.{own}" if name in self.parents else own
+    def _printed(self, name: str, is_redefined: bool = True) -> str:
+        self.met = self.met or self.doubts.get(name)
+        if is_redefined and "\\the" + name in self.macros.table:
+            return self._expanded("\\the" + name)
+        return self._format(self.formats.get(name, _shown(name, "\\arabic")))
+
+    def _expanded(self, token: str) -> str:
+        macro = self.macros.table[token]
+        if macro.alias.startswith("\\the"):
+            return self._printed(macro.alias[4:], is_redefined=False)
+        return self._format([macro.alias] if macro.alias else short(macro.body))
 
     def _format(self, tokens: list[str]) -> str:
-        cursor = Cursor(tokens)
+        self._fuel -= 1
+        cursor = Cursor(tokens if self._fuel > 0 else [])
         parts = []
         while cursor.more():
             token = cursor.next()
-            if token in STYLES:
-                token = styled(token, self.value(word(cursor.argument())))
+            style = "\\arabic" if token in ("\\number", "\\the") else token.replace("@", "", 1)
+            macro = self.macros.table.get(token)
+            if style in STYLES:
+                cursor.take("\\value")
+                token = styled(style, self.value(word(cursor.argument()).removeprefix("\\c@")))
             elif token.startswith("\\the") and token != "\\theta":
                 token = self._printed(token[4:])
+            elif macro and not macro.parameters:
+                token = self._expanded(token)
+            elif token in _NO_INK:
+                token = ""
+            elif token == "\\@thmcountersep":
+                token = "."
             parts.append(token)
         return join(filter(None, parts))
+
+
+def _shown(name: str, style: str) -> list[str]:
+    return [style, "{", name, "}"] if name else []

@@ -41,6 +41,8 @@ def assign(stream: Stream, name: str, macro: Macro | None, command: str = "") ->
     # A character can only be defined after a change of category, which we do not follow.
     if not (kept or name in _OURS or name[0] != "\\"):
         stream.define(name, macro)
+    elif macro and not provides:
+        stream.ignore(name, macro)
     stream.is_global = False
 
 
@@ -86,6 +88,7 @@ def read_def(stream: Stream, command: str) -> tuple[str, Macro]:
     stream.is_global |= command in ("\\gdef", "\\xdef")
     name = _name(stream)
     parts: list[list[str]] = [[]]
+    last = ""
     while (token := stream.single()) != "{":
         stream.pay(limits.IN_VAIN)
         if token in ("", "}"):
@@ -94,8 +97,14 @@ def read_def(stream: Stream, command: str) -> tuple[str, Macro]:
             parts.append([])
         else:
             parts[-1].append(token)
+        last = token
+    # `#{` ends the parameters at the brace that follows them.
+    if last == "#":
+        parts.pop()
     parameters = [Parameter("prefix", tuple(parts[0]))] if parts[0] else []
     parameters += [Parameter("until", tuple(part)) if part else _REQUIRED for part in parts[1:]]
+    if last == "#" and len(parts) > 1:
+        parameters[-1] = Parameter("brace", tuple(parts[-1]))
     return name, Macro(tuple(parameters), tuple(stream.until("}")))
 
 
@@ -154,9 +163,9 @@ def _environment(stream: Stream, command: str) -> None:
             before = _replaced(before, "\\" + inner, f"\\begin{{{inner}}}")
             after = _replaced(after, token, f"\\end{{{inner}}}")
     wraps = any(token.startswith("\\begin{") and "list" not in token for token in before)
-    if name in _OUR_ENVIRONMENTS or (name in THEOREMS and not wraps):
-        return
-    if f"\\begin{{{name}}}" in before:
+    is_ours = name in _OUR_ENVIRONMENTS or (name in THEOREMS and not wraps)
+    if is_ours or f"\\begin{{{name}}}" in before:
+        stream.ignore(f"\\begin{{{name}}}", Macro(parameters, (*before, *after)))
         return
     stream.define(f"\\begin{{{name}}}", Macro(parameters, ("\\begingroup", *before)))
     stream.define(f"\\end{{{name}}}", Macro((), (*after, "\\endgroup")))

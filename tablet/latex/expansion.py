@@ -5,7 +5,7 @@ arguments and all that follows still show, and it stays in the text as a `FAILED
 """
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from string import ascii_letters
 
 from tablet.latex import conditionals, limits
@@ -28,7 +28,7 @@ class Expander(Stream):
         self.out: list[str] = []
         self._checkpoint = (0, 0, 0, "")
         self._failures: Counter[str] = Counter()
-        self._depth = 0
+        self._depth = self._apart = self._rounds = 0
         self._second_argument = -1
         self._maths_at = (source, 0)
         self.handlers: dict[str, Callable[[str], None]] = {
@@ -69,10 +69,11 @@ class Expander(Stream):
                     or token in self.table
                     or token in self.handlers
                     or "@" in token
+                    or token.startswith("\\if")
                 ):
                     out.append(token)
                     continue
-                self.floor = self.budget - limits.USE
+                self.floor, self._rounds = self.budget - limits.USE, 0
                 self._checkpoint = (len(out), len(self.groups), len(self.conditions), self.maths)
             try:
                 self._step(token)
@@ -118,6 +119,10 @@ class Expander(Stream):
         macro = self.table.get(token)
         if macro:
             if not macro.alias:
+                # One that stands for itself would spend what the sound macros need.
+                self._rounds += not macro.parameters and token in macro.body
+                if self._rounds > limits.ROUNDS:
+                    raise Runaway("expands without end, or past the limit for one macro")
                 self.call(self._as_argument(macro))
                 return
             token = macro.alias
@@ -156,7 +161,7 @@ class Expander(Stream):
         return macro
 
     def _conditional(self, token: str) -> bool:
-        if token in conditionals.TESTS or token.startswith("\\if@"):
+        if conditionals.is_test(token):
             self.pay(limits.STEP)
             return conditionals.test(self, token, self.expand)
         if token in conditionals.CHOICES:
@@ -225,23 +230,33 @@ class Expander(Stream):
 
     def expand(self, tokens: list[str]) -> list[str]:
         """Expands a name or a body apart from the text around it."""
+        outer, self.out = self.out, []
+        self._apart += 1
+        try:
+            self.perform(tokens)
+            return self.out
+        finally:
+            self._apart -= 1
+            self.out = outer
+
+    def perform(self, tokens: Sequence[str]) -> None:
+        """Reads these tokens here and now, and none that follow them."""
         if self._depth >= limits.NESTING:
             raise Runaway("nests deeper than the limit")
-        outer = self.out, self.pending, self.source.at, self.maths
-        self.out, self.pending, self.source.at = [], [], len(self.source.tokens)
+        outer = self.pending, self.source.at, self.maths
+        self.pending, self.source.at = [], len(self.source.tokens)
         self._depth += 1
         try:
             self.push(tokens)
             while self.pending:
                 self._step(self.pending.pop())
-            return self.out
         finally:
             self._depth -= 1
-            self.out, self.pending, self.source.at, self.maths = outer
+            self.pending, self.source.at, self.maths = outer
 
     @property
     def is_apart(self) -> bool:
-        return self._depth > 0
+        return self._apart > 0
 
     def _csname(self, _: str) -> None:
         name = word(self.expand(self.until("\\endcsname")))

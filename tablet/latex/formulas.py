@@ -18,7 +18,7 @@ from tablet.latex.tokens import (
     strip,
     word,
 )
-from tablet.latex.vocabulary import CITATIONS, LAYOUT, REFERENCES, TEXT_IN_MATHS, commands
+from tablet.latex.vocabulary import CITATIONS, LAYOUT, RANGES, REFERENCES, TEXT_IN_MATHS, commands
 
 _RENAMED = {
     "\\" + old: new
@@ -209,6 +209,10 @@ class _Formula:
             return self._node(node_name(cursor.argument()))
         if token in REFERENCES or token in CITATIONS:
             return self._reference(token, cursor, depth)
+        if token in RANGES:
+            cursor.take("*")
+            ends = [reference(word(cursor.argument()), self.links) for _ in range(2)]
+            return rf"\text{{{_text(' to '.join(ends))}}}"
         if token in ("\\tag", "\\eqno", "\\leqno"):
             bare = token != "\\tag" or cursor.take("*")
             inside = cursor.argument() if token == "\\tag" else ["$", *cursor.rest(), "$"]

@@ -14,5 +14,7 @@ IN_VAIN = 8
 """For each token that was searched for an end that never came."""
 USE = 250_000
 """For one macro in the source, with all that it calls."""
+ROUNDS = 200
+"""How often, within one such use, macros without arguments may call themselves."""
 DOCUMENT = 1_500_000
 DOCUMENT_PER_CHARACTER = 4

@@ -9,12 +9,13 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from tablet.latex.counters import STYLES, Counters, Items, integer, styled
+from tablet.latex.counters import STYLES, Counters, Items, styled
 from tablet.latex.tokens import MARK, Cursor, begun, ended, join, lex, split, word
-from tablet.latex.vocabulary import DISPLAYS, FLOATS, LISTS, ROW_DISPLAYS, commands
+from tablet.latex.vocabulary import COUNTING, DISPLAYS, FLOATS, LISTS, ROW_DISPLAYS
 
 ANCHOR = MARK + "anchor "
-_COUNTING = commands("setcounter addtocounter stepcounter refstepcounter")
+_TERM = re.compile(r"([-+]?)(?:([0-9]{1,9})|\\value\{([^{}]*)\}|\\c@([A-Za-z@]+))")
+_ARITHMETIC = re.compile(r"\\(?:the|number|numexpr|relax)(?![A-Za-z])|\s")
 _FONTS = re.compile(
     r"\\(?:(?:text|math)(?:rm|it|bf|sf|up|normal)|emph|rm|bf|it|upshape|normalfont)\b ?"
 )
@@ -58,7 +59,7 @@ class Numbering:
             "\\item": self._item,
             "\\caption": self._caption,
             "\\[": lambda token: self._display(token, "\\]", ""),
-            **dict.fromkeys(_COUNTING, lambda token: self.count(token, self.cursor)),
+            **dict.fromkeys(COUNTING, lambda token: self.count(token, self.cursor)),
         }
 
     def run(self) -> list[str]:
@@ -160,14 +161,22 @@ class Numbering:
             if token == "\\refstepcounter":
                 self.scopes[-1].target = Target(name, number)
             return
-        given = Cursor(cursor.argument())
-        if given.take("\\value"):
-            value: int | None = self.counters.value(word(given.argument()))
-        else:
-            value = integer(given.tokens)
+        value = self.amount(name, cursor.argument())
         if value is not None:
             before = self.counters.value(name) if token == "\\addtocounter" else 0
             self.counters.set(name, before + value)
+
+    def amount(self, name: str, tokens: list[str]) -> int | None:
+        """A sum of numbers and counters, for the counter `name`. None for anything else."""
+        text = _ARITHMETIC.sub("", word(tokens[:60])).replace("\\arabic", "\\value")
+        if not text or _TERM.sub("", text):
+            return None
+        self.counters.met, total = None, 0
+        for sign, digits, counter, register in _TERM.findall(text):
+            term = int(digits) if digits else self.counters.value(counter or register)
+            total += -term if sign == "-" else term
+        self.counters.doubt(name, self.counters.met)
+        return total if abs(total) < 2**31 else None
 
     def _valued(self, token: str, cursor: Cursor) -> list[str]:
         """The token, or the number that it prints."""
@@ -208,7 +217,7 @@ class Numbering:
             token = cursor.next()
             if token == "\\label":
                 labels.append(word(cursor.argument()))
-            elif token in _COUNTING:
+            elif token in COUNTING:
                 self.count(token, cursor)
             else:
                 written += self._valued(token, cursor) if token[0] == "\\" else [token]

@@ -25,13 +25,13 @@ from tablet.latex.tokens import (
     strip,
     word,
 )
-from tablet.latex.vocabulary import BREAKS, CITATIONS, DISPLAYS, HEADINGS, REFERENCES
+from tablet.latex.vocabulary import BREAKS, CITATIONS, DISPLAYS, HEADINGS, RANGES, REFERENCES
 
 _LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”", "`": "‘", "'": "’", "-": "-"}
 _WEB = re.compile(r"https?://[^\s<>\"'\\]+", re.IGNORECASE)
 _VERBATIM = re.compile(r"\\(?:(url|href|nolinkurl)\{(.*)\}|(?:verb\*?|lstinline)(.)(.*?)\3?)", re.S)
 _LISTING = re.compile(r"\\begin\s*\{[^}]*\}(?:\[[^\]\n]*\])?(?:\{\w*\}(?=\n))?\n?")
-_DIAGRAMS = {"\\begin{tikzcd}", "\\begin{tikzpicture}", "\\xymatrix", "\\includegraphics"}
+DIAGRAMS = {"\\begin{tikzcd}", "\\begin{tikzpicture}", "\\xymatrix", "\\includegraphics"}
 
 
 class Prose:
@@ -53,6 +53,7 @@ class Prose:
             **dict.fromkeys(("$", "\\(", "\\["), self._delimited),
             **dict.fromkeys("-`'", _ligature),
             **dict.fromkeys(REFERENCES, self._reference),
+            **dict.fromkeys(RANGES, self._range),
             **dict.fromkeys(CITATIONS, self._citation),
             **dict.fromkeys(HEADINGS, self._heading),
             **dict.fromkeys(ACCENTS, self._accent),
@@ -148,7 +149,7 @@ class Prose:
 
     def formula(self, tokens: list[str], display: str = "") -> list[Piece]:
         """`display` is the environment's name, `[` for a plain display, or empty for inline."""
-        if not _DIAGRAMS.isdisjoint(tokens):
+        if not DIAGRAMS.isdisjoint(tokens):
             return [omitted("A diagram is not drawn here.", element("pre", escape(word(tokens))))]
         cursor = Cursor(strip(tokens))
         if cursor.take("\\noderef"):
@@ -185,7 +186,12 @@ class Prose:
         shown = [self._referred(token, word(label)) for label in labels]
         return [" and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))]
 
-    def _referred(self, token: str, label: str) -> str:
+    def _range(self, token: str, cursor: Cursor) -> list[Piece]:
+        cursor.take("*")
+        first, last = word(cursor.argument()), word(cursor.argument())
+        return [self._referred(token, first, _plural), " to ", self._referred(token, last, _bare)]
+
+    def _referred(self, token: str, label: str, name: Callable[[str], str] = str) -> str:
         text = formulas.reference(label, self.links)
         address = self.links.references.get(label, ("", ""))[1]
         kind = re.match("([a-z_]+)-", address.rpartition("#")[2])
@@ -193,7 +199,7 @@ class Prose:
         if token == "\\eqref" or (named and kind and kind[1] == "equation"):
             text = f"({text})"
         elif named and kind:
-            text = f"{kind[1].replace('_', ' ').title()}\u00a0{text}"
+            text = f"{name(kind[1].replace('_', ' ').title())}\u00a0{text}".lstrip()
         if label not in self.links.references:
             return element("span", escape(text), "ref missing")
         return f'<a class="ref" href="{escape(address)}">{escape(text)}</a>'
@@ -251,6 +257,14 @@ class Prose:
     def _href(self, address: str, cursor: Cursor) -> list[Piece]:
         text = self.line(cursor.argument())
         return [_link(address, text) if "<a " not in text else text]
+
+
+def _plural(kind: str) -> str:
+    return {"Appendix": "Appendices"}.get(kind) or re.sub("(?<=[^aeou])y$", "ie", kind) + "s"
+
+
+def _bare(kind: str) -> str:
+    return ""
 
 
 def omitted(what: str, html: str = "") -> Block:

@@ -38,6 +38,8 @@ class Group:
     at: int
     maths: str
     is_first_of_two: bool = False
+    command: str = ""
+    """The command whose argument it is, if LaTeX may run it otherwise than once and here."""
     shadowed: dict[str, Macro | None] = field(default_factory=dict)
 
 
@@ -89,6 +91,12 @@ class Stream:
             self.groups[-1].shadowed.setdefault(name, self.table.get(name))
         self.is_global = False
         self._set(name, macro)
+
+    def is_defined(self, name: str) -> bool:
+        return name in self.table
+
+    def ignore(self, name: str, macro: Macro) -> None:
+        """Called with a definition that is not followed."""
 
     def _set(self, name: str, macro: Macro | None) -> None:
         self._snapshot = None
@@ -210,6 +218,10 @@ class Stream:
             return self.argument()
         if kind == "until":
             return _unbraced(self.until(*marks))
+        if kind == "brace":
+            found = self.until(*marks, "{")
+            self.pending.append("{")
+            return found
         if kind == "flag":
             return ["\\BooleanTrue" if self.take(marks[0]) else "\\BooleanFalse"]
         return _unbraced(self.until(marks[1])) if self.take(marks[0]) else default

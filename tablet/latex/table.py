@@ -10,9 +10,9 @@ NO_VALUE = ("-", "NoValue", "-")
 
 
 class Parameter(NamedTuple):
-    kind: Literal["required", "until", "optional", "flag", "prefix"]
+    kind: Literal["required", "until", "optional", "flag", "prefix", "brace"]
     marks: tuple[str, ...] = ()
-    """The delimiter, the two brackets, the flag or the prefix."""
+    """The delimiter, the two brackets, the flag or the prefix. A `brace` runs up to a group."""
     default: tuple[str, ...] = ()
 
 

@@ -12,13 +12,14 @@ from tablet.latex.tokens import Cursor, split, strip, word
 from tablet.latex.vocabulary import DISPLAYS, FLOATS, LISTS, THEOREMS
 
 _TABLES = {"tabular": "[", "longtable": "[", "tabular*": "{[", "tabularx": "{["}
-_PICTURES = {"tikzpicture", "picture", "pspicture", "pgfpicture"}
+PICTURES = {"tikzpicture", "picture", "pspicture", "pgfpicture"}
 _TRANSPARENT = {
     **dict.fromkeys(
         (
             *("document", "center", "flushleft", "flushright", "framed", "small", "footnotesize"),
             *("subequations", "sloppypar", "samepage", "appendices", "appendix", "landscape"),
             *("frontmatter", "shaded", "singlespace", "scriptsize", "large"),
+            *("toappendix", "textAtEnd"),
         ),
         "",
     ),
@@ -48,7 +49,7 @@ class Typesetter(Prose):
         if name in _TABLES:
             cursor.skip(_TABLES[name])
             return [self._table(cursor)]
-        if name in _PICTURES:
+        if name in PICTURES:
             return [omitted("A picture is not drawn here.")]
         if name in FLOATS:
             cursor.skip("[{{" if name.startswith("wrap") else "[{" if "sub" in name else "[")

@@ -39,7 +39,9 @@ HEADINGS = {
     "\\paragraph": 4,
     "\\subparagraph": 5,
 }
+COUNTING = commands("setcounter addtocounter stepcounter refstepcounter")
 REFERENCES = commands("ref eqref cref Cref autoref Autoref vref nameref pageref labelcref thref")
+RANGES = commands("crefrange Crefrange cpagerefrange Cpagerefrange vrefrange")
 CITATIONS = commands(
     "cite Cite citep citet citealp citealt citeauthor citeyear parencite textcite autocite footcite"
 )

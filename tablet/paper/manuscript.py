@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tablet.folder import Unreadable
 from tablet.latex import limits
@@ -10,8 +10,11 @@ from tablet.latex.expansion import expand
 from tablet.latex.table import NO_MACROS, Macros
 from tablet.latex.tokens import BLANK, FAILED, Cursor, join, scan, strip, without_comments, word
 from tablet.latex.vocabulary import commands
-from tablet.paper.inputs import Read, Reader
+from tablet.paper import printed
+from tablet.paper.inputs import Read
+from tablet.paper.loading import Loader
 from tablet.paper.outline import Found, Heading, Outline
+from tablet.paper.unsettable import unsettable
 from tablet.problems import Problem
 
 _NOTES = commands("thanks footnote inst thanksref fnref corref orcidlink orcidID email")
@@ -34,6 +37,8 @@ class Result:
     """Those that `title` and `statement` are to be read with."""
     offset: int = 0
     """Of the character in `file` at which it begins."""
+    is_number_sure: bool = True
+    """False where LaTeX may print another number, which then must not be used to name it."""
 
     @property
     def name(self) -> str:
@@ -68,8 +73,10 @@ class Paper:
 
     def result_named(self, label: str) -> Result | None:
         """By its label, or by a name such as "Theorem 1.1"."""
-        printed = label.replace("~", " ").casefold()
-        named = [r for r in self.results if r.number and r.name.casefold() == printed]
+        name = label.replace("~", " ").casefold()
+        named = [
+            r for r in self.results if r.number and r.is_number_sure and r.name.casefold() == name
+        ]
         labelled = [result for result in self.results if result.label == label]
         return next(iter(labelled or (named if len(named) == 1 else [])), None)
 
@@ -89,33 +96,92 @@ def read_paper(main: str, read: Read, root: str | None = None) -> Paper:
         text, fault = None, f"It is longer than the limit of {limits.CHARACTERS:,} characters."
     if text is None:
         return Paper(main, problems=(Problem(main, 1, fault),))
-    reader = Reader(
+    reader = Loader(
         main, text, read, main.rpartition("/")[0].split("/")[0] if root is None else root
     )
-    tokens = reader.run()
+    reader.run()
     reader.finish()
-    outline = Outline(tokens, reader.places)
-    body = outline.run()
+    outline, advice = _numbered(reader, printed.aux_name(main))
     references = {
         label: (_resolved(number, outline.references), anchor)
         for label, (number, anchor) in outline.references.items()
     }
+    results = tuple(_result(found, references) for found in outline.results)
+    doubts = _doubts(outline.results, results, advice)
+    problems = [*reader.problems, *outline.problems, *doubts, *unsettable(reader)]
     authors = [_front(tokens, ", ") for tokens in outline.front["\\author"]]
     return Paper(
         main=main,
         title=_front((outline.front["\\title"] or [[]])[-1], " "),
         authors=", ".join(filter(None, authors)),
         macros=Macros({**reader.table, **(reader.preamble or NO_MACROS).table}),
-        results=tuple(_result(found, references) for found in outline.results),
+        results=results,
         references=references,
         blocks=Blocks(
-            tuple(body),
+            tuple(outline.out),
             tuple(outline.headings),
             tuple((found.style.printed, found.title) for found in outline.results),
         ),
-        problems=tuple(dict.fromkeys(reader.problems + outline.problems)),
+        problems=tuple(dict.fromkeys(doubts.get(each, each) for each in problems)),
         files=tuple(reader.files),
     )
+
+
+def _numbered(reader: Loader, aux: str) -> tuple[Outline, str]:
+    """With what to do about a number that is in doubt."""
+    ours = Outline(reader, {})
+    ours.run()
+    numbers = printed.read_aux(reader, aux)
+    if numbers is None:
+        return ours, f"put the {aux} that LaTeX writes beside the manuscript"
+    if not printed.is_current(numbers, ours.labels, ours.results):
+        return ours, f"run LaTeX again, since {aux} is out of date"
+    pairs = [
+        (found, numbers[label])
+        for found in ours.results
+        if found.style.counter and (label := printed.label_of(found, numbers))
+    ]
+    differing = [
+        (found, number)
+        for found, number in pairs
+        if not found.doubt and not re.search(r"[\\$]|^$", found.target.number)
+        if found.target.number != number
+    ]
+    # A result put in or taken out leaves the labels as they were, and the form of the numbers.
+    if differing and all(_form(found.target.number) == _form(n) for found, n in differing):
+        found, number = differing[0]
+        cause = found.begin.problem(f"{aux} has the number {number} for this result")
+        for found in ours.results:
+            found.doubt = found.doubt or (cause if found.style.counter else None)
+        return ours, "run LaTeX again"
+    outline = Outline(reader, {label: (number, "") for label, number in numbers.items()})
+    outline.run()
+    for found in outline.results if differing else ():
+        if found.style.counter and not printed.label_of(found, numbers):
+            found.doubt = differing[0][0].begin.problem(f"{aux} numbers results in its own way")
+    printed.fill_in(outline.results, numbers)
+    return outline, "give it a label and run LaTeX again"
+
+
+def _form(number: str) -> str:
+    return re.sub("[0-9]+", "0", number)
+
+
+def _doubts(found: list[Found], results: tuple[Result, ...], advice: str) -> dict[Problem, Problem]:
+    """Each cause, with the problem that says what follows from it."""
+    causes: dict[Problem, list[Result]] = {}
+    for each, result in zip(found, results, strict=True):
+        if each.doubt:
+            causes.setdefault(each.doubt, []).append(result)
+    problems = {}
+    for cause, (first, *others) in list(causes.items())[: limits.PROBLEMS]:
+        which = first.name + f" and {len(others)} more" * bool(others)
+        message = (
+            f"{cause.message.rstrip('.')}. {which} may be numbered otherwise in print. "
+            f"To make such a result a target, name it by its label, or {advice}."
+        )
+        problems[cause] = replace(cause, message=message)
+    return problems
 
 
 def _resolved(number: str, references: Mapping[str, tuple[str, str]]) -> str:
@@ -151,11 +217,12 @@ def _result(found: Found, references: Mapping[str, tuple[str, str]]) -> Result:
         anchor=found.target.anchor,
         macros=macros,
         offset=found.begin.source.offsets[found.begin.start],
+        is_number_sure=found.doubt is None,
     )
 
 
-def _kind(printed: list[str]) -> str:
-    text = word(printed)
+def _kind(name: list[str]) -> str:
+    text = word(name)
     if re.search(r"[\\{~$]", text):
         # Rare, and the tables of symbols are slow to load.
         from tablet.latex.html import plain_text

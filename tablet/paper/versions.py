@@ -31,7 +31,8 @@ def inputs_by_name(main: str, files: Mapping[str, str]) -> dict[str, str]:
         # A file that is within the folder is found before one above it.
         for path in sorted(files.keys() - {main}, key=lambda p: p.startswith(f"{folder}/")):
             found[inward(posixpath.relpath(f"/{path}", f"/{folder}"))] = files[path]
-    # LaTeX names the bibliography after the main file.
-    if (compiled := f"{posixpath.splitext(posixpath.basename(main))[0]}.bbl") in found:
-        found |= dict.fromkeys(("old.bbl", "new.bbl"), found[compiled])
+    # LaTeX names these after the main file.
+    for ending in (".bbl", ".aux"):
+        if (compiled := posixpath.splitext(posixpath.basename(main))[0] + ending) in found:
+            found |= dict.fromkeys((f"old{ending}", f"new{ending}"), found[compiled])
     return found

@@ -3,9 +3,10 @@
 import hashlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 
 from tablet import limits, metadata, names
-from tablet.folder import decode
+from tablet.folder import LATEX, decode
 from tablet.problems import Problem
 from trellis_web.errors import Refusal
 
@@ -13,7 +14,9 @@ _PROJECT_FILES = frozenset(
     {"lakefile.toml", "lean-toolchain", "lake-manifest.json", *metadata.READMES}
     | {metadata.TOML, metadata.YAML, metadata.CLOSURE, metadata.AXIOMS}
 )
-_MANUSCRIPT_ENDINGS = (".tex", ".ltx", ".sty", ".cls", ".bbl", ".tikz", ".pgf", ".txt", ".inc")
+_MANUSCRIPT_ENDINGS = (
+    *(".tex", ".ltx", ".sty", ".cls", ".clo", ".bbl", ".aux", ".tikz", ".pgf", ".txt", ".inc"),
+)
 
 EXPECTED = (
     "A tablet has a folder Tablet/ with two files for each node, "
@@ -45,8 +48,14 @@ class Texts(Mapping[str, str]):
 
     def __getitem__(self, path: str) -> str:
         if path not in self._decoded:
-            self._decoded[path] = decode(self.saved[path])
+            self._decoded[path] = decode(self.saved[path], self._latex_above(path))
         return self._decoded[path]
+
+    def _latex_above(self, path: str) -> Iterator[bytes]:
+        for folder in PurePosixPath(path).parents if path.startswith("paper/") else ():
+            for other in sorted(self.saved):
+                if other.endswith(LATEX) and other.rpartition("/")[0] == str(folder):
+                    yield self.saved[other]
 
     def __contains__(self, path: object) -> bool:
         return path in self.saved

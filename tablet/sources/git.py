@@ -168,5 +168,6 @@ def checked_out(root: Path, files: Mapping[str, bytes]) -> tuple[str, bool]:
     present = {
         path: hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data)).hexdigest()
         for path, data in files.items()
+        if path in committed or not path.endswith(".aux")
     }
     return commit, present != committed

@@ -124,7 +124,7 @@ def test_an_input_that_cannot_be_followed_is_a_problem(name, cause):
     (problem,) = paper.problems
     assert (problem.file, problem.line) == ("paper/main.tex", 2)
     assert cause in problem.message
-    assert len(paper.results) == 1
+    assert [result.is_number_sure for result in paper.results] == [False]
     assert all(path.startswith("paper/") and ".." not in path for path in asked)
 
 

@@ -1,0 +1,52 @@
+"""Why KaTeX would not set a formula, told without a browser."""
+
+import re
+from functools import cache
+
+from tablet.latex.tokens import BLANK, begun, ended, lex
+from trellis_web.home import SHIPPED
+
+ENVIRONMENTS = frozenset(
+    """array darray subarray matrix pmatrix bmatrix Bmatrix vmatrix Vmatrix matrix* pmatrix*
+    bmatrix* Bmatrix* vmatrix* Vmatrix* smallmatrix cases dcases rcases drcases align align* aligned
+    split gather gather* gathered alignat alignat* alignedat equation equation* CD
+    """.split()  # noqa: SIM905
+)
+
+
+@cache
+def commands() -> frozenset[str]:
+    """Those that our copy of KaTeX names."""
+    script = (SHIPPED / "static/vendor/katex/katex.min.js").read_text(encoding="utf-8")
+    return frozenset(re.findall(r'"\\(\\[A-Za-z@]+)"', script))
+
+
+def fault(tex: str) -> str:
+    """Empty where we know of none."""
+    # For each open group: what opened it, and the scripts on its last symbol.
+    groups: list[tuple[str, set[str]]] = [("", set())]
+    is_script = False
+    for token in (token for token in lex(tex) if token not in BLANK):
+        opener, scripts = groups[-1]
+        name = begun(token)
+        if name is not None and name not in ENVIRONMENTS:
+            return f"the environment {name} is not known"
+        if re.fullmatch(r"\\[A-Za-z@]+", token) and token not in commands():
+            return f"{token} is not known"
+        if token in ("^", "_"):
+            if token in scripts:
+                return f"a symbol has two {'superscripts' if token == '^' else 'subscripts'}"
+            scripts.add(token)
+        elif token not in ("'", "}") and not (is_script and len(token) == 1):
+            scripts.clear()
+        is_script = token in ("^", "_")
+        if token in ("{", "\\left") or name is not None:
+            groups.append((token, set()))
+        elif token in ("}", "\\right") or ended(token) is not None:
+            wanted = {"}": "{", "\\right": "\\left"}.get(token, "\\begin" + token[4:])
+            if opener != wanted:
+                return f"{opener} is not closed" if opener else f"{token} closes nothing"
+            groups.pop()
+        elif token == "&" and not begun(opener):
+            return "\\left is not closed before &" if opener == "\\left" else "& is in no table"
+    return f"{groups[-1][0]} is not closed" if len(groups) > 1 else ""
