@@ -71,6 +71,7 @@ class Declarations(Numbering):
             counters.formats[name] = list(note.words)
         elif note.kind == "forget":
             self.declared.discard(name)
+            self.hidden.pop(name, None)
         elif note.kind == "style":
             self.declared.add(name)
             self.styles[name] = Style([THEOREMS[name]], note.words[0])
@@ -150,6 +151,8 @@ class Declarations(Numbering):
             counters.restyle(name, self._numbering)
             if parent:
                 counters.number_within(name, parent, self._numbering, _GAP)
+                own = self.hidden.get(notes.WITHIN_SECTIONS)
+                counters.doubt(name, own.cause if own else None)
         elif shared != name and is_numbered and self._aliases():
             counters.share(name, shared)
             counters.formats[name], counter = ["\\the" + shared], name

@@ -111,7 +111,7 @@ def _siam(options: Options) -> str:
 def _ieee(options: Options) -> str:
     roman = r"\def\thesection{\Roman{section}}\def\thesubsection{\thesection-\Alph{subsection}}"
     appendix = r"\let\appendices\appendix\def\appendix{\def\thesection{}}"
-    return roman * ("compsoc" not in options) + appendix
+    return roman * ("compsoc" not in options) + appendix + r"\def\@xnthm{}"
 
 
 def package_preamble(name: str, options: Options) -> str | None:

@@ -11,7 +11,7 @@ from tablet.latex.tokens import begun, ended, lex, options, split, word
 from tablet.latex.vocabulary import commands
 from tablet.paper import known
 from tablet.paper.inputs import Read, Reader
-from tablet.paper.notes import DECLARING, NUMBERING, counters_in
+from tablet.paper.notes import DECLARING, NUMBERING, WITHIN_SECTIONS, counters_in
 
 _CLASS = commands("documentclass documentstyle LoadClass LoadClassWithOptions")
 _PACKAGE = commands("usepackage RequirePackage RequirePackageWithOptions")
@@ -135,6 +135,8 @@ class Loader(Reader):
         given = self.loaded[file] = {**self._passed.get(file, {}), **given}
         describe = known.class_preamble if ending == ".cls" else known.package_preamble
         preamble = describe(name.rpartition("/")[2], {**self._global, **given})
+        if name == "amsthm":
+            self.note("forget", WITHIN_SECTIONS)
         if preamble is not None:
             self.perform(lex(preamble.replace("\n", "")))
         elif source := self.find([file], what):

@@ -36,6 +36,8 @@ NEW_COUNTER = commands("newcounter @definecounter newaliascnt")
 DECLARING = NEW_THEOREM | KEYED_THEOREM | BOXED_THEOREM | WITHIN | RESETS | NEW_COUNTER
 UNFOLLOWED = commands("setcounterref setcounterpageref addtocounterref defcounter")
 NUMBERING = DECLARING | COUNTING | UNFOLLOWED
+WITHIN_SECTIONS = "\\@xnthm"
+"""With this LaTeX declares a result that is numbered within another counter."""
 
 # A group after one of these is only a group.
 _RUN_AT_ONCE = {*NUMBERING, *LAYOUT} | commands(
@@ -112,9 +114,9 @@ class Watcher(Expander):
 
     def doubt(self, counters: Iterable[str], cause: Problem) -> None:
         for name in counters:
-            self._note("doubt", name, (), cause)
+            self.note("doubt", name, (), cause)
 
-    def _note(
+    def note(
         self, kind: _Kind, name: str, words: Iterable[str] = (), cause: Problem | None = None
     ) -> None:
         if not self.is_apart:
@@ -187,14 +189,17 @@ class Watcher(Expander):
     def define(self, name: str, macro: Macro | None) -> None:
         alias = macro.alias if macro else ""
         is_internal = self.is_in_style or any("@" in token for token in (macro or Macro()).body)
-        if name in NUMBERING and is_internal:
+        if name == WITHIN_SECTIONS or (name == "\\newtheorem" and is_internal):
+            cause: Problem | None = self.here("The style numbers results in its own way")
+            self.note("hidden", WITHIN_SECTIONS, (), cause)
+        if name == WITHIN_SECTIONS or (name in NUMBERING and is_internal):
             self.is_global = False
             return
         if name.startswith("\\c@") and alias.startswith("\\c@"):
-            self._note("share", name[3:], [alias[3:]], self.unsure())
+            self.note("share", name[3:], [alias[3:]], self.unsure())
         elif name in self.declared and (macro is None or alias == "\\relax"):
             self.declared -= set() if name.startswith("\\the") and name in self.table else {name}
-            self._note("forget", name[1:])
+            self.note("forget", name[1:])
         elif name.startswith(("\\the", "\\if")) and (cause := self.unsure()):
             self._unsure_flags.add(name)
             self.doubt([name[4:]] * name.startswith("\\the"), cause)
@@ -204,23 +209,24 @@ class Watcher(Expander):
         body, environment = macro.body, begun(name)
         counters = self._touched(body)
         if name.startswith("\\the") and not macro.parameters and not counters:
-            self._note("format", name[4:], [macro.alias] if macro.alias else body)
+            self.note("format", name[4:], [macro.alias] if macro.alias else body)
             return
         if environment in THEOREMS and f"\\{environment}" not in self.declared:
             stepped = next(iter(counters)) if len(counters) == 1 else ""
             is_counted = f"\\the{stepped}" in body and not _SETTING.intersection(body)
             if is_counted or not (counters or re.search(r"@|\\the|\\ref", " ".join(body))):
-                self._note("style", environment, [stepped])
+                self.note("style", environment, [stepped])
                 return
             counters.add(environment)
         elif name in HEADINGS:
             counters.discard(name[1:])
         self._hidden[name] = counters
         cause = self.here(f"The definition of {name} is not followed")
-        self._note("hidden", name, sorted(counters), cause)
+        self.note("hidden", name, sorted(counters), cause)
 
     def _appendix(self, token: str) -> None:
-        self.forget_format("chapter" if "\\chapter" in self.declared else "section")
+        if not self.is_preamble:
+            self.forget_format("chapter" if "\\chapter" in self.declared else "section")
         self._structure(token)
         self.placed(token)
 

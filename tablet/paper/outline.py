@@ -76,6 +76,7 @@ class Outline(Declarations):
         self._moved: tuple[int, Problem, bool] | None = None
         self._appendix = self._is_unproved = False
         self._is_main_matter = True
+        self._is_preamble = reader.preamble is not None and bool(reader.loaded)
         self.handlers |= {
             **dict.fromkeys(HEADINGS, self._heading),
             **dict.fromkeys(_FRONT, self._front),
@@ -155,6 +156,9 @@ class Outline(Declarations):
     def begin(self, name: str, token: str) -> None:
         cursor, at = self.cursor, self.cursor.at - 1
         title, command, settings = None, "", {}
+        if self._is_preamble:
+            self.out.append(token)
+            return
         if name in _MOVED:
             cursor.skip("[" * (name == "textAtEnd"))
             self._move(at, is_sure=name == "toappendix")
@@ -316,6 +320,9 @@ class Outline(Declarations):
 
     def _heading(self, token: str) -> None:
         level, starred = HEADINGS[token], self.cursor.take("*")
+        # In `\titleformat{\section}` and the like, it is only named.
+        if self._is_preamble or self.cursor.peek() == "}":
+            return
         if level > 3:
             self.out.append(token)
             return
@@ -351,6 +358,8 @@ class Outline(Declarations):
         return "chapter" if "chapter" in self.counters.values else "section"
 
     def _begin_appendix(self, token: str) -> None:
+        if self._is_preamble:
+            return
         self.counters.set(self._top, 0)
         self.counters.set("section" if self._top == "chapter" else "subsection", 0)
         self.counters.restyle(self._top, "\\Alph")
@@ -359,6 +368,7 @@ class Outline(Declarations):
 
     def _document(self, _: str) -> None:
         """Of the preamble only an abstract is kept, which some classes want there."""
+        self._is_preamble = False
         if not self.results and not self.headings:
             before = Cursor(self.out)
             before.until("", "\\begin{abstract}")

@@ -35,6 +35,7 @@ def _labels(reader: Reader, text: str, depth: int) -> Iterator[tuple[str, str]]:
             cursor = Cursor(lex(line[0])[1:])
             label, number = word(cursor.argument()), word(Cursor(cursor.argument()).argument())
             if not _NOT_THE_AUTHORS.fullmatch(label):
+                number = re.sub(r" ?(\\nobreakspace|~) ?", " ", number)
                 yield label, (number if "$" in number else _WRAPPERS.sub("", number)).strip()[:60]
         elif depth < limits.INPUT_DEPTH and line[1].endswith(".aux"):
             yield from _labels(reader, reader.text_of(line[1]) or "", depth + 1)

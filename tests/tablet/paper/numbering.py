@@ -47,7 +47,14 @@ CASES = {
     "llncs own": ("{llncs}", r"\spnewtheorem{fact}{Fact}[section]{\bf}{\it}", "S <fact>", "11"),
     "llncs shared": ("{llncs}", r"\makeatletter\let\c@lemma\c@theorem", MIXED, IN_ONE),
     "svjour": ("[envcountsame,numbook]{svjour3}", "", MIXED, IN_SECTIONS),
-    "ieee": ("{IEEEtran}", WITHIN, r"S S <lemma> \appendices S <lemma>", "II.1 A.1"),
+    "ieee": ("{IEEEtran}", WITHIN, "S S <lemma>", "?"),
+    "ieee with amsthm": ("{IEEEtran}", r"\usepackage{amsthm}" + WITHIN, "S S <lemma>", "II.1"),
+    "styled headings": (
+        "{article}",
+        WITHIN + r"\usepackage{titlesec}\titleformat{\section}{\bf}{\thesection}{1em}{}",
+        MIXED,
+        IN_SECTIONS,
+    ),
     "elsevier": ("{elsarticle}", WITHIN, r"S <lemma> \appendix S <lemma>", "1.1 ?"),
     "book": ("{book}", WITHIN, BOOK + r"\appendix\chapter{C} S <lemma>", "1.1.1 2.2.1 A.1.1"),
     "amsbook": ("{amsbook}", WITHIN, BOOK, "1.1 2.1"),
@@ -109,7 +116,7 @@ CASES = {
         "{article}",
         BOXES + r"\newtcbtheorem[number within=section]{claim}{Theorem}{}{}"
         r"\newtcbtheorem[use counter from=claim]{aid}{Lemma}{}{}",
-        r"S \begin{claim}{T}{r1}x\end{claim} \begin{aid}{}{r2}x\end{aid}",
+        r"S \begin{claim}[label=r1]{T}{}x\end{claim} \begin{aid}[label=r2]{}{}x\end{aid}",
         "1.1 1.2",
     ),
     "proofs in the appendix": (
