@@ -199,7 +199,8 @@ def test_the_declared_encoding_holds_for_every_file(option, codec, name, is_conv
     ],
 )
 def test_a_formula_that_cannot_be_set_is_a_problem(formula, cause):
-    fine = r"\def\N{\mathbb N}$\N^{a^b}_{c}\mbox{ if $x^2y^2$}$\begin{tikzpicture}$\x$\end{tikzpicture}"
+    fine = r"\def\N{\mathbb N}$\N^{a^b}_{c}\mbox{ if $x^2y^2$}$"
+    fine += r"\begin{tikzpicture}$\x$\end{tikzpicture}"
     (problem,) = read(f"{fine}\n{formula}").problems
     assert problem.line == 2
     assert cause in problem.message
