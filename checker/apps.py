@@ -5,7 +5,7 @@ class CheckerConfig(AppConfig):
     name = "checker"
 
     def ready(self) -> None:
-        from checker import records
+        from checker import proofs
         from tablet import reading
 
-        reading.verifiers.append(records.findings)
+        reading.verifiers.append(proofs.findings)

@@ -1,6 +1,6 @@
 """How much of an earlier check still holds for a tablet's present files."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from tablet import names
 from tablet.edition import Edition
@@ -17,8 +17,11 @@ def changed_files(checked: Mapping[str, str], present: Mapping[str, str]) -> set
     return {path for path, _ in checked.items() ^ lean_inputs(present).items()}
 
 
-def still_verified(verified: Iterable[str], changed: set[str], edition: Edition) -> frozenset[str]:
-    if changed & _PROJECT:
+def untouched(
+    changed: Collection[str], edition: Edition, unlisted: Iterable[str] = ()
+) -> frozenset[str]:
+    """The nodes with no changed file in or below them. Any node may rest on an `unlisted` file."""
+    if not _PROJECT.union(unlisted).isdisjoint(changed):
         return frozenset()
     modules = set(map(names.module_of_file, changed))
     # A deleted file is in no graph, so its importers stand in for it.
@@ -27,4 +30,4 @@ def still_verified(verified: Iterable[str], changed: set[str], edition: Edition)
         for name, facts in edition.outline.facts.items()
         if name in modules or any(names.module_of_import(m) in modules for m, _ in facts.imports)
     ]
-    return frozenset(verified).intersection(edition.outline.nodes) - edition.graph.above(touched)
+    return frozenset(edition.outline.nodes) - edition.graph.above(touched)

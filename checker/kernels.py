@@ -119,10 +119,13 @@ def revocations() -> list[Revocation]:
     return list(dict.fromkeys(found))
 
 
-def revoked(kernels: Iterable[Mapping[str, Any]]) -> list[Revocation]:
+def revoked(
+    kernels: Iterable[Mapping[str, Any]], known: Iterable[Revocation] | None = None
+) -> list[Revocation]:
     """The revocations that make a result lapse. `kernels` is that key of the result's JSON."""
     used = [(k["name"], k.get("family", k["name"]), k["version"]) for k in kernels]
-    return [r for r in revocations() if any(r.covers(*kernel) for kernel in used)]
+    known = revocations() if known is None else known
+    return [r for r in known if any(r.covers(*kernel) for kernel in used)]
 
 
 def revoke(kernel: str, version: str | None = None, reason: str = "") -> Revocation:

@@ -1,9 +1,8 @@
-"""Starting a check from the site, storing its result, and reading what still holds of it."""
+"""Starting a check from the site, storing its result, and finding it again."""
 
 import uuid
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from django.conf import settings
@@ -14,24 +13,16 @@ from checker import currency, kernels
 from checker.models import CheckRecord
 from tablet import earlier
 from tablet.models import Tablet
-from tablet.nodes import VERIFIED
-from tablet.reading import Findings, Reading
+from tablet.reading import Reading
 from tablet.sources import Sources, one_spelling
+from tablet.targets import Target
 from trellis_web import database
 from trellis_web.accounts.models import User
 from trellis_web.errors import Refusal
-from trellis_web.jobs.models import UNFINISHED
-from trellis_web.jobs.queue import enqueue
+from trellis_web.jobs.models import UNFINISHED, State
+from trellis_web.jobs.queue import cancel, enqueue
 
-
-@dataclass(frozen=True)
-class Standing:
-    """The latest check that reached a verdict, against the tablet as it is now."""
-
-    record: CheckRecord
-    changed: set[str]
-    findings: Findings
-
+_NEWEST = 20
 
 Expected = tuple[Mapping[str, str], Sequence[str]]
 expectations: list[Callable[[Reading], Expected]] = []
@@ -52,6 +43,29 @@ def running(tablet: Tablet) -> CheckRecord | None:
     return checks_of(tablet).filter(job__state__in=UNFINISHED).first()
 
 
+def consulted(ended: QuerySet[CheckRecord], targets: Iterable[Target]) -> tuple[uuid.UUID, ...]:
+    """The newest checks, and for each node of a target the last that covered it, however old."""
+    ids = list(ended.values_list("id", flat=True))
+    if len(ids) <= _NEWEST:
+        return tuple(ids)
+    wanting, found = {name for target in targets for name in target.nodes}, ids[:_NEWEST]
+    for place, id in enumerate(ids):
+        if wanting and not wanting.isdisjoint(_covered(id)):
+            wanting -= _covered(id)
+            found += [id] * (place >= _NEWEST)
+    return tuple(found)
+
+
+@lru_cache(4096)
+def _covered(id: uuid.UUID) -> frozenset[str]:
+    return covered(*CheckRecord.objects.values_list("result__hashes", "result__faults").get(id=id))
+
+
+def covered(hashes: Iterable[str] | None, faults: Iterable[Any] | None) -> frozenset[str]:
+    """The covering nodes of the check whose result has these."""
+    return frozenset(hashes or ()).union(*(fault["targets"] for fault in faults or ()))
+
+
 def start(
     reading: Reading,
     user: User,
@@ -59,21 +73,26 @@ def start(
     axioms: Sequence[str] = (),
     switches: Sequence[str] = (),
 ) -> CheckRecord:
-    """While one check of a tablet is under way, it serves for any further request."""
-    snapshot = reading.edition.snapshot
+    """A check under way serves for the same request. Any other that still waits is cancelled."""
+    snapshot, own = reading.edition.snapshot, reading.outline.targets
+    named = [name for target in reading.targets for name in target.covering]
+    asked = {
+        "tablet": reading.tablet.id,
+        "snapshot": str(snapshot.id),
+        "targets": None if reading.targets == own else named,
+        "axioms": list(axioms),
+        "switches": list(switches),
+    }
     with transaction.atomic():
         database.lock(f"checks of {reading.tablet.id}")
-        if record := running(reading.tablet):
-            return record
+        for record in checks_of(reading.tablet).filter(job__state__in=UNFINISHED):
+            assert record.job
+            if record.expect == expect and asked.items() <= record.job.arguments.items():
+                return record
+            if record.job.state == State.QUEUED:
+                cancel(record.job)
         id = uuid.uuid4()
-        arguments = {
-            "tablet": reading.tablet.id,
-            "record": str(id),
-            "snapshot": str(snapshot.id),
-            "targets": [name for t in reading.targets for name in (*t.nodes, *t.missing)],
-            "axioms": list(axioms),
-            "switches": list(switches),
-        }
+        arguments = asked | {"record": str(id)}
         # One at a time on a machine: a check uses every core.
         key = f"check:{reading.tablet.id}" if settings.SHARED else "check"
         job = enqueue("verify", f"Checking {reading.tablet.slug}", arguments, user, key=key)
@@ -103,30 +122,14 @@ def keep(place: str, sources: Sources, expect: Mapping[str, str], result: dict[s
 
 def lapse(record: CheckRecord) -> str:
     """Why a verdict no longer counts. Empty while it does."""
+    return lapses([record.result.get("kernels", ())])[0]
+
+
+def lapses(of_checks: Iterable[Sequence[Mapping[str, Any]]]) -> list[str]:
+    """`lapse` for each of some checks, given by their kernels."""
+    used = list(of_checks)
     try:
-        return "; ".join(map(str, kernels.revoked(record.result.get("kernels", ()))))
+        known = kernels.revocations() if used else []
     except Refusal as refusal:
-        return str(refusal)
-
-
-def standing(reading: Reading) -> Standing | None:
-    decided = checks_of(reading.tablet).filter(verdict__in=["accepted", "rejected"])
-    id = decided.values_list("id", flat=True).first()
-    return reading.edition.derived(("check", id), lambda: _standing(reading, id)) if id else None
-
-
-def _standing(reading: Reading, id: uuid.UUID) -> Standing:
-    record = CheckRecord.objects.get(id=id)
-    changed = currency.changed_files(record.manifest, reading.edition.snapshot.manifest)
-    verified = [name for name, status in record.result["nodes"].items() if status == VERIFIED]
-    errors: dict[str, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for error in record.result["errors"]:
-        if error["file"] not in changed:
-            errors[error["file"]][error["line"]].append(error["message"])
-    still = currency.still_verified(verified, changed, reading.edition)
-    return Standing(record, changed, Findings(still, errors))
-
-
-def findings(reading: Reading) -> Findings | None:
-    latest = standing(reading)
-    return latest.findings if latest and not lapse(latest.record) else None
+        return [str(refusal)] * len(used)
+    return ["; ".join(map(str, kernels.revoked(each, known))) for each in used]

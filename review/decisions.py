@@ -9,8 +9,6 @@ from urllib.parse import urlencode
 from django.db import transaction
 
 from checker import records
-from checker.axioms import by_node, unratified
-from checker.models import CheckRecord
 from review import amendments, following, surroundings
 from review.comments import tidy_comment
 from review.items import AXIOM, CERTIFIED, NODE, Checklist, Item, Part, by_key, checklist, part_key
@@ -119,22 +117,6 @@ def ratified_hashes(reading: Reading) -> records.Expected:
     ratified = [listed for listed in agreed if listed.basis == CERTIFIED]
     expect = {name: hash for listed in ratified for name, hash in listed.expect.items()}
     return expect, sorted({axiom for listed in ratified for axiom in listed.axioms})
-
-
-def proved_as_ratified(reading: Reading) -> dict[str, CheckRecord]:
-    """By label, the targets that a check accepted when it was given their ratified hashes."""
-    latest, verified = records.standing(reading), reading.verified
-    if latest is None or not latest.record.expect or verified is None:
-        return {}
-    record = latest.record
-    return {
-        listed.target.label: record
-        for listed in _ratified(standings(reading))
-        if verified.issuperset(listed.target.nodes)
-        and listed.expect.items() <= record.expect.items()
-        and by_node(record.result).keys() >= set(listed.target.nodes)
-        and not unratified(record.result, listed.target.nodes, listed.axioms)
-    }
 
 
 def judged_parts(judgement: Judgement, label: str) -> list[Part]:

@@ -10,8 +10,6 @@ from review.items import examines
 from tablet.reading import Reading
 from tablet.targets import Target
 
-_CHECKS_SEARCHED = 20
-
 
 @dataclass(frozen=True)
 class Sighting:
@@ -29,8 +27,7 @@ class Sighting:
 
 def sightings(reading: Reading) -> dict[Target, Sighting]:
     """For each target, the latest check that saw its present files, or else that saw it at all."""
-    ended = records.checks_of(reading.tablet).exclude(verdict="").values_list("id", flat=True)
-    ids = tuple(ended[:_CHECKS_SEARCHED])
+    ids = records.consulted(records.checks_of(reading.tablet).exclude(verdict=""), reading.targets)
     return reading.edition.derived(("sightings", ids, reading.targets), lambda: _best(reading, ids))
 
 
@@ -59,7 +56,8 @@ def _best(reading: Reading, ids: tuple[uuid.UUID, ...]) -> dict[Target, Sighting
 
 
 def _read(reading: Reading, id: uuid.UUID) -> Sighting:
-    found = CheckRecord.objects.values_list("manifest", "result__statements").get(id=id)
-    changed = currency.changed_files(found[0], reading.edition.snapshot.manifest)
-    unchanged = currency.still_verified(reading.outline.nodes, changed, reading.edition)
-    return Sighting(id, Statements.from_json(found[1] or {}), unchanged)
+    wanted = ("manifest", "result__statements", "result__unlisted_files")
+    manifest, statements, unlisted = CheckRecord.objects.values_list(*wanted).get(id=id)
+    changed = currency.changed_files(manifest, reading.edition.snapshot.manifest)
+    unchanged = currency.untouched(changed, reading.edition, unlisted or ())
+    return Sighting(id, Statements.from_json(statements or {}), unchanged)

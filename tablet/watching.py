@@ -13,13 +13,31 @@ logger = logging.getLogger(__name__)
 
 _SHORTEST_PAUSE = 0.5
 _LONGEST_PAUSE = 5.0
+_LONGEST_WAIT = 15.0
 _SHARE_OF_A_CORE = 0.02
 
 
 def look_for_changes() -> None:
     for tablet in Tablet.objects.filter(origin__in=WATCHED):
-        if fingerprint(Path(tablet.place)) != tablet.fingerprint:
-            read_again(tablet)
+        _look_at(tablet)
+
+
+def _look_at(tablet: Tablet) -> None:
+    if fingerprint(Path(tablet.place)) != tablet.fingerprint:
+        read_again(tablet)
+
+
+def catch_up(tablet: Tablet) -> bool:
+    """Waits until what was saved a moment ago has been read. False if that takes too long."""
+    if tablet.origin in WATCHED:
+        _look_at(tablet)
+    until = time.monotonic() + _LONGEST_WAIT
+    while tablet.job and not tablet.job.is_over:
+        if time.monotonic() > until:
+            return False
+        time.sleep(0.1)
+        tablet.refresh_from_db()
+    return True
 
 
 def watch_folders() -> None:

@@ -1,12 +1,15 @@
 """One run, or two of one chain, as a page or a list shows them."""
 
+from collections import Counter
 from dataclasses import dataclass
+from typing import get_args
 
 from django.urls import reverse
 
 from checker.playback.model import speed_up
 from checker.playback.race import Race, Row
 from checker.playback.runs import Run
+from checker.result import Verdict
 from trellis_web.languages import localized
 
 
@@ -38,6 +41,12 @@ class Showing:
     @property
     def accepted(self) -> int:
         return self.runs[0].timeline.verdicts.count("accepted")
+
+    @property
+    def tally(self) -> str:
+        """Such as "3 accepted, 1 rejected"."""
+        counts = Counter(self.runs[0].timeline.verdicts)
+        return ", ".join(f"{counts[each]} {each}" for each in get_args(Verdict) if counts[each])
 
     @property
     def race(self) -> Race:

@@ -3,26 +3,36 @@
 from typing import Any
 from uuid import UUID
 
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from checker import currency, records
+from checker import currency, proofs, records
+from checker.evidence import advisories_of
+from checker.models import CheckRecord
 from checker.switches import SWITCHES
+from tablet import watching
 from tablet.nodes import VERIFIED
 from tablet.reading import Reading
+from tablet.store import current_edition
 from tablet.views.opening import page, reading_view, require_manager
 from trellis_web.accounts.models import SignedInRequest
 from trellis_web.jobs.models import Job
 
 _CHECKS_A_PAGE = 50
+_ENTRIES_LINKED = 20
 
 
 @require_POST
 @reading_view
 def start(request: SignedInRequest, reading: Reading) -> HttpResponse:
-    require_manager(request, reading.tablet)
+    require_manager(request, tablet := reading.tablet)
+    if not (watching.catch_up(tablet) and (edition := current_edition(tablet))):
+        messages.warning(request, "The files are still being read, so no check was started.")
+        return redirect(tablet)
+    reading = Reading(tablet, edition)
     switches = SWITCHES if "fast" in request.POST else ()
     record = records.start(reading, request.user, *records.expected(reading), switches)
     return redirect("checker:check", reading.tablet.slug, record.id)
@@ -32,7 +42,7 @@ def start(request: SignedInRequest, reading: Reading) -> HttpResponse:
 def checks(request: HttpRequest, reading: Reading) -> HttpResponse:
     found = records.checks_of(reading.tablet).select_related("job").defer("manifest")
     shown = Paginator(found, _CHECKS_A_PAGE).get_page(request.GET.get("page"))
-    rows = [(record, records.lapse(record)) for record in shown]
+    rows = [(record, *_caveats(reading, record).values()) for record in shown]
     return page(request, reading, "checker/checks.html", rows=rows, pages=shown)
 
 
@@ -48,10 +58,11 @@ def check(request: HttpRequest, reading: Reading, id: UUID) -> HttpResponse:
         record=record,
         result=result,
         follows=job and Job.objects.visible_to(request.user).filter(id=job.id).exists(),
-        lapse=records.lapse(record),
+        **_caveats(reading, record),
+        **(_acceptance(reading, record) if record.verdict == "accepted" else {}),
         changed=len(currency.changed_files(record.manifest, reading.edition.snapshot.manifest)),
         verified=sum(status == VERIFIED for status in result.get("nodes", {}).values()),
-        culprit=result.get("node") and reading.node_url(result["node"]),
+        culprits=[(name, url) for name in _entries(result) if (url := reading.node_url(name))],
         errors=[(error, _error_url(reading, error)) for error in result.get("errors", ())],
         closures=[
             (name, reading.node_url(name), result["hashes"][name], closure)
@@ -60,6 +71,31 @@ def check(request: HttpRequest, reading: Reading, id: UUID) -> HttpResponse:
         seconds=sum(step["seconds"] for step in result.get("steps", ())),
         log="\n".join(event["log"] for event in events if "log" in event),
     )
+
+
+def _caveats(reading: Reading, record: CheckRecord) -> dict[str, Any]:
+    return {
+        "lapse": records.lapse(record),
+        "left_out": proofs.left_out(record.result, reading.targets),
+        "advisories": advisories_of(record.result),
+    }
+
+
+def _acceptance(reading: Reading, record: CheckRecord) -> dict[str, Any]:
+    """Its own message spoke of the targets and the files of that time."""
+    left_out = set(proofs.left_out(record.result, reading.targets))
+    return {
+        "wanting": [
+            (reading.heading(target), target not in left_out, proof)
+            for target, proof in proofs.unproved_by(record.id, reading).items()
+        ],
+        "is_pinned": all(node in record.expect for t in reading.targets for node in t.nodes),
+    }
+
+
+def _entries(result: dict[str, Any]) -> list[str]:
+    entered = (node for fault in result.get("faults", ()) for node in fault["nodes"])
+    return list(dict.fromkeys(filter(None, [result.get("node"), *entered])))[:_ENTRIES_LINKED]
 
 
 def _error_url(reading: Reading, error: dict[str, Any]) -> str:

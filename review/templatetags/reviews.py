@@ -10,10 +10,9 @@ from django.http import HttpRequest
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from checker.models import CheckRecord
 from review import decisions, parts, standing
 from review.items import CERTIFIED
-from review.models import Decision
+from review.progress import judged_standings
 from tablet import access
 from tablet.models import Tablet
 from tablet.reading import Reading
@@ -55,25 +54,14 @@ class Ratification:
         return {**counts, "all": len(self.states), "disputed": disputed, "provisional": provisional}
 
 
-def _standings(reading: Reading) -> list[standing.Standing]:
-    # Pins are costly on a large tablet, and with no decision there is nothing to compare them to.
-    is_judged = Decision.objects.filter(tablet=reading.tablet).exists()
-    return decisions.standings(reading) if is_judged else []
-
-
 @register.simple_tag
 def ratification(reading: Reading) -> Ratification:
-    found = _standings(reading)
+    found = judged_standings(reading)
     states = dict.fromkeys((target.label for target in reading.targets), standing.UNDECIDED)
     return Ratification(
         states | {each.checklist.target.label: each.state for each in found},
         sum(s.state == standing.RATIFIED and s.checklist.basis == CERTIFIED for s in found),
     )
-
-
-@register.simple_tag
-def proved_as_ratified(reading: Reading) -> dict[str, CheckRecord]:
-    return decisions.proved_as_ratified(reading)
 
 
 @register.simple_tag
@@ -84,7 +72,7 @@ def waiting_for_me(
     mine, person = set(access.reviewable(request).values_list("id", flat=True)), request.user.pk
     found = []
     for reading in (reading for tablet, reading in rows if reading and tablet.id in mine):
-        judged = {each.checklist.target: each for each in _standings(reading)}
+        judged = {each.checklist.target: each for each in judged_standings(reading)}
         targets = [
             {
                 "heading": reading.heading(target),

@@ -5,7 +5,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 
 from tablet import names
 from tablet.latex.html import plain_text
-from tablet.nodes import CLOSED, STATUSES, VERIFIED
+from tablet.nodes import STATUSES
 from tablet.reading import Reading
 from tablet.views.opening import page, reading_view
 
@@ -31,13 +31,6 @@ def overview(request: HttpRequest, reading: Reading) -> HttpResponse:
                 "closure": reading.cards(reading.edition.graph.closure(target.nodes)),
             }
         )
-    finished = [
-        target
-        for target in reading.targets
-        if target.nodes
-        and not target.missing
-        and all(reading.status(name) in (CLOSED, VERIFIED) for name in target.nodes)
-    ]
     counts = reading.status_counts
     paper = reading.edition.paper
     return page(
@@ -47,7 +40,6 @@ def overview(request: HttpRequest, reading: Reading) -> HttpResponse:
         authors=plain_text(paper.authors, paper.macros) if paper else "",
         targets=targets,
         pages=shown,
-        finished=len(finished),
         counts=[(status, counts[status]) for status in STATUSES],
         axioms=sorted({axiom for axioms in reading.outline.axioms.values() for axiom in axioms}),
         problems=reading.outline.problems[:_PROBLEMS_AT_FIRST],

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.template.defaultfilters import pluralize
 from django.template.loader import render_to_string
 
-from trellis_web.gallery.progress import Progress
+from review.progress import Progress
 
 GREEN, BLUE, AMBER, RED, GREY = "#1c6b3c", "#3a649b", "#855700", "#b3261e", "#6b645a"
 _LETTER, _PADDING = 6.1, 7
@@ -35,6 +35,7 @@ class Badge:
 
 def badge_of(progress: Progress, commit: str = "") -> Badge:
     counts, axioms = progress.counts, len(progress.extra_axioms)
+    advisories = len(progress.advisories)
     total = counts["targets"]
     if not total:
         return Badge("no targets", GREY, commit)
@@ -52,8 +53,9 @@ def badge_of(progress: Progress, commit: str = "") -> Badge:
         (progress.chosen, "targets chosen in the site", GREY),
         (progress.guessed, "targets guessed", GREY),
         (axioms, f"{axioms} extra axiom{pluralize(axioms)}", AMBER),
+        (advisories, f"{advisories} open kernel advisor{pluralize(advisories, 'y,ies')}", AMBER),
         (counts["disputed"], f"{counts['disputed']} disputed", RED),
-        (progress.rejected, "last check rejected", RED),
+        (counts["rejected"], "last check rejected", RED),
     ):
         if applies:
             words, colour = [*words, caveat], its_colour

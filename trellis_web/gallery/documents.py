@@ -6,7 +6,8 @@ from typing import Any
 from django.http import HttpRequest
 from django.urls import reverse
 
-from checker import currency, records
+from checker import currency, proofs, records
+from checker.evidence import advisories_of
 from checker.models import CheckRecord
 from review import decisions
 from review.items import NODE, Checklist
@@ -14,7 +15,7 @@ from tablet import names
 from tablet.nodes import STATUSES
 from tablet.reading import Reading
 from trellis_web.gallery.links import paper_links, source_link
-from trellis_web.gallery.progress import Progress, TargetProgress, progress_of
+from review.progress import Progress, TargetProgress, progress_of
 
 Document = dict[str, Any]
 
@@ -54,16 +55,18 @@ class Documents:
             "targets_guessed": progress.guessed,
             "targets_chosen": progress.chosen,
             "extra_axioms": progress.extra_axioms,
+            "advisories": progress.advisories,
         }
 
     def tablet(self) -> Document:
-        reading, progress = self._reading, progress_of(self._reading)
-        listed = {s.checklist.target: s.checklist for s in decisions.standings(reading)}
-        latest = records.standing(reading)
+        reading, standings = self._reading, decisions.standings(self._reading)
+        progress = progress_of(reading, standings)
+        listed = {each.checklist.target: each.checklist for each in standings}
+        deciding = CheckRecord.objects.filter(id=progress.deciding).first()
         return self.summary(progress) | {
             "approvals_needed": reading.tablet.approvals_needed,
             "targets": [self._target(each, listed[each.target]) for each in progress.targets],
-            "check": self.check(latest.record) if latest else None,
+            "check": self.check(deciding) if deciding else None,
             "checks_url": self._url("gallery:api-checks"),
             "nodes_url": self._url("gallery:api-nodes"),
         }
@@ -80,6 +83,8 @@ class Documents:
             "ratified": progress.ratified,
             "proved_as_ratified": progress.as_ratified,
             "axioms": progress.axioms if progress.verified else None,
+            "advisories": progress.advisories,
+            "proof": {"state": progress.proof.state, "check": progress.check and progress.check.id},
             "closure": {
                 "basis": listed.basis,
                 "modules": [item.name for item in listed.items if item.kind == NODE],
@@ -97,6 +102,7 @@ class Documents:
     def check(self, record: CheckRecord) -> Document:
         # The result's message is left out: it can name the server's folders.
         result, present = record.result, self._reading.edition.snapshot.manifest
+        left_out = proofs.left_out(result, self._reading.targets) if record.verdict else ()
         return {
             "id": record.id,
             "page_url": self._url("checker:check", record.id),
@@ -105,6 +111,7 @@ class Documents:
             "verdict": record.verdict or None,
             "reason": result.get("reason"),
             "node": result.get("node"),
+            "left_out": [target.label for target in left_out],
             "commit": record.commit or None,
             "modified": record.modified,
             "current": not currency.changed_files(record.manifest, present),
@@ -113,7 +120,7 @@ class Documents:
                 {key: kernel[key] for key in ("name", "version", "verdict")}
                 for kernel in result.get("kernels", ())
             ],
-            "advisories": [advisory["message"] for advisory in result.get("advisories", ())],
+            "advisories": advisories_of(result),
             "axioms": result.get("axioms", ()),
             "speed_ups": (result.get("timeline") or {}).get("switches", ()),
         }

@@ -14,7 +14,7 @@ from tablet.nodes import CLOSED, OPEN, VERIFIED
 from tablet.reading import Reading
 from tablet.targets import group
 from trellis_web.gallery.links import exact_commit
-from trellis_web.gallery.progress import Progress, TargetProgress, progress_of
+from review.progress import Progress, TargetProgress, progress_of
 
 _Table = dict[str, Any]
 
@@ -95,6 +95,7 @@ def _dump(own: _Table, reading: Reading, progress: Progress, *remarks: str) -> s
         notes.append("The targets in main_results were chosen in the site.")
     if progress.guessed:
         notes.append("The tablet does not name its targets, so main_results is a guess.")
+    notes += [f"Advisory: {advisory}" for advisory in progress.advisories]
     if unknown := ", ".join(_unknown(document)):
         notes.append(f"The format also requires these, which Trellis does not know: {unknown}.")
     head = "".join(f"# {line}\n" for note in notes for line in textwrap.wrap(note, 98))
@@ -177,7 +178,9 @@ def _findings(reading: Reading, progress: Progress) -> _Table:
             "label": each.target.label,
             "written": each.written,
             "verified": each.verified,
+            "proof": each.proof.state,
             "axioms": list(each.axioms) if each.verified else None,
+            "advisories": list(each.advisories),
             "review": each.state,
             "proved_as_ratified": each.as_ratified,
         }

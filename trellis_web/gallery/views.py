@@ -17,7 +17,7 @@ from trellis_web.gallery import formalization, visitors
 from trellis_web.gallery.api import TABLETS_A_PAGE
 from trellis_web.gallery.badge import Badge, badge_of
 from trellis_web.gallery.links import exact_commit
-from trellis_web.gallery.progress import progress_of
+from review.progress import progress_of
 
 
 def how_it_works(request: HttpRequest) -> HttpResponse:

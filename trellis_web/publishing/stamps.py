@@ -13,7 +13,7 @@ from urllib.parse import urlencode
 from django.conf import settings
 from django.db.models import Q
 
-from checker import records
+from checker import proofs, records
 from review import decisions, panels, sides, sightings
 from review.deviations import deviations
 from review.glossary import glossary
@@ -132,16 +132,12 @@ class Stamps:
 
     def _nodes(self) -> Iterator[tuple[str, str]]:
         reading, cards = self._reading, self._cards
-        check = None if reading.verified is None else records.standing(reading)
+        blamed = proofs.proofs_of(reading).blamed
         for name, uses in self._uses.items():
             text = digest(self._text(name), dict(reading.lean_errors(name)))
-            is_blamed = check and check.record.result["node"] == name
-            blame = (
-                check and is_blamed and (check.record.id, names.lean_file(name) in check.changed)
-            )
             users = [(n, self._uses[n][name], cards[n]) for n in reading.edition.graph.upper(name)]
             covers = [(t.label, heading) for t, heading in self._headings if name in t.nodes]
-            around = (uses, [cards[other] for other in uses], users, covers, blame or None)
+            around = (uses, [cards[other] for other in uses], users, covers, blamed.get(name))
             yield f"n/{name}/", digest(text, cards[name], around, self._problems[name])
             yield f"n/{name}/preview/", digest(text, cards[name])
             yield f"n/{name}/proof/", text

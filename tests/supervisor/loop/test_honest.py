@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from review.decisions import proved_as_ratified
+from review.progress import proved_as_ratified
 from supervisor.agents.recording import read_recording
 from supervisor.loop import errands, runs
 from supervisor.models import Errand

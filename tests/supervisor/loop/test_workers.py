@@ -12,7 +12,7 @@ from django.test import Client
 from rich.console import Console
 
 from checker.models import ChainRecord
-from review.decisions import proved_as_ratified
+from review.progress import proved_as_ratified
 from supervisor.agents import inbox
 from supervisor.agents.recording import read_recording
 from supervisor.kernel import commands, replay, views

@@ -5,7 +5,7 @@ from bs4 import BeautifulSoup
 
 from tablet.targets import Target
 from trellis_web.gallery.badge import AMBER, BLUE, GREEN, GREY, RED, Badge, badge_of
-from trellis_web.gallery.progress import Progress, TargetProgress
+from review.progress import Progress, TargetProgress
 
 TARGET = Target("a", ("A",))
 OPEN = TargetProgress(TARGET, False, False, "undecided", False)
