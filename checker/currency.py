@@ -23,11 +23,16 @@ def untouched(
     """The nodes with no changed file in or below them. Any node may rest on an `unlisted` file."""
     if not _PROJECT.union(unlisted).isdisjoint(changed):
         return frozenset()
+    return frozenset(edition.outline.nodes) - touched(changed, edition)
+
+
+def touched(changed: Iterable[str], edition: Edition) -> set[str]:
+    """The modules of these files, and all that import one."""
     modules = set(map(names.module_of_file, changed))
     # A deleted file is in no graph, so its importers stand in for it.
-    touched = [
+    lowest = [
         name
         for name, facts in edition.outline.facts.items()
         if name in modules or any(names.module_of_import(m) in modules for m, _ in facts.imports)
     ]
-    return frozenset(edition.outline.nodes) - edition.graph.above(touched)
+    return modules | edition.graph.above(lowest)

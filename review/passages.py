@@ -69,6 +69,7 @@ def listing(reading: Reading, target: Target) -> dict[str, Any]:
     bearing = [c for c in free if c.reason][:_MOST_LISTED]
     others = [c for c in free if c not in bearing][: _MOST_LISTED * 3]
     return {
+        "searched": result is not None,
         "pinned": pinned,
         "bearing": [_quoted(reading, c.sentence, c.reason) for c in bearing],
         "others": [_quoted(reading, c.sentence, c.reason) for c in others],

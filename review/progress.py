@@ -92,7 +92,7 @@ class Progress:
 
 
 def judged_standings(reading: Reading) -> list[Standing]:
-    """Pins are costly on a large tablet, and with no decision there is nothing to compare them to."""
+    """None at all where nobody has decided anything, since pins are costly on a large tablet."""
     is_judged = Decision.objects.filter(tablet=reading.tablet).exists()
     return decisions.standings(reading) if is_judged else []
 

@@ -43,9 +43,9 @@ NO_JUDGEMENT = 2
 INTERRUPTED = 130
 
 
-def _runs_kernels(command: str, args: argparse.Namespace) -> bool:
+def _trusts_kernels(command: str) -> bool:
     """These need no database, but must not rely on a kernel that a group's site has revoked."""
-    return command in ("compare", "chain", "audit") or (command == "certificate" and args.check)
+    return command in ("compare", "chain", "audit", "certificate")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -62,7 +62,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             subparser.set_defaults(run=module.run)
     args = parser.parse_args(words)
     try:
-        if _runs_kernels(words[0], args) and environment.is_shared():
+        if _trusts_kernels(words[0]) and environment.is_shared():
             from trellis_web.startup import join_site
 
             join_site()

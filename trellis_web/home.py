@@ -14,9 +14,14 @@ SHIPPED = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 EXAMPLE = SHIPPED / "examples" / "arithmetic"
 
 
+def location() -> Path:
+    """`TRELLIS_HOME`, or the user's data folder."""
+    return Path(os.environ.get("TRELLIS_HOME") or user_data_path("trellis")).expanduser().resolve()
+
+
 def home() -> Path:
-    """`TRELLIS_HOME`, or the user's data folder. It is made on first use."""
-    path = Path(os.environ.get("TRELLIS_HOME") or user_data_path("trellis")).expanduser().resolve()
+    """`location`, which is made on first use."""
+    path = location()
     try:
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:

@@ -1,21 +1,24 @@
 """How a checkout differs from what a certificate says, as far as its text can show."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, replace
+from operator import attrgetter
 
+from checker import currency
 from review import parts
 from review.certificates import contents
-from review.certificates.document import Certificate, Item, Kind, Ratification
+from review.certificates.document import Certificate, File, Item, Kind, Ratification
 from review.certificates.document import Target as Certified
 from review.items import checklist
 from tablet.edition import Edition
 from tablet.targets import GUESSED, Target, group
 
 _CHOSEN_IN_THE_SITE = "site"
+_COVERAGE = "The list of nodes that cover it"
 _SUBJECTS = {
     "paper": "The paper's statement of {}",
     "passage": "A passage of the paper that is pinned to it",
-    "coverage": "The list of nodes that cover it",
+    "coverage": _COVERAGE,
     "lean": "The Lean side of {}",
     "latex": "The LaTeX side of {}",
 }
@@ -36,31 +39,82 @@ class Files:
     changed: tuple[str, ...]
     """Edited, added or gone."""
     reflowed: tuple[str, ...]
-    """Edited in their comments or spacing alone."""
+    """Edited in their comments or blank lines alone."""
 
 
-def differences(certificate: Certificate, edition: Edition) -> list[Difference]:
-    return [
-        difference
-        for target, ratification in certificate.ratified
-        for difference in _of_target(certificate, target, ratification, edition)
-    ]
+def differences(
+    certificate: Certificate, edition: Edition, issued_on: Edition | None = None
+) -> list[Difference]:
+    """`issued_on` has the paper of that time, for a certificate that holds no digest of it."""
+    found: list[Difference] = []
+    for certified in certificate.targets:
+        # Its own nodes are compared even where the tablet now names others.
+        label, nodes = certified.label, edition.outline.nodes
+        target = (*group([(label, name) for name in certified.nodes], nodes), Target(label, ()))[0]
+        covering = _covering(certificate, target, edition)
+        if ratified := certified.ratification:
+            own = list(_of_ratified(ratified, target, covering, edition))
+            if not any(each.kind in ("paper", "passage") for each in own):
+                own += _of_paper(certificate, target, edition, issued_on)
+            found += own if ratified.hashes else [*own, *_of_library(certificate, target, edition)]
+        elif certified.proof and {*covering.covering} != {*certified.nodes}:
+            texts = ("\n".join(sorted(names)) for names in (certified.nodes, covering.covering))
+            found.append(Difference(label, "coverage", "", f"{_COVERAGE} differs.", *texts))
+    return found
 
 
-def _of_target(
-    certificate: Certificate, certified: Certified, ratification: Ratification, edition: Edition
-) -> Iterator[Difference]:
-    label, outline = certified.label, edition.outline
-    # The ratified nodes are compared even where the tablet now names others.
-    target = next(iter(group([(label, n) for n in certified.nodes], outline.nodes)), None)
-    target = target or Target(label, ())
-    covering = target
-    is_our_choice = certificate.targets_from == _CHOSEN_IN_THE_SITE or (
-        certificate.targets_from == outline.targets_source == GUESSED
+def _covering(certificate: Certificate, target: Target, edition: Edition) -> Target:
+    """The target as the checkout names it, unless it was the site that named it."""
+    source, outline = certificate.targets_from, edition.outline
+    if source == _CHOSEN_IN_THE_SITE or source == outline.targets_source == GUESSED:
+        return target
+    named = [each for each in outline.targets if _is_placed_alike(edition, each, target.label)]
+    named.sort(key=lambda each: (each.label != target.label, each.nodes != target.nodes))
+    # A site keeps a target that was judged, after the tablet has stopped naming it.
+    return replace(named[0], label=target.label) if named else target
+
+
+def _is_placed_alike(edition: Edition, target: Target, label: str) -> bool:
+    result = edition.result_for(target)
+    is_one_result = result is not None and result is edition.result_for(Target(label, ()))
+    return target.label == label or is_one_result
+
+
+def uncovered(certificate: Certificate, edition: Edition) -> tuple[str, ...]:
+    """The labels of the checkout's targets that it does not list, under any name."""
+
+    def is_listed(target: Target, listed: Certified) -> bool:
+        is_placed = edition.result_for(target) is not None
+        has_its_nodes = bool(target.covering) and {*target.covering} <= {*listed.nodes}
+        return _is_placed_alike(edition, target, listed.label) or (has_its_nodes and not is_placed)
+
+    return tuple(
+        target.label
+        for target in edition.outline.targets
+        if not any(is_listed(target, listed) for listed in certificate.targets)
     )
-    if not is_our_choice:
-        covering = next((t for t in outline.targets if t.label == label), Target(label, ()))
 
+
+def _of_paper(
+    certificate: Certificate, target: Target, edition: Edition, issued_on: Edition | None
+) -> Iterator[Difference]:
+    around = certificate.surroundings.get(target.label)
+    then = around.paper if around else issued_on and contents.paper_digest(issued_on, target)
+    if then and then != contents.paper_digest(edition, target):
+        message = "The paper has changed since it was ratified, in text that it may rest on."
+        yield Difference(target.label, "paper", "", message)
+
+
+def _of_library(certificate: Certificate, target: Target, edition: Edition) -> Iterator[Difference]:
+    around = certificate.surroundings.get(target.label)
+    if around and around.library != contents.surroundings(edition, target).library:
+        yield Difference(target.label, "lean", "", "Its Lean imports other library modules.")
+
+
+def _of_ratified(
+    ratification: Ratification, target: Target, covering: Target, edition: Edition
+) -> Iterator[Difference]:
+    label = target.label
     modules = [item.name for item in ratification.items if item.kind == "lean"]
     present = parts.of_modules(edition, modules)
     now = {
@@ -103,6 +157,32 @@ def files(certificate: Certificate, edition: Edition) -> Files:
     now = {
         f.path: f for f in contents.files_below(edition, contents.vouched_for(certificate.targets))
     }
-    differing = sorted(path for path in {*then, *now} if then.get(path) != now.get(path))
-    reflowed = [p for p in differing if p in then and p in now and then[p].tokens == now[p].tokens]
+
+    def is_alike(path: str, digest: Callable[[File], str]) -> bool:
+        return path in then and path in now and digest(then[path]) == digest(now[path])
+
+    differing = sorted(p for p in {*then, *now} if not is_alike(p, attrgetter("sha256")))
+    is_told = certificate.version > 1
+    reflowed = [path for path in differing if is_told and is_alike(path, attrgetter("tokens"))]
     return Files(tuple(path for path in differing if path not in reflowed), tuple(reflowed))
+
+
+def unsettled(certificate: Certificate, changed: Collection[str], edition: Edition) -> list[str]:
+    """The labels of the targets of which it claims something that these changes may have undone."""
+    touched = currency.touched(changed, edition)
+    is_all_touched = any(map(contents.is_the_projects, changed))
+
+    def is_unsettled(target: Certified) -> bool:
+        if not target.proof and outlasts(certificate, target, changed):
+            return False
+        modules = contents.vouched_for([target])
+        return bool(modules) and (is_all_touched or not touched.isdisjoint(modules))
+
+    return [target.label for target in certificate.targets if is_unsettled(target)]
+
+
+def outlasts(certificate: Certificate, target: Certified, changed: Collection[str]) -> bool:
+    """Whether it is ratified from the text, so that its items alone say if that still holds."""
+    is_of_text = target.ratification is not None and not target.ratification.hashes
+    is_setting_kept = not any(map(contents.is_the_projects, changed))
+    return is_of_text and is_setting_kept and target.label in certificate.surroundings

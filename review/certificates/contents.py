@@ -1,6 +1,7 @@
 """The digests that tie a certificate to a tablet's files. Issuing and verifying both use these."""
 
 import hashlib
+import json
 from collections.abc import Iterable
 from functools import partial
 from typing import cast
@@ -8,12 +9,13 @@ from typing import cast
 from checker.currency import lean_inputs
 from review import parts
 from review.certificates import document
-from review.certificates.document import File, Item, Kind
+from review.certificates.document import File, Item, Kind, Surroundings
 from review.items import Checklist, checklist
 from review.parts import Part
 from tablet import names
 from tablet.edition import Edition
-from tablet.lean.text import blank, comments_and_strings, without_spacing
+from tablet.lean.text import blank, comments_and_strings
+from tablet.paper.basis import basis_of
 from tablet.targets import Target
 
 
@@ -55,18 +57,44 @@ def files_below(edition: Edition, modules: Iterable[str]) -> tuple[File, ...]:
     inputs = lean_inputs(dict.fromkeys(edition.files, ""))
     below = edition.graph.below(name for name in modules if name in edition.outline.modules)
     wanted = set(map(names.lean_file, below))
-    paths = sorted(p for p in inputs if p in wanted or _is_the_projects(p))
+    paths = sorted(p for p in inputs if p in wanted or is_the_projects(p))
     return tuple(edition.derived(("file", path), partial(_file, edition, path)) for path in paths)
 
 
-def _is_the_projects(path: str) -> bool:
+def is_the_projects(path: str) -> bool:
     return path == "lakefile.lean" or not path.endswith(".lean")
 
 
 def _file(edition: Edition, path: str) -> File:
     text = edition.files[path]
-    code = text.strip()
-    if path.endswith(".lean"):
-        bare = blank(text, comments_and_strings(text)[0], keep_lines=False)
-        code = without_spacing("\n".join(line for line in bare.split("\n") if line.strip()))
+    code = without_comments(text) if path.endswith(".lean") else text.strip()
     return File(path, *(hashlib.sha256(each.encode()).hexdigest() for each in (text, code)))
+
+
+def without_comments(text: str) -> str:
+    """All of a Lean file that can bear on a proof. Every token keeps its column.
+
+    A doc comment is syntax, and an opener that touches other text may be part of a notation.
+    """
+    comments, strings = comments_and_strings(text)
+    idle = [
+        (start, end)
+        for start, end in comments
+        if not text[max(start - 1, 0) : start].strip()
+        and not text.startswith(("/--", "/-!"), start)
+        and (text.startswith("--", start) or text[end:])
+    ]
+    lines = (line.rstrip(" ") for line in blank(text, idle).split("\n"))
+    return json.dumps([[*filter(None, lines)], [text[start:end] for start, end in strings]])
+
+
+def surroundings(edition: Edition, target: Target) -> Surroundings:
+    outline = edition.outline
+    below = edition.graph.below(target.nodes)
+    imported = {module for name in below for module, _ in outline.facts[name].imports}
+    library = sorted(m for m in imported if names.module_of_import(m) not in outline.modules)
+    return Surroundings(paper_digest(edition, target), parts.digest(library))
+
+
+def paper_digest(edition: Edition, target: Target) -> str:
+    return basis_of(edition.written, edition.result_for(target)).digest

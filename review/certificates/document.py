@@ -1,7 +1,7 @@
 """What a certificate says. People keep these files for ever, so any change is a new version."""
 
 import hashlib
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
@@ -9,7 +9,9 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
 from review.certificates.signing import FORMAT, canonical
 from trellis_web.errors import Refusal
 
-VERSION = 1
+VERSION = 2
+
+_SINCE_VERSION_1 = ("guards", "packages", "objections", "surroundings")
 
 Kind = Literal["paper", "passage", "coverage", "lean", "latex", "axioms"]
 
@@ -92,6 +94,9 @@ class Check:
     speed_ups: tuple[str, ...]
     kernels: tuple[Kernel, ...]
     advisories: tuple[str, ...]
+    packages: str = ""
+    """Where the operator's built packages stood in for the pinned ones: whether they were at the
+    pins, as `yes`, `no` or `unknown`."""
 
 
 @dataclass(frozen=True)
@@ -99,12 +104,39 @@ class File:
     path: str
     sha256: str
     tokens: str
-    """A digest without comments or spacing."""
+    """A digest without comments. That of version 1 is blind to indentation, and is not used."""
+
+
+@dataclass(frozen=True)
+class Objection:
+    """One that stands. Its words are for the tablet's reviewers alone."""
+
+    target: str
+    item: str
+    name: str
+    at: str
+    item_changed: bool
+    """Its author has been asked again, and has not answered."""
+
+    @property
+    def subject(self) -> str:
+        kind, _, name = self.item.partition(":")
+        return f"the {kind} {name}".strip()
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """Digests of what a ratification covers beside its items."""
+
+    paper: str
+    """All of the paper, but for the proofs that stand after the target."""
+    library: str
+    """The library's modules that its Lean imports."""
 
 
 def _fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """A certificate whose kernels name no guards keeps its number."""
-    return {key: value for key, value in pairs if value or key != "guards"}
+    """What version 1 lacks is left out if empty, so that a certificate keeps its number."""
+    return {key: value for key, value in pairs if value or key not in _SINCE_VERSION_1}
 
 
 @with_config(ConfigDict(extra="forbid", strict=True))
@@ -121,6 +153,13 @@ class Certificate:
     checks: tuple[Check, ...]
     files: tuple[File, ...]
     """All that Lean reads for the targets that are ratified or proved."""
+    objections: tuple[Objection, ...] = ()
+    surroundings: dict[str, Surroundings] = field(default_factory=dict)
+    """Of each ratified target, by its label."""
+    version: int = VERSION
+
+    def objections_to(self, target: Target) -> list[Objection]:
+        return [objection for objection in self.objections if objection.target == target.label]
 
     @property
     def ratified(self) -> list[tuple[Target, Ratification]]:
@@ -129,9 +168,9 @@ class Certificate:
     @property
     def number(self) -> str:
         """Equal for a printed page and a file that say the same, whenever each was made."""
-        return hashlib.sha256(
-            canonical(asdict(self, dict_factory=_fields) | {"issued": ""})
-        ).hexdigest()[:16]
+        said = asdict(self, dict_factory=_fields) | {"issued": ""}
+        del said["version"]
+        return hashlib.sha256(canonical(said)).hexdigest()[:16]
 
     def as_json(self) -> dict[str, Any]:
         return {"format": FORMAT, "version": VERSION, **asdict(self, dict_factory=_fields)}
@@ -143,8 +182,8 @@ _CERTIFICATE = TypeAdapter(Certificate)
 def understand(signed: dict[str, Any]) -> Certificate:
     """`signed` is what a good signature covers, without the key."""
     said = dict(signed)
-    if (said.pop("format", None), said.pop("version", None)) != (FORMAT, VERSION):
-        raise Refusal(f"This Trellis reads certificates of version {VERSION}. Try a newer one.")
+    if said.pop("format", None) != FORMAT or said.get("version") not in range(1, VERSION + 1):
+        raise Refusal(f"This Trellis reads certificates up to version {VERSION}. Try a newer one.")
     try:
         return _CERTIFICATE.validate_json(canonical(said))
     except ValidationError as error:

@@ -1,6 +1,6 @@
 """A certificate of where a tablet stands now."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -8,23 +8,23 @@ from django.db.models import Max
 from django.utils import timezone
 
 from checker import records
-from checker.advisories import open_now
-from checker.axioms import axioms_under
+from checker.evidence import Checked
 from checker.models import CheckRecord
-from review import decisions
 from review.certificates import contents
 from review.certificates.document import (
     Certificate,
     Check,
     Kernel,
+    Objection,
     Proof,
     Ratification,
     Ratifier,
     Source,
     Target,
 )
-from review.items import CERTIFIED
+from review.items import CERTIFIED, STATEMENT, TARGET
 from review.models import Decision
+from review.progress import progress_of
 from review.standing import RATIFIED, Standing
 from tablet.reading import Reading
 
@@ -44,23 +44,17 @@ def last_change(reading: Reading) -> datetime:
 def certificate_of(
     reading: Reading, standings: Sequence[Standing], issued: datetime | None = None
 ) -> Certificate:
-    as_ratified = decisions.proved_as_ratified(reading)
-    verified, latest = reading.verified or frozenset(), records.standing(reading)
+    progress, edition = progress_of(reading, standings), reading.edition
     targets, checks = [], {}
     for standing in standings:
         target, proof = standing.checklist.target, None
-        if latest and target.nodes and not target.missing and verified.issuperset(target.nodes):
-            record = as_ratified.get(target.label, latest.record)
-            checks[record.id] = _check(record)
-            proof = Proof(
-                str(record.id),
-                target.label in as_ratified,
-                axioms_under(record.result, target.nodes),
-            )
+        if (own := progress.by_target[target]).verified and own.check:
+            checks[own.check.id] = checks.get(own.check.id) or _check(own.check)
+            proof = Proof(str(own.check.id), own.as_ratified, own.axioms)
         ratification = _ratification(reading, standing) if standing.state == RATIFIED else None
-        named = (target.label, reading.heading(target), (*target.nodes, *target.missing))
+        named = (target.label, reading.heading(target), target.covering)
         targets.append(Target(*named, standing.state, ratification, proof))
-    snapshot = reading.edition.snapshot
+    snapshot = edition.snapshot
     return Certificate(
         issued=_time(issued or timezone.now()),
         tablet=reading.tablet.slug,
@@ -70,8 +64,21 @@ def certificate_of(
         targets_from=reading.targets_source,
         targets=tuple(targets),
         checks=tuple(checks.values()),
-        files=contents.files_below(reading.edition, contents.vouched_for(targets)),
+        files=contents.files_below(edition, contents.vouched_for(targets)),
+        objections=tuple(each for standing in standings for each in _objections(standing)),
+        surroundings={
+            each.target.label: contents.surroundings(edition, each.target)
+            for each in progress.targets
+            if each.ratified
+        },
     )
+
+
+def _objections(standing: Standing) -> Iterator[Objection]:
+    label, asked_again = standing.checklist.target.label, standing.asked_again
+    for made in standing.complaints:
+        item = made.kind if made.kind in (STATEMENT, TARGET) else made.item
+        yield Objection(label, item, made.author_name, _time(made.created), made in asked_again)
 
 
 def _ratification(reading: Reading, standing: Standing) -> Ratification:
@@ -96,9 +103,9 @@ def _ratification(reading: Reading, standing: Standing) -> Ratification:
     )
 
 
-def _check(record: CheckRecord) -> Check:
-    result = record.result
-    judged = (kernel for kernel in result["kernels"] if kernel["verdict"] != "declined")
+def _check(checked: Checked) -> Check:
+    record = CheckRecord.objects.defer("manifest", "progress").get(id=checked.id)
+    result, judged = record.result, map(dict, checked.kernels)
     kernels = tuple(Kernel(**k | {"guards": tuple(k.get("guards", ()))}) for k in judged)
     return Check(
         id=str(record.id),
@@ -108,5 +115,6 @@ def _check(record: CheckRecord) -> Check:
         toolchain=result["toolchain"] or "",
         speed_ups=tuple((result.get("timeline") or {}).get("switches", ())),
         kernels=kernels,
-        advisories=tuple(open_now(result["kernels"], (a["message"] for a in result["advisories"]))),
+        advisories=tuple(checked.advisories),
+        packages=(result.get("packages") or {}).get("at_pins", ""),
     )

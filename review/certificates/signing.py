@@ -14,6 +14,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 from trellis_web.errors import Refusal
 
 FORMAT = "trellis-certificate"
+KEY_FILE = "signing-key.pem"
 
 
 class Forged(Exception):
@@ -26,6 +27,14 @@ def canonical(value: object) -> bytes:
 
 def fingerprint(key: Ed25519PublicKey) -> str:
     return hashlib.sha256(key.public_bytes_raw()).hexdigest()
+
+
+def private_key(pem: str) -> Ed25519PrivateKey:
+    with suppress(ValueError, TypeError, UnsupportedAlgorithm):
+        key = serialization.load_pem_private_key(pem.encode(), password=None)
+        if isinstance(key, Ed25519PrivateKey):
+            return key
+    raise Refusal(f"The site's {KEY_FILE} is no Ed25519 key that can be read. Restore it.")
 
 
 def sign(said: dict[str, Any], key: Ed25519PrivateKey) -> str:

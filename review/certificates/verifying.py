@@ -1,11 +1,13 @@
 """The judgement on a certificate and a checkout. It needs no site, and Lean only if asked."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from checker.advisories import open_now
 from checker.axioms import unratified
+from checker.kernels import Revocation, revoked
 from checker.result import Verdict, Verification
+from checker.rules import STANDARD_AXIOMS
 from review.certificates import comparing, signing
 from review.certificates.comparing import Difference, Files
 from review.certificates.document import Certificate, understand
@@ -16,7 +18,7 @@ from tablet.edition import Edition
 class Outcome:
     verdict: Verdict
     reason: str | None
-    """`signature`, `key`, `unratified`, `differs` or `check`."""
+    """`signature`, `key`, `unratified`, `differs`, `files`, `revoked` or `check`."""
     message: str
     fingerprint: str | None = None
     key_expected: bool = False
@@ -25,6 +27,11 @@ class Outcome:
     files: Files | None = None
     uncovered: tuple[str, ...] = ()
     """The checkout's targets of which the certificate says nothing."""
+    unsettled: tuple[str, ...] = ()
+    """The certificate's targets whose files have changed, so that it cannot speak for them."""
+    paper_compared: bool = False
+    """False where it could compare only the ratified statements and passages."""
+    key_own: bool = False
     check: Verification | None = None
 
     @property
@@ -35,7 +42,14 @@ class Outcome:
         return open_now(kernels, (a for check in checks for a in check.advisories))
 
 
-def verify(text: str, edition: Edition, expected_key: str | None = None) -> Outcome:
+def verify(
+    text: str,
+    edition: Edition,
+    expected_key: str | None = None,
+    revocations: Sequence[Revocation] = (),
+    edition_at: Callable[[str], Edition | None] = lambda _: None,
+) -> Outcome:
+    """Whoever signed it, unless a key is expected. `edition_at` gives the files of a commit."""
     try:
         signed, key = signing.unseal(text)
     except signing.Forged as fault:
@@ -45,73 +59,98 @@ def verify(text: str, edition: Edition, expected_key: str | None = None) -> Outc
         message = f"It is signed by the key {signer}, and not by the one that you expect."
         return Outcome("rejected", "key", message, signer)
     certificate = understand(signed)
-    labels = {target.label for target in certificate.targets}
+    source, issued_on = certificate.source, None
+    if not certificate.surroundings and source.commit and not source.modified:
+        issued_on = edition_at(source.commit)
     files = comparing.files(certificate, edition)
+    count = f"{len(certificate.ratified)} of {len(certificate.targets)}"
     outcome = Outcome(
         "accepted",
         None,
-        _agreement(certificate, files),
+        f"The checkout has the ratified statements of {count} targets.",
         signer,
         bool(expected_key),
         certificate,
-        tuple(comparing.differences(certificate, edition)),
+        tuple(comparing.differences(certificate, edition, issued_on)),
         files,
-        tuple(target.label for target in edition.outline.targets if target.label not in labels),
+        comparing.uncovered(certificate, edition),
+        tuple(comparing.unsettled(certificate, files.changed, edition)),
+        bool(certificate.surroundings or issued_on),
     )
+    for reason, message in _faults(outcome, certificate, revocations):
+        return replace(outcome, verdict="rejected", reason=reason, message=message)
+    return outcome
+
+
+def _faults(
+    outcome: Outcome, certificate: Certificate, revocations: Sequence[Revocation]
+) -> Iterator[tuple[str, str]]:
     if not certificate.ratified:
-        return replace(
-            outcome, verdict="rejected", reason="unratified", message="It ratifies nothing."
-        )
-    return _by_differences(outcome, outcome.differences)
+        yield "unratified", "It ratifies nothing."
+    if found := outcome.differences:
+        more = f" There are {len(found)} differences in all." if len(found) > 1 else ""
+        yield "differs", f"For {found[0].target}: {found[0].message}{more}"
+    if labels := ", ".join(outcome.unsettled):
+        yield "files", f"Files that Lean reads have changed, so it does not vouch for {labels}."
+    kernels = (vars(kernel) for check in certificate.checks for kernel in check.kernels)
+    for revocation in revoked(kernels, revocations):
+        yield "revoked", f"Its check no longer counts: {revocation}."
 
 
-def _agreement(certificate: Certificate, files: Files) -> str:
-    count = f"{len(certificate.ratified)} of {len(certificate.targets)}"
-    caveat = " Its Lean files have changed, so its proofs are not vouched for."
-    said = f"The checkout has the ratified statements of {count} targets."
-    return said + caveat if files.changed else said
-
-
-def _by_differences(outcome: Outcome, found: tuple[Difference, ...]) -> Outcome:
-    if not found:
-        return replace(outcome, differences=())
-    message = f"For {found[0].target}: {found[0].message}"
-    message += f" There are {len(found)} differences in all." if len(found) > 1 else ""
-    return replace(
-        outcome, verdict="rejected", reason="differs", message=message, differences=found
-    )
+def with_signer(outcome: Outcome, own_key: str | None) -> Outcome:
+    """Anyone can make a key, so an acceptance needs the expected one, or else this site's own."""
+    if outcome.key_expected or outcome.certificate is None:
+        return outcome
+    if outcome.fingerprint == own_key:
+        return replace(outcome, key_own=True)
+    if outcome.verdict != "accepted":
+        return outcome
+    message = "It agrees with the checkout, but nothing says whose key signed it. Give --key."
+    return replace(outcome, verdict="undecided", reason="key", message=message)
 
 
 def with_check(
-    outcome: Outcome, run: Callable[[dict[str, str], list[str]], Verification]
+    outcome: Outcome, run: Callable[[list[str], dict[str, str], list[str]], Verification]
 ) -> Outcome:
-    """`run` makes the trusted check, given the meaning hashes and the extra axioms."""
-    if outcome.certificate is None or outcome.reason == "unratified":
+    """`run` makes the trusted check, given further nodes, meaning hashes and extra axioms."""
+    if (certificate := outcome.certificate) is None or outcome.reason == "unratified":
         return outcome
-    certified = [(t, r) for t, r in outcome.certificate.ratified if r.hashes]
-    labels = {target.label for target, _ in certified}
-    count = f"{len(certified)} of {len(outcome.certificate.targets)}"
+    hashed = {t.label: r for t, r in certificate.ratified if r.hashes}
     # A meaning hash outranks the Lean's text, but says nothing of the LaTeX or the paper.
-    left = tuple(d for d in outcome.differences if d.kind != "lean" or d.target not in labels)
-    if left:
+    if any(d.kind != "lean" or d.target not in hashed for d in outcome.differences):
         return outcome
-    if not certified:
+    # With no hash, a check cannot show that other files mean what was ratified.
+    changed = outcome.files.changed if outcome.files else ()
+    of_text = (t for t, r in certificate.ratified if t.label in outcome.unsettled and not r.hashes)
+    if not all(comparing.outlasts(certificate, target, changed) for target in of_text):
+        return outcome
+    in_doubt = not hashed or bool(outcome.unsettled) or outcome.reason == "revoked"
+    stated = [(t, t.proof.axioms) for t in certificate.targets if t.proof and in_doubt]
+    claims = [(t, r.axioms) for t, r in certificate.ratified if r.hashes]
+    claims += [(target, axioms) for target, axioms in stated if target.label not in hashed]
+    if not claims:
         message = (
             "Its targets were ratified on provisional closures, so it holds no hash to check. "
             "`trellis verify` checks the proofs as they are stated."
         )
         return replace(outcome, verdict="undecided", reason="check", message=message)
-    hashes = {name: hash for _, ratified in certified for name, hash in ratified.hashes.items()}
-    check = run(hashes, sorted({axiom for _, ratified in certified for axiom in ratified.axioms}))
+    check = run(
+        [node for target, _ in claims for node in target.nodes],
+        {name: hash for ratified in hashed.values() for name, hash in ratified.hashes.items()},
+        sorted({axiom for _, axioms in claims for axiom in axioms}.difference(STANDARD_AXIOMS)),
+    )
     outcome = replace(outcome, check=check, reason="check")
     if check.verdict != "accepted":
         return replace(outcome, verdict=check.verdict, message=check.message)
     found = check.as_json()
-    for target, ratified in certified:
-        if extra := unratified(found, target.nodes, ratified.axioms):
+    for target, axioms in claims:
+        if extra := unratified(found, target.nodes, axioms):
             message = (
                 f"{target.label} rests on the axiom {extra[0]}, which was not ratified for it."
             )
             return replace(outcome, verdict="rejected", message=message)
-    message = f"The checkout proves what was ratified, for {count} targets."
-    return replace(outcome, verdict="accepted", reason=None, message=message, differences=())
+    how, count = ("what was ratified", len(hashed)) if hashed else ("what it states", len(claims))
+    message = f"The checkout proves {how}, for {count} of {len(certificate.targets)} targets."
+    return replace(
+        outcome, verdict="accepted", reason=None, message=message, differences=(), unsettled=()
+    )

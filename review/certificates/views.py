@@ -58,7 +58,7 @@ def certificate(request: HttpRequest, reading: Reading, said: Certificate) -> Ht
         "review/certificates/page.html",
         certificate=said,
         issued=datetime.fromisoformat(said.issued),
-        rows=[_row(reading, target) for target in said.targets],
+        rows=[_row(reading, said, target) for target in said.targets],
         checks=[(check, datetime.fromisoformat(check.at)) for check in said.checks],
         proved=sum(target.proof is not None for target in said.targets),
         as_ratified=sum(target.proof.as_ratified for target in said.targets if target.proof),
@@ -66,11 +66,12 @@ def certificate(request: HttpRequest, reading: Reading, said: Certificate) -> Ht
     )
 
 
-def _row(reading: Reading, target: Target) -> dict[str, Any]:
+def _row(reading: Reading, said: Certificate, target: Target) -> dict[str, Any]:
     own, ratified = reading.target(target.label), target.ratification
     row = {"target": target, "of_paper": own and reading.paper_statement(own)}
     if ratified is None:
-        return row | {"why_not": _WHY_NOT.get(target.state, "")}
+        objections = [(o, datetime.fromisoformat(o.at)) for o in said.objections_to(target)]
+        return row | {"why_not": _WHY_NOT.get(target.state, ""), "objections": objections}
     shown = sorted((i for i in ratified.items if i.text), key=lambda i: i.name not in target.nodes)
     return row | {
         "ratifiers": [(each, datetime.fromisoformat(each.at)) for each in ratified.ratifiers],

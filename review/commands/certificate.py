@@ -6,13 +6,14 @@ import json
 import os
 from collections.abc import Iterator
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from checker.commands import _checking
 from checker.result import Verification
-from review.certificates import signing, verifying
-from review.certificates.comparing import Difference, Files
+from review.certificates import local, signing, verifying
+from review.certificates.comparing import Difference, Files, outlasts
 from review.certificates.document import Certificate, Source, Target
 from review.certificates.verifying import Outcome
 from tablet.edition import Edition
@@ -31,7 +32,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="the certificate, as JSON")
     parser.add_argument("--tablet", required=True, help="a folder, an archive or a git URL")
     parser.add_argument(
-        "--key", help="the signer's fingerprint or public key, or a file that holds either"
+        "--key",
+        help="the signer's fingerprint or public key, or a file that holds either "
+        "(default: this site's own)",
     )
     parser.add_argument(
         "--check", action="store_true", help="also run the trusted check, with the certified hashes"
@@ -43,18 +46,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     text, key = _read(args.file), None if args.key is None else _expected(args.key)
     files = read_source(args.tablet).files
-    outcome = verifying.verify(text, Edition(read_outline(files), files), key)
+    edition, edition_at = (
+        Edition(read_outline(files), files),
+        partial(local.edition_at, args.tablet),
+    )
+    outcome = verifying.verify(text, edition, key, local.revocations(), edition_at)
 
-    def check(hashes: dict[str, str], axioms: list[str]) -> Verification:
+    def check(nodes: list[str], hashes: dict[str, str], axioms: list[str]) -> Verification:
         from checker.verify import verify_tablet
 
         limits, report = _checking.limits(args), _checking.report
         return verify_tablet(
-            files, targets=(), expect=hashes, axioms=axioms, limits=limits, report=report
+            files, targets=nodes, expect=hashes, axioms=axioms, limits=limits, report=report
         )
 
     if args.check:
         outcome = verifying.with_check(outcome, check)
+    outcome = verifying.with_signer(outcome, None if key else local.fingerprint())
     if args.json:
         print(json.dumps(_as_json(outcome), indent=2))
     else:
@@ -93,9 +101,12 @@ def _as_json(outcome: Outcome) -> dict[str, Any]:
         "message": outcome.message,
         "fingerprint": outcome.fingerprint,
         "key_expected": outcome.key_expected,
+        "key_own": outcome.key_own,
         "differences": [asdict(difference) for difference in outcome.differences],
         "files": outcome.files and asdict(outcome.files),
         "uncovered": outcome.uncovered,
+        "unsettled": outcome.unsettled,
+        "paper_compared": outcome.paper_compared,
         "advisories": outcome.advisories,
         "certificate": outcome.certificate and outcome.certificate.as_json(),
         "check": outcome.check and outcome.check.as_json(),
@@ -109,6 +120,8 @@ def _lines(outcome: Outcome) -> Iterator[str]:
         yield f"Signed by the key {outcome.fingerprint}"
         if outcome.key_expected:
             yield "  That is the key that you expect."
+        elif outcome.key_own:
+            yield "  That is this site's own key."
         else:
             yield "  You named no key, and anyone can make a key and sign anything with it."
             yield "  Get the fingerprint from the site or its owner, and give it with --key."
@@ -117,8 +130,10 @@ def _lines(outcome: Outcome) -> Iterator[str]:
             yield from _of_target(certificate, target)
             for difference in (d for d in outcome.differences if d.target == target.label):
                 yield from _of_difference(difference)
-        yield from (f"The certificate says nothing of {label}." for label in outcome.uncovered)
         yield ""
+        yield from (f"The certificate says nothing of {label}." for label in outcome.uncovered)
+        if not outcome.paper_compared:
+            yield "It covers the paper's statements and pinned passages, and not its other text."
         yield from (f"Advisory: {advisory}" for advisory in outcome.advisories)
         if outcome.check:
             listed = (f"{k.name} {k.version} ({k.verdict})" for k in outcome.check.kernels)
@@ -126,7 +141,7 @@ def _lines(outcome: Outcome) -> Iterator[str]:
             new = [a.message for a in outcome.check.advisories]
             yield from (f"Advisory: {each}" for each in new if each not in outcome.advisories)
         elif outcome.files:
-            yield from _of_files(certificate, outcome.files)
+            yield from _of_files(certificate, outcome.files, outcome.unsettled)
     first, *rest = outcome.message.split("\n")
     verdict = f"{outcome.verdict.capitalize()} ({outcome.reason}): " if outcome.reason else ""
     yield verdict + first
@@ -149,11 +164,16 @@ def _of_target(certificate: Certificate, target: Target) -> Iterator[str]:
             yield f"    over an objection by {name}, who is no longer a reviewer"
     else:
         yield "  Not ratified"
+    for each in certificate.objections_to(target):
+        since = ", which has changed since" if each.item_changed else ""
+        yield f"    Unanswered objection by {each.name}, {each.at}, to {each.subject}{since}"
     if proof := target.proof:
         how = "as ratified" if proof.as_ratified else "as stated, but not as ratified"
         for check in (check for check in certificate.checks if check.id == proof.check):
             kernels = ", ".join(f"{kernel.name} {kernel.version}" for kernel in check.kernels)
             yield f"  Proved {how}: {kernels}, {check.at}"
+            if check.packages not in ("", "yes"):
+                yield "    The site's own packages were used, which need not be the pinned ones."
         yield f"    Axioms: {', '.join(proof.axioms) or 'none'}"
     else:
         yield "  No check had accepted its proof"
@@ -171,16 +191,22 @@ def _named(paths: tuple[str, ...]) -> str:
     return ", ".join(paths[:_FILES_NAMED]) + (f" and {more} more" if more > 0 else "")
 
 
-def _of_files(certificate: Certificate, files: Files) -> Iterator[str]:
+def _of_files(certificate: Certificate, files: Files, unsettled: tuple[str, ...]) -> Iterator[str]:
     is_checked = all(target.proof for target, _ in certificate.ratified)
     those = "those that were checked" if is_checked else "those that it was issued on"
     if not files.changed:
-        apart = f", but for comments or spacing in {_named(files.reflowed)}" * bool(files.reflowed)
+        apart = f", but for comments or blank lines in {_named(files.reflowed)}" * bool(
+            files.reflowed
+        )
         yield f"The Lean files are {those}{apart}."
+        return
+    if not unsettled:
+        yield f"Changed since, in nothing that it vouches for: {_named(files.changed)}."
         return
     yield f"The Lean files are NOT {those}: {_named(files.changed)}."
     yield "  Text cannot show that an edited proof or import left the meaning alone, or is right."
-    if any(ratified.hashes for _, ratified in certificate.ratified):
-        yield "  Add --check to run the trusted check with the certified hashes."
+    of_text = (t for t, r in certificate.ratified if t.label in unsettled and not r.hashes)
+    if all(outlasts(certificate, target, files.changed) for target in of_text):
+        yield "  Add --check to run the trusted check on these files."
     else:
-        yield "  A provisional closure gives --check no hash. `trellis verify` checks the proofs."
+        yield "  A ratification from the text gives --check no hash. It takes a new certificate."

@@ -80,4 +80,4 @@ def test_the_runs_replay_to_where_they_stood(version, tmp_path):
 def test_the_certificate_verifies(version, tmp_path):
     tablet = unpacked(version, tmp_path) / "tablets" / "fibonacci"
     found = trellis(tmp_path, "certificate", version / "certificate.json", "--tablet", tablet)
-    assert found["verdict"] == "accepted"
+    assert (found["verdict"], found["key_own"]) == ("accepted", True)

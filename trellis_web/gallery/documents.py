@@ -11,11 +11,11 @@ from checker.evidence import advisories_of
 from checker.models import CheckRecord
 from review import decisions
 from review.items import NODE, Checklist
+from review.progress import Progress, TargetProgress, progress_of
 from tablet import names
 from tablet.nodes import STATUSES
 from tablet.reading import Reading
 from trellis_web.gallery.links import paper_links, source_link
-from review.progress import Progress, TargetProgress, progress_of
 
 Document = dict[str, Any]
 

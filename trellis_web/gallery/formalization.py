@@ -7,6 +7,7 @@ from typing import Any
 
 import yaml
 
+from review.progress import Progress, TargetProgress, progress_of
 from tablet import names
 from tablet.latex.html import plain_text
 from tablet.metadata import YAML, read_metadata
@@ -14,7 +15,6 @@ from tablet.nodes import CLOSED, OPEN, VERIFIED
 from tablet.reading import Reading
 from tablet.targets import group
 from trellis_web.gallery.links import exact_commit
-from review.progress import Progress, TargetProgress, progress_of
 
 _Table = dict[str, Any]
 

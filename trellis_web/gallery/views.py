@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
+from review.progress import progress_of
 from tablet.latex.html import plain_text
 from tablet.metadata import YAML
 from tablet.models import Tablet
@@ -17,7 +18,6 @@ from trellis_web.gallery import formalization, visitors
 from trellis_web.gallery.api import TABLETS_A_PAGE
 from trellis_web.gallery.badge import Badge, badge_of
 from trellis_web.gallery.links import exact_commit
-from review.progress import progress_of
 
 
 def how_it_works(request: HttpRequest) -> HttpResponse:

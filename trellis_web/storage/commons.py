@@ -39,6 +39,9 @@ class Commons(Protocol):
     def note(self, name: str) -> str | None:
         """A small text that can change. Where it cannot be read, that is a Refusal."""
 
+    def key(self, name: str) -> str | None:
+        """One of the site's keys, if it has been made."""
+
     def change_note(self, name: str, change: Callable[[str], str]) -> None:
         """Nobody else changes it meanwhile. A new note is empty. `change` may be called twice."""
 

@@ -22,6 +22,7 @@ if _thread:
     os.environ["DJANGO_SETTINGS_MODULE"] = "trellis_web.settings"
     django.setup()
 
+from trellis_web.accounts.models import Key  # noqa: E402
 from trellis_web.storage.models import Note  # noqa: E402
 from trellis_web.storage.shelves import Packs, Rows, cache_bytes  # noqa: E402
 
@@ -106,6 +107,9 @@ class _Site:
 
     def note(self, name: str) -> str | None:
         return _reached(Note.objects.filter(name=name).values_list("text", flat=True).first)
+
+    def key(self, name: str) -> str | None:
+        return _reached(Key.objects.filter(name=name).values_list("text", flat=True).first)
 
     def change_note(self, name: str, change: Callable[[str], str]) -> None:
         @transaction.atomic

@@ -1,5 +1,8 @@
 """What the pages make of a stored check. Checks that really run are in tests/browser."""
 
+import time
+from types import SimpleNamespace
+
 import pytest
 from bs4 import BeautifulSoup
 
@@ -10,6 +13,7 @@ from tablet.reading import Reading
 from tablet.sources import read_source
 from tablet.store import current_edition
 from tests.tablets import definition, edit, theorem, write
+from trellis_web.jobs.models import Job
 
 LEAN = KernelRun("lean", "4.33.0", "accepted", "lean", "")
 
@@ -23,7 +27,10 @@ def folder(tmp_path, monkeypatch):
 
 
 def store(folder, verdict="accepted", **fields):
-    nodes = dict.fromkeys(["Low", "Top", "Apart"] if verdict == "accepted" else [], "verified")
+    nodes = dict.fromkeys(
+        ["Low", "Top", "Apart"], "verified" if verdict == "accepted" else "closed"
+    )
+    fields |= {"hashes": {"Top": "0", "Apart": "0"}}
     result = Verification(
         verdict=verdict, reason=None, message="Why.", nodes=nodes, kernels=(LEAN,), **fields
     )
@@ -101,6 +108,51 @@ def test_only_the_owner_starts_a_check_and_two_clicks_start_one(
     first, second = (client_of(owner).post("/t/t/checks/start/").url for _ in range(2))
     assert first == second
     assert "under way" in client.get(first).text
+
+
+def test_verify_after_an_edit_checks_the_new_files(folder, verified, client_of, owner, monkeypatch):
+    verified()
+    me = client_of(owner)
+    old = me.post("/t/t/checks/start/").url
+    edit(folder / "Tablet/Top.lean", "trivial", "exact trivial")
+    # The folder is read while the request waits, as a worker would read it.
+    monkeypatch.setattr(
+        "tablet.watching.time",
+        SimpleNamespace(monotonic=time.monotonic, sleep=lambda _: verified()),
+    )
+    new = me.post("/t/t/checks/start/").url
+    assert "The check was cancelled" in me.get(old).text
+    waiting = CheckRecord.objects.get(job__state="queued")
+    assert str(waiting.id) in new
+    assert (
+        waiting.manifest["Tablet/Top.lean"]
+        == read_source(str(folder)).files.manifest()["Tablet/Top.lean"]
+    )
+
+    Job.objects.filter(id=waiting.job_id).update(state="running")
+    edit(folder / "Tablet/Top.lean", "exact trivial", "constructor")
+    verified()
+    assert "changed since this check was asked for" in me.get(new).text
+    assert me.post("/t/t/checks/start/").url != new
+
+
+def test_verify_checks_no_old_files_while_the_new_are_unread(
+    folder, verified, client_of, owner, monkeypatch
+):
+    verified()
+    edit(folder / "Tablet/Top.lean", "trivial", "exact trivial")
+    monkeypatch.setattr("tablet.watching._LONGEST_WAIT", 0)
+    assert "no check was started" in client_of(owner).post("/t/t/checks/start/", follow=True).text
+    assert not CheckRecord.objects.exists()
+
+
+def test_a_file_that_only_lean_saw_imported_counts(folder, verified):
+    write(folder, {"Hidden.lean": "", "Idle.lean": ""})
+    store(folder, unlisted_files=("Hidden.lean",))
+    write(folder, {"Idle.lean": "def idle := 1"})
+    assert len(verified()) == 3
+    write(folder, {"Hidden.lean": "def hidden := 1"})
+    assert verified() == set()
 
 
 def test_a_check_is_not_shown_under_another_tablet(folder, example, imported, client):

@@ -51,6 +51,7 @@ def store_check(folder, expect, reported=("Side",)):
         axioms=("oracle", "propext") if reported else ("propext",),
         kernels=(KernelRun("lean", "4.33.0", "accepted", "lean", ""),),
         nodes={"Side": "verified"},
+        hashes={"Side": HASH},
         statements=Statements({"Side": seen}, dict.fromkeys(reported, ("propext",)), examined=True),
     )
     records.keep(str(folder), read_source(str(folder)), expect, result.as_json())
@@ -102,13 +103,23 @@ def test_a_target_that_is_stale_or_short_of_approvals_is_not_ratified(
     assert me.get(FILE).status_code == 409
 
 
-def test_an_objection_is_not_hidden_by_removing_its_author(tablet, me, owner, stranger):
+def test_an_objection_is_not_hidden_by_removing_its_author(
+    tablet, counting, imported, me, owner, stranger
+):
     ratify(tablet, owner)
     tablet.memberships.create(user=stranger, role="reviewer")
     pin = decisions.standings(Reading(tablet, current_edition(tablet)))[2].checklist.whole.pin
     objection = {"item": "statement:thm:side", "verdict": "object", "comment": "No."}
     decisions.decide(tablet, stranger, target="thm:side", pin=pin, **objection)
     assert side(me)["ratification"] is None
+    edit(counting / "Tablet/Side.tex", "is one", "is two")
+    imported(counting)
+    [shown] = me.get(FILE).json()["objections"]
+    assert (shown["target"], shown["name"], shown["item_changed"]) == ("thm:side", "stranger", True)
+    assert "they have not answered" in me.get(PAGE).text
+    assert "No." not in me.get(FILE).text
+    edit(counting / "Tablet/Side.tex", "is two", "is one")
+    imported(counting)
     me.post(f"/t/counting/people/{stranger.id}/", {"remove": ""})
     assert side(me)["ratification"]["set_aside"] == ["stranger"]
     assert "objected, and is no longer a reviewer" in me.get(PAGE).text
@@ -121,6 +132,49 @@ def test_targets_chosen_in_the_site_verify_though_the_checkout_names_others(
     ratify(tablet, owner)
     result = verify(me.get(FILE).content)
     assert (result["status"], result["uncovered"]) == (0, ["def:halving", "thm:side"])
+
+
+def test_a_target_under_another_label_is_not_said_to_be_left_out(
+    counting, imported, me, owner, verify
+):
+    (counting / "formalization.yaml").unlink()
+    tablet = imported(counting)
+    guessed = Reading(tablet, current_edition(tablet)).targets
+    me.post(
+        "/t/counting/settings/",
+        {"targets": "\n".join(f"Mine{t.nodes[0]} = {t.nodes[0]}" for t in guessed)},
+    )
+    ratify(tablet, owner)
+    result = verify(me.get(FILE).content)
+    assert (result["status"], result["uncovered"]) == (0, [])
+
+
+PROOF = "Tablet/Side.lean", "-- BODY\n"
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "as_text", "as_proved"),
+    [
+        (*PROOF, "-- BODY\n\n  -- Plainly.\n  /- So. -/ \n", None, None),
+        (*PROOF, "-- BODY\n ", None, "files"),
+        (*PROOF, "-- BODY\n  sorry\n", None, "files"),
+        ("Tablet/Side.lean", "import", "import Std\nimport", "differs", "files"),
+        ("lean-toolchain", "4.33.0", "4.32.0", "files", "files"),
+        ("paper/main.tex", "is a natural", "is a % plain\nnatural", None, None),
+        ("paper/main.tex", "is a natural number", "is a rational number", "differs", "differs"),
+    ],
+)
+def test_all_that_a_certificate_claims_must_still_hold(
+    tablet, counting, me, owner, verify, file, old, new, as_text, as_proved
+):
+    ratify(tablet, owner, "thm:side")
+    taken = [me.get(FILE).content]
+    store_check(counting, {})
+    ratify(tablet, owner, "thm:side")
+    taken.append(me.get(FILE).content)
+    edit(counting / file, old, new)
+    found = [(result["status"], result["reason"]) for result in map(verify, taken)]
+    assert found == [(1 if reason else 0, reason) for reason in (as_text, as_proved)]
 
 
 def test_the_key_is_made_once_and_is_its_owners_alone(home):

@@ -8,6 +8,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
+from checker import kernels
 from checker.result import Verification
 from checker.statements.report import Statements
 from review.certificates import signing, verifying
@@ -114,7 +115,7 @@ def test_the_way_a_certificate_is_saved_does_no_harm(verify, saved):
         (b"<!doctype html>", "is a JSON file"),
         (b"[" * 100_000, "is a JSON file"),
         (b'{"theorem_names": []}', "not a Trellis certificate"),
-        (resigned(version=2, targets={}), "Try a newer one"),
+        (resigned(version=3, targets={}), "Try a newer one"),
         (resigned(note="Signed, but unknown."), "malformed at 'note'"),
         (resigned(approvals_needed="2"), "malformed at 'approvals_needed'"),
     ],
@@ -129,7 +130,8 @@ def test_what_cannot_be_understood_gets_no_judgement(verify, data, cause):
 def test_anyones_key_is_said_to_be_so_and_is_not_the_expected_one(verify, capsys):
     assert "anyone can make a key" in printed(capsys, COUNTING)[1]
     forged = resigned(title="Another")
-    assert (verify(forged)["status"], verify(forged)["key_expected"]) == (0, False)
+    result = verify(forged)
+    assert (result["status"], result["reason"], result["key_expected"]) == (2, "key", False)
     result = verify(forged, "--key", FINGERPRINT)
     assert (result["status"], result["reason"]) == (1, "key")
     assert verify(resigned(targets=[]))["reason"] == "unratified"
@@ -197,7 +199,6 @@ def test_a_difference_is_shown_and_a_missing_node_is_one(counting, capsys):
 
 
 def test_a_reflow_a_comment_or_an_unrelated_node_is_no_difference(counting, verify):
-    edit(counting / "Tablet/Main.lean", " ∧ Least", " -- and then\n    ∧ Least")
     edit(counting / "Tablet/Main.tex", " we have ", " % really\n  we have\n")
     edit(counting / "paper/main.tex", "is a natural", "is a % plain\nnatural")
     write(counting, definition("Unrelated"))
@@ -205,7 +206,7 @@ def test_a_reflow_a_comment_or_an_unrelated_node_is_no_difference(counting, veri
         file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n"))
     result = verify()
     assert (result["status"], result["differences"]) == (0, [])
-    assert result["files"] == {"changed": [], "reflowed": ["Tablet/Main.lean"]}
+    assert result["files"] == {"changed": [], "reflowed": []}
 
 
 @pytest.mark.parametrize(
@@ -213,16 +214,35 @@ def test_a_reflow_a_comment_or_an_unrelated_node_is_no_difference(counting, veri
     [
         ("Tablet/Twice.lean", "; omega", "; sorry"),
         ("Tablet/Main.lean", "import Tablet.Axioms", "import Tablet.Axioms\nimport Std"),
+        ("Tablet/Twice.lean", "-- BODY\n", "-- BODY\n "),
         ("lean-toolchain", "4.33.0", "4.32.0"),
     ],
 )
 def test_an_edited_proof_or_import_is_said_to_need_a_check(counting, capsys, file, old, new):
     edit(counting / file, old, new)
     status, output = printed(capsys, counting)
-    assert status == 0
+    assert status == 1
     assert f"NOT those that were checked: {file}.\n  Text cannot show" in output
     assert "Add --check" in output
-    assert output.endswith("so its proofs are not vouched for.\n")
+    assert "Rejected (files): " in output
+
+
+def test_version_1_is_held_to_the_paper_of_its_commit(counting, verify):
+    git = ["git", "-C", counting, "-c", "user.name=A", "-c", "user.email=a@example.org"]
+    for words in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Start"], ["rev-parse", "HEAD"]):
+        commit = subprocess.check_output([*git, *words], text=True).strip()
+    signed = resigned(source={"commit": commit, "modified": False})
+    key = "--key", json.loads(signed)["key"]
+    assert [verify(signed, *key)[each] for each in ("status", "paper_compared")] == [0, True]
+    edit(counting / "paper/main.tex", r"\begin{document}", r"\begin{document} Here $0$ is odd.")
+    assert [verify(signed, *key)[each] for each in ("status", "reason")] == [1, "differs"]
+    assert [verify()[each] for each in ("status", "paper_compared")] == [0, False]
+
+
+def test_a_kernel_that_is_revoked_here_vouches_for_nothing(verify, tmp_path, monkeypatch):
+    monkeypatch.setenv("TRELLIS_HOME", str(tmp_path / "home"))
+    kernels.revoke("lean", "4.33.0")
+    assert [verify()[each] for each in ("status", "reason")] == [1, "revoked"]
 
 
 @pytest.mark.lean
@@ -250,7 +270,7 @@ def test_a_check_shows_that_other_text_has_the_ratified_meaning(
 def test_a_check_gets_the_certified_hashes_and_a_target_only_its_own_axioms(
     verdict, under_halving, expected
 ):
-    def check(hashes, axioms):
+    def check(nodes, hashes, axioms):
         assert (set(hashes), axioms) == ({"Main", "Halving", "oracle"}, ["oracle"])
         seen = Statements(axioms={"Main": ("oracle",), "Halving": (under_halving,)})
         return Verification(verdict=verdict, reason=None, message="", statements=seen)

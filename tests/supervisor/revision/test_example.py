@@ -7,8 +7,8 @@ from django.test import Client
 from checker import records
 from checker.switches import SWITCHES
 from checker.verify import verify_tablet
-from review.progress import proved_as_ratified
 from review.models import Decision
+from review.progress import proved_as_ratified
 from supervisor.agents.recording import read_recording
 from supervisor.loop import runs
 from supervisor.loop.errands import RECORDED

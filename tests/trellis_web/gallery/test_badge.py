@@ -1,19 +1,28 @@
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
 from bs4 import BeautifulSoup
 
+from checker.proofs import Proof
+from review.progress import Progress, TargetProgress
 from tablet.targets import Target
 from trellis_web.gallery.badge import AMBER, BLUE, GREEN, GREY, RED, Badge, badge_of
-from review.progress import Progress, TargetProgress
 
 TARGET = Target("a", ("A",))
-OPEN = TargetProgress(TARGET, False, False, "undecided", False)
-STALE = TargetProgress(TARGET, True, False, "stale", False)
-DISPUTED = TargetProgress(TARGET, True, True, "objected", False)
-BOTH = TargetProgress(TARGET, True, True, "ratified", False)
-JOINED = TargetProgress(TARGET, True, True, "ratified", True, axioms=("propext",))
-ASSUMING = TargetProgress(TARGET, True, True, "ratified", True, axioms=("propext", "Riemann"))
+
+
+def proved(state, is_joined=False, axioms=("propext",), advisories=()):
+    check = SimpleNamespace(axioms_under=lambda _: axioms, advisories=advisories)
+    proof = Proof("verified", check)
+    return TargetProgress(TARGET, True, proof, state, (), check if is_joined else None)
+
+
+OPEN, STALE = TargetProgress(TARGET, False), TargetProgress(TARGET, True, state="stale")
+REJECTED = TargetProgress(TARGET, True, Proof("rejected"))
+DISPUTED, BOTH, JOINED = proved("objected"), proved("ratified"), proved("ratified", True)
+ASSUMING = proved("ratified", True, ("propext", "Riemann"))
+ADVISED = proved("ratified", True, advisories=["It accepts False."])
 
 
 @pytest.mark.parametrize(
@@ -32,7 +41,8 @@ ASSUMING = TargetProgress(TARGET, True, True, "ratified", True, axioms=("propext
             GREY,
         ),
         (Progress((DISPUTED,)), "1/1 verified, not ratified, 1 disputed", RED),
-        (Progress((BOTH,), rejected=True), "1/1 verified, 1/1 ratified, last check rejected", RED),
+        (Progress((ADVISED,)), "1/1 proved as ratified, 1 open kernel advisory", AMBER),
+        (Progress((BOTH, REJECTED)), "1/2 verified, 1/2 ratified, last check rejected", RED),
     ],
 )
 def test_it_says_what_was_done_with_every_caveat(progress, message, colour):

@@ -70,7 +70,8 @@ def faults(out):
 def keep_check(folder, verdict="accepted", verified=("Low", "Middle", "Top"), **more):
     kernel = KernelRun("lean", "4.33.0", "accepted", "lean", "")
     nodes = dict.fromkeys(verified, "verified")
-    result = Verification(verdict=verdict, reason=None, message="", nodes=nodes, kernels=(kernel,))
+    found = {"nodes": nodes, "hashes": dict.fromkeys(verified, "0"), "kernels": (kernel,)}
+    result = Verification(verdict=verdict, reason=None, message="", **found)
     said = result.as_json() | {"timeline": FAST} | more
     records.keep(str(folder), read_source(str(folder)), {}, said)
 

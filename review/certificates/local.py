@@ -1,0 +1,50 @@
+"""What the machine that verifies a certificate knows by itself. Asking makes no home and no key."""
+
+import re
+
+from checker import kernels
+from review.certificates import signing
+from tablet.edition import Edition
+from tablet.folder import decode
+from tablet.history.repository import opened
+from tablet.outline import read_outline
+from tablet.sources.collection import is_skipped, is_wanted
+from tablet.sources.directory import real_path
+from tablet.sources.git import is_git_url
+from trellis_web.errors import Refusal
+from trellis_web.home import location
+from trellis_web.storage.commons import commons
+
+
+def fingerprint() -> str | None:
+    """Of the key that this machine's site signs with, if it has one."""
+    site, file = commons(), location() / signing.KEY_FILE
+    try:
+        pem = (site and site.key(signing.KEY_FILE)) or file.read_text(errors="replace")
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise Refusal(f"{file} cannot be read: {error.strerror}. Give --key.") from error
+    return signing.fingerprint(signing.private_key(pem).public_key())
+
+
+def revocations() -> list[kernels.Revocation]:
+    return kernels.revocations() if commons() or location().is_dir() else []
+
+
+def edition_at(place: str, commit: str) -> Edition | None:
+    """A folder's manuscript as one of its own commits has it."""
+    if is_git_url(place) or not re.fullmatch("[0-9a-f]{40,64}", commit):
+        return None
+    if not (git := real_path(place) / ".git").exists():
+        return None
+    with opened(git) as repository:
+        if not repository.line(commit):
+            return None
+        files = {
+            path: decode(repository.read(f"{commit}:{path}"))
+            for path in repository.paths(commit)
+            if path.isprintable() and is_wanted(path) and not path.endswith(".lean")
+            if not path.startswith("Tablet/") and not any(map(is_skipped, path.split("/")))
+        }
+    return Edition(read_outline(files), files)
