@@ -5,33 +5,29 @@ covers what Lean would read its text with. None of this is in a pin. It is read 
 that the decision was made on, so both sides are always read by the same rules.
 """
 
-import json
-import tomllib
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from uuid import UUID
 
 from review import parts
 from review.items import PROVISIONAL, Checklist
+from review.setting import (
+    PROJECT_FILES,
+    imports_in,
+    imports_of,
+    library_imports,
+    meaning_of,
+    setting_digest,
+)
 from review.standing import Judgement
 from tablet import names
 from tablet.edition import Edition
-from tablet.lean.module import LeanModule
-from tablet.lean.text import blank, comments_and_strings, without_spacing
 from tablet.models import Snapshot
 from tablet.outline import read_manuscript, read_outline
 from tablet.paper.basis import Basis, basis_of, changed_passages
 from tablet.store import StoredEdition, StoredFiles
 from tablet.targets import Target
 
-_PROJECT = {
-    "lean-toolchain": "The version of Lean",
-    "lake-manifest.json": "The versions of the libraries",
-    "lakefile.toml": "The project’s options",
-    "lakefile.lean": "The project’s options",
-}
 _PAPERS_KEPT = 16
 
 
@@ -49,8 +45,7 @@ def digest(edition: Edition, listed: Checklist) -> str:
     def of_all() -> str:
         covered: list[object] = [paper_of(edition, listed.target).digest]
         if listed.basis == PROVISIONAL:
-            covered += [_meaning(path, edition.files.get(path, "")) for path in _PROJECT]
-            covered.append(_library(_modules(listed), _imports_in(edition)))
+            covered.append(setting_digest(edition, _modules(listed)))
         return parts.digest(covered)
 
     return edition.derived(("surroundings", listed.target, listed.basis), of_all)
@@ -102,13 +97,16 @@ class _Then:
 
     def lean_changes(self, listed: Checklist) -> list[Change]:
         found = []
-        for path in (path for path in _PROJECT if path in self._changed):
+        for path in (path for path in PROJECT_FILES if path in self._changed):
             old, new = self._files.get(path, ""), self._now.files.get(path, "")
-            if _meaning(path, old) != _meaning(path, new):
-                found.append(Change(f"{_PROJECT[path]}, in {path}", old.strip(), new.strip()))
+            if meaning_of(path, old) != meaning_of(path, new):
+                found.append(Change(f"{PROJECT_FILES[path]}, in {path}", old.strip(), new.strip()))
         if any(path.endswith(".lean") for path in self._changed):
             modules = _modules(listed)
-            sides = _library(modules, self._imports), _library(modules, _imports_in(self._now))
+            sides = (
+                library_imports(modules, self._imports),
+                library_imports(modules, imports_in(self._now)),
+            )
             for was, now in zip(*sides, strict=True):
                 lost, gained = (
                     "\n".join(f"import {module}" for module in sorted({*one} - {*other}))
@@ -119,8 +117,8 @@ class _Then:
 
     def _read_imports(self, module: str) -> list[str] | None:
         if (path := names.lean_file(module)) not in self._changed:
-            return _imports_in(self._now)(module)
-        return _imports(self._files, path)
+            return imports_in(self._now)(module)
+        return imports_of(self._files, path)
 
 
 @lru_cache(_PAPERS_KEPT)
@@ -132,49 +130,6 @@ def _without_nodes(tablet: int, manifest: frozenset[tuple[str, str]]) -> Edition
     return edition
 
 
-def _meaning(path: str, text: str) -> str:
-    """Of a project's file, without its comments and spacing."""
-    if path.endswith(".lean"):
-        return without_spacing(blank(text, comments_and_strings(text)[0]))
-    with suppress(ValueError, RecursionError):
-        read = tomllib.loads if path.endswith(".toml") else json.loads
-        return json.dumps(read(text), sort_keys=True, default=str)
-    return text.strip()
-
-
 def _modules(listed: Checklist) -> list[str]:
     keys = (part.key.partition(":") for part in listed.whole.parts)
     return sorted(name for side, _, name in keys if side == "lean")
-
-
-Imports = Callable[[str], list[str] | None]
-"""What a module of the project imports. None for a module of a library."""
-
-
-def _imports_in(edition: Edition) -> Imports:
-    def of(module: str) -> list[str] | None:
-        if facts := edition.outline.facts.get(module):
-            return [name for name, _ in facts.imports]
-        return _imports(edition.files, names.lean_file(module))
-
-    return of
-
-
-def _imports(files: Mapping[str, str], path: str) -> list[str] | None:
-    return [name for name, _ in LeanModule(files[path], path).imports] if path in files else None
-
-
-def _library(modules: Iterable[str], imports: Imports) -> list[list[str]]:
-    """For each module, those of libraries that it imports, itself or through the project's."""
-
-    def under(module: str) -> list[str]:
-        found, waiting, seen = [], [imports(module) or []], set()
-        for name in (name for listed in waiting for name in listed if name not in seen):
-            seen.add(name)
-            if (further := imports(names.module_of_import(name))) is None:
-                found.append(name)
-            else:
-                waiting.append(further)
-        return sorted(found)
-
-    return [under(module) for module in modules]

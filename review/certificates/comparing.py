@@ -56,7 +56,7 @@ def differences(
             own = list(_of_ratified(ratified, target, covering, edition))
             if not any(each.kind in ("paper", "passage") for each in own):
                 own += _of_paper(certificate, target, edition, issued_on)
-            found += own if ratified.hashes else [*own, *_of_library(certificate, target, edition)]
+            found += [*own, *_of_setting(certificate, target, ratified, edition)]
         elif certified.proof and {*covering.covering} != {*certified.nodes}:
             texts = ("\n".join(sorted(names)) for names in (certified.nodes, covering.covering))
             found.append(Difference(label, "coverage", "", f"{_COVERAGE} differs.", *texts))
@@ -105,10 +105,13 @@ def _of_paper(
         yield Difference(target.label, "paper", "", message)
 
 
-def _of_library(certificate: Certificate, target: Target, edition: Edition) -> Iterator[Difference]:
+def _of_setting(
+    certificate: Certificate, target: Target, ratified: Ratification, edition: Edition
+) -> Iterator[Difference]:
     around = certificate.surroundings.get(target.label)
-    if around and around.library != contents.surroundings(edition, target).library:
-        yield Difference(target.label, "lean", "", "Its Lean imports other library modules.")
+    if around and around.setting != contents.surroundings(edition, target, ratified).setting:
+        message = "The toolchain, the manifest, the options or its library imports differ."
+        yield Difference(target.label, "lean", "", message)
 
 
 def _of_ratified(
@@ -173,16 +176,9 @@ def unsettled(certificate: Certificate, changed: Collection[str], edition: Editi
     is_all_touched = any(map(contents.is_the_projects, changed))
 
     def is_unsettled(target: Certified) -> bool:
-        if not target.proof and outlasts(certificate, target, changed):
+        if not target.proof and certificate.is_of_text(target):
             return False
         modules = contents.vouched_for([target])
         return bool(modules) and (is_all_touched or not touched.isdisjoint(modules))
 
     return [target.label for target in certificate.targets if is_unsettled(target)]
-
-
-def outlasts(certificate: Certificate, target: Certified, changed: Collection[str]) -> bool:
-    """Whether it is ratified from the text, so that its items alone say if that still holds."""
-    is_of_text = target.ratification is not None and not target.ratification.hashes
-    is_setting_kept = not any(map(contents.is_the_projects, changed))
-    return is_of_text and is_setting_kept and target.label in certificate.surroundings

@@ -9,9 +9,10 @@ from typing import cast
 from checker.currency import lean_inputs
 from review import parts
 from review.certificates import document
-from review.certificates.document import File, Item, Kind, Surroundings
+from review.certificates.document import File, Item, Kind, Ratification, Surroundings
 from review.items import Checklist, checklist
 from review.parts import Part
+from review.setting import setting_digest
 from tablet import names
 from tablet.edition import Edition
 from tablet.lean.text import blank, comments_and_strings
@@ -88,12 +89,11 @@ def without_comments(text: str) -> str:
     return json.dumps([[*filter(None, lines)], [text[start:end] for start, end in strings]])
 
 
-def surroundings(edition: Edition, target: Target) -> Surroundings:
-    outline = edition.outline
-    below = edition.graph.below(target.nodes)
-    imported = {module for name in below for module, _ in outline.facts[name].imports}
-    library = sorted(m for m in imported if names.module_of_import(m) not in outline.modules)
-    return Surroundings(paper_digest(edition, target), parts.digest(library))
+def surroundings(edition: Edition, target: Target, ratified: Ratification) -> Surroundings:
+    """A meaning hash covers the setting by itself."""
+    modules = {item.name for item in ratified.items if item.kind == "lean"}
+    setting = "" if ratified.hashes else setting_digest(edition, modules)
+    return Surroundings(paper_digest(edition, target), setting)
 
 
 def paper_digest(edition: Edition, target: Target) -> str:

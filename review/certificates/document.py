@@ -130,8 +130,8 @@ class Surroundings:
 
     paper: str
     """All of the paper, but for the proofs that stand after the target."""
-    library: str
-    """The library's modules that its Lean imports."""
+    setting: str
+    """On a provisional closure: the toolchain, manifest, options and library imports."""
 
 
 def _fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -160,6 +160,11 @@ class Certificate:
 
     def objections_to(self, target: Target) -> list[Objection]:
         return [objection for objection in self.objections if objection.target == target.label]
+
+    def is_of_text(self, target: Target) -> bool:
+        """Whether its items and surroundings alone say if the target's ratification holds."""
+        around = self.surroundings.get(target.label)
+        return bool(around and around.setting)
 
     @property
     def ratified(self) -> list[tuple[Target, Ratification]]:

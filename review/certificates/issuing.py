@@ -45,13 +45,15 @@ def certificate_of(
     reading: Reading, standings: Sequence[Standing], issued: datetime | None = None
 ) -> Certificate:
     progress, edition = progress_of(reading, standings), reading.edition
-    targets, checks = [], {}
+    targets, checks, surroundings = [], {}, {}
     for standing in standings:
         target, proof = standing.checklist.target, None
         if (own := progress.by_target[target]).verified and own.check:
             checks[own.check.id] = checks.get(own.check.id) or _check(own.check)
             proof = Proof(str(own.check.id), own.as_ratified, own.axioms)
         ratification = _ratification(reading, standing) if standing.state == RATIFIED else None
+        if ratification:
+            surroundings[target.label] = contents.surroundings(edition, target, ratification)
         named = (target.label, reading.heading(target), target.covering)
         targets.append(Target(*named, standing.state, ratification, proof))
     snapshot = edition.snapshot
@@ -66,11 +68,7 @@ def certificate_of(
         checks=tuple(checks.values()),
         files=contents.files_below(edition, contents.vouched_for(targets)),
         objections=tuple(each for standing in standings for each in _objections(standing)),
-        surroundings={
-            each.target.label: contents.surroundings(edition, each.target)
-            for each in progress.targets
-            if each.ratified
-        },
+        surroundings=surroundings,
     )
 
 

@@ -35,6 +35,15 @@ class Outcome:
     check: Verification | None = None
 
     @property
+    def is_checkable(self) -> bool:
+        """A check cannot show that other files mean what was ratified, if it has no hash."""
+        said = self.certificate
+        return said is not None and all(
+            ratified.hashes or said.is_of_text(target) or target.label not in self.unsettled
+            for target, ratified in said.ratified
+        )
+
+    @property
     def advisories(self) -> list[str]:
         """The certificate's, and any that this Trellis has learnt of since."""
         checks = self.certificate.checks if self.certificate else ()
@@ -119,10 +128,7 @@ def with_check(
     # A meaning hash outranks the Lean's text, but says nothing of the LaTeX or the paper.
     if any(d.kind != "lean" or d.target not in hashed for d in outcome.differences):
         return outcome
-    # With no hash, a check cannot show that other files mean what was ratified.
-    changed = outcome.files.changed if outcome.files else ()
-    of_text = (t for t, r in certificate.ratified if t.label in outcome.unsettled and not r.hashes)
-    if not all(comparing.outlasts(certificate, target, changed) for target in of_text):
+    if not outcome.is_checkable:
         return outcome
     in_doubt = not hashed or bool(outcome.unsettled) or outcome.reason == "revoked"
     stated = [(t, t.proof.axioms) for t in certificate.targets if t.proof and in_doubt]

@@ -13,7 +13,7 @@ from typing import Any
 from checker.commands import _checking
 from checker.result import Verification
 from review.certificates import local, signing, verifying
-from review.certificates.comparing import Difference, Files, outlasts
+from review.certificates.comparing import Difference, Files
 from review.certificates.document import Certificate, Source, Target
 from review.certificates.verifying import Outcome
 from tablet.edition import Edition
@@ -141,7 +141,7 @@ def _lines(outcome: Outcome) -> Iterator[str]:
             new = [a.message for a in outcome.check.advisories]
             yield from (f"Advisory: {each}" for each in new if each not in outcome.advisories)
         elif outcome.files:
-            yield from _of_files(certificate, outcome.files, outcome.unsettled)
+            yield from _of_files(certificate, outcome.files, outcome)
     first, *rest = outcome.message.split("\n")
     verdict = f"{outcome.verdict.capitalize()} ({outcome.reason}): " if outcome.reason else ""
     yield verdict + first
@@ -191,7 +191,7 @@ def _named(paths: tuple[str, ...]) -> str:
     return ", ".join(paths[:_FILES_NAMED]) + (f" and {more} more" if more > 0 else "")
 
 
-def _of_files(certificate: Certificate, files: Files, unsettled: tuple[str, ...]) -> Iterator[str]:
+def _of_files(certificate: Certificate, files: Files, outcome: Outcome) -> Iterator[str]:
     is_checked = all(target.proof for target, _ in certificate.ratified)
     those = "those that were checked" if is_checked else "those that it was issued on"
     if not files.changed:
@@ -200,13 +200,12 @@ def _of_files(certificate: Certificate, files: Files, unsettled: tuple[str, ...]
         )
         yield f"The Lean files are {those}{apart}."
         return
-    if not unsettled:
+    if not outcome.unsettled:
         yield f"Changed since, in nothing that it vouches for: {_named(files.changed)}."
         return
     yield f"The Lean files are NOT {those}: {_named(files.changed)}."
     yield "  Text cannot show that an edited proof or import left the meaning alone, or is right."
-    of_text = (t for t, r in certificate.ratified if t.label in unsettled and not r.hashes)
-    if all(outlasts(certificate, target, files.changed) for target in of_text):
+    if outcome.is_checkable:
         yield "  Add --check to run the trusted check on these files."
     else:
         yield "  A ratification from the text gives --check no hash. It takes a new certificate."

@@ -8,7 +8,7 @@ from typing import Any
 from rich.console import Console
 
 from supervisor.kernel import views
-from supervisor.loop import terminal
+from supervisor.loop import ratification, terminal
 from supervisor.loop.journal import state_of
 from supervisor.loop.starting import has_nodes, has_open_nodes
 from supervisor.models import Run, Status
@@ -73,7 +73,7 @@ def words(run: Run) -> str:
     cycles = f"{run.cycle} cycle{'s' * (run.cycle != 1)}"
     standing = {
         Status.RUNNING: f"is in {run.phase}, at cycle {run.cycle}",
-        Status.COMPLETE: f"is complete after {cycles}: every target is proved as ratified",
+        Status.COMPLETE: f"is complete after {cycles}: every target was proved as ratified",
         Status.ABORTED: f"was aborted in {run.phase}, at cycle {run.cycle}",
         Status.RATIFICATION: "waits for a person to ratify its targets",
         Status.QUESTION: "waits for an answer to the reviewer's question",
@@ -83,6 +83,7 @@ def words(run: Run) -> str:
         f"Run {run.id} {standing}.",
         run.reason if run.status != Status.RATIFICATION else views.unchanged(state),
         f"It has used {usage.calls:,} calls, {usage.tokens:,} tokens and ${usage.dollars:.2f}.",
+        *ratification.caveats(ratification.final_check(run)),
         next_step(run),
     )
     return "\n".join(filter(None, lines))

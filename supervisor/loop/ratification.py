@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from django.db import transaction
 
-from checker import currency
+from checker import currency, records
+from checker.evidence import advisories_of
 from checker.models import CheckRecord
 from review import decisions
 from review.models import Decision
@@ -13,7 +14,7 @@ from review.standing import RATIFIED, SEND_BACK, Standing
 from supervisor.kernel import State, commands, events, views
 from supervisor.loop import journal
 from supervisor.loop.performing import Outcome
-from supervisor.models import Run
+from supervisor.models import Run, Status
 from tablet.models import Tablet
 from tablet.reading import Reading
 from tablet.store import current_edition
@@ -43,6 +44,24 @@ def keep_check(run: Run, command: commands.Command, outcome: Outcome) -> None:
         verdict=outcome.check["verdict"],
         result=outcome.check,
     )
+
+
+def final_check(run: Run) -> CheckRecord | None:
+    """The one that completed the run."""
+    if run.status != Status.COMPLETE:
+        return None
+    commit = run.cycles.values_list("commit", flat=True).last() or ""
+    own = CheckRecord.objects.filter(tablet_id=run.tablet_id, commit=commit, job=None)
+    return own.filter(verdict="accepted").defer("manifest").first()
+
+
+def caveats(check: CheckRecord | None) -> list[str]:
+    """What must be said wherever its verdict is."""
+    if check is None:
+        return []
+    lapsed = ["That check no longer counts, since one of its kernels is revoked."]
+    advised = [f"Advisory: {advisory}" for advisory in advisories_of(check.result)]
+    return lapsed if records.lapse(check) else advised
 
 
 def require_shown(run: Run, command: commands.AskRatification, outcome: Outcome) -> None:

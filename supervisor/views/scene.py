@@ -12,14 +12,16 @@ from pathlib import Path
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
+from checker import records
 from checker.models import CheckRecord
 from supervisor.agents.settings import GATES
 from supervisor.kernel import State, views
 from supervisor.kernel.gates import NODE_GATES
 from supervisor.kernel.survey import Gate
 from supervisor.kernel.terms import Verdict
+from supervisor.loop import ratification
 from supervisor.loop.runs import settings_of, state_of
-from supervisor.models import Run, Status
+from supervisor.models import Run
 from supervisor.views.prose import prose_html
 from supervisor.workbench import Workbench
 from tablet.edition import Edition
@@ -97,12 +99,17 @@ class Scene:
     @cached_property
     def verified(self) -> set[str]:
         """The nodes that the final check accepted. Only the checker may call one verified."""
-        if self.run.status != Status.COMPLETE:
-            return set()
-        commit = self.run.cycles.values_list("commit", flat=True).last()
-        checks = CheckRecord.objects.filter(tablet=self.run.tablet, commit=commit or "")
-        found = checks.filter(verdict="accepted").values_list("result__nodes", flat=True).first()
-        return {name for name, status in (found or {}).items() if status == VERIFIED}
+        check = self._final_check
+        found = check.result["nodes"] if check and not records.lapse(check) else {}
+        return {name for name, status in found.items() if status == VERIFIED}
+
+    @cached_property
+    def _final_check(self) -> CheckRecord | None:
+        return ratification.final_check(self.run)
+
+    @property
+    def caveats(self) -> list[str]:
+        return ratification.caveats(self._final_check)
 
     def card(self, name: str) -> Card:
         status = VERIFIED if name in self.verified else views.status_of(self.state, name)

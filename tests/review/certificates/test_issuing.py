@@ -159,7 +159,7 @@ PROOF = "Tablet/Side.lean", "-- BODY\n"
         (*PROOF, "-- BODY\n ", None, "files"),
         (*PROOF, "-- BODY\n  sorry\n", None, "files"),
         ("Tablet/Side.lean", "import", "import Std\nimport", "differs", "files"),
-        ("lean-toolchain", "4.33.0", "4.32.0", "files", "files"),
+        ("lean-toolchain", "4.33.0", "4.32.0", "differs", "files"),
         ("paper/main.tex", "is a natural", "is a % plain\nnatural", None, None),
         ("paper/main.tex", "is a natural number", "is a rational number", "differs", "differs"),
     ],

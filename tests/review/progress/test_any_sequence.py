@@ -129,7 +129,7 @@ class Walk:
                 assert any(entry.accepted and entry.was_given_hash for entry in checks)
 
     def require_the_command_to_agree(self):
-        """A certificate holds for the files that it was taken on, and for no others that belie it."""
+        """A certificate holds for the files that it was taken on, and for none that belie it."""
         file, world = self.world.folder.with_name("taken.json"), self.world
         command = ["certificate", str(file), "--tablet", str(world.folder)]
         if self.certificate and main(command) == 0:
