@@ -89,7 +89,8 @@ def test_a_definition_that_is_then_called_a_theorem_is_not_proved(world, importe
 def test_a_kernel_that_refuses_a_lemma_takes_all_above_it(world):
     world.check()
     fault = FoundFault("rejected", "kernel", "Refused.", ("Lemma",), ("Lemma",))
-    world.keep(replace(world.modelled(["Lemma"]), verdict="rejected", nodes={}, faults=(fault,)))
+    refused = {"verdict": "rejected", "message": fault.message, "nodes": {}, "faults": (fault,)}
+    world.keep(replace(world.modelled(["Lemma"]), **refused))
     assert (states(world), world.reading.verified) == ({"Main": "rejected"}, {"Two"})
 
 
