@@ -176,6 +176,16 @@ def test_the_card_reads_being_measured_until_both_runs_have_ended(measurement, o
     assert texts(get(client, "/t/t/checks/"), "#chains strong") == ["4.00× as fast"]
 
 
+def test_the_same_verdicts_are_said_to_be_rejections(measurement, owner, client_of):
+    def rejecting(data):
+        low, top = data["levels"]
+        return data | {"levels": [low, top | {"verdict": "rejected"}]}
+
+    finish(measurement, plain=rejecting(PLAIN), all=rejecting(FAST))
+    [card] = texts(get(client_of(owner), "/t/t/checks/"), "#chains .facts")
+    assert "with the same verdicts: 1 accepted, 1 rejected." in card
+
+
 def test_a_measurement_that_failed_says_why_and_has_no_ratio(measurement, owner, client_of):
     finish(measurement, State.FAILED, "There is no sandbox.", all=RUNNING)
     page = get(client_of(owner), pair(measurement))
