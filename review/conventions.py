@@ -1,13 +1,15 @@
 """The paper's hypotheses and conventions that may bear on one of its statements."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tablet.edition import Edition
 from tablet.latex.canonical import expanded
+from tablet.paper.citations import Citations
 from tablet.paper.grounds import STANDING, SUPPOSING
-from tablet.paper.manuscript import Result
+from tablet.paper.manuscript import Paper, Result
 from tablet.paper.sentences import Sentence, read_sentences
 
 _FOR_NOTATION = re.compile(r"notation|convention|terminolog|assumption|hypothes|setting", re.I)
@@ -27,8 +29,9 @@ _COMMONPLACE = re.compile(
     r"|begin|end|item|footnote|(var)?epsilon|delta)"
 )
 _WORD = re.compile(r"[A-Za-z]{4,}")
-_REFERENCE = re.compile(r"\\(?:eq|c|C|auto)?ref\{([^{}]*)\}")
 _STEM = 5
+_MOST_FOLLOWED = 50
+CITED = "The statement cites this."
 
 
 @dataclass(frozen=True)
@@ -43,26 +46,28 @@ def sentences_of(edition: Edition) -> tuple[Sentence, ...]:
     return edition.derived("sentences", lambda: read_sentences(paper)) if paper else ()
 
 
-def conventions(sentences: Sequence[Sentence], result: Result) -> list[Convention]:
-    """In the paper's order. It is a search by words and symbols, and can miss one."""
+def conventions(paper: Paper, sentences: Sequence[Sentence], result: Result) -> list[Convention]:
+    """In the paper's order. Beyond what it cites, this is a search by words and symbols."""
     statement = expanded(result.statement, result.macros)
     terms = _symbols(statement) | _stems(statement)
-    cited = set(_REFERENCE.findall(statement))
+    cited = _cited(paper, sentences, result)
     own = next((s for s in sentences if s.result and s.result.anchor == result.anchor), None)
     lead = max((s.paragraph for s in sentences if own and s.paragraph < own.paragraph), default=-1)
     undefined = set(terms)
     found = []
-    for sentence in sentences:
+    for place, sentence in enumerate(sentences):
         within = sentence.result
-        if sentence.in_proof or (within and within.anchor == result.anchor):
+        if (sentence.in_proof and place not in cited) or (
+            within and within.anchor == result.anchor
+        ):
             continue
         on_notation = _FOR_NOTATION.search(within.kind if within else sentence.section)
         defines = _DEFINING.search(sentence.source) or (within and within.kind == "definition")
         stressed = " ".join(_STRESSED.findall(sentence.source))
         shared = terms & (_symbols(sentence.source) | _stems(stressed))
         leads_in = sentence.paragraph == lead
-        if within and within.label in cited:
-            reason = "The statement cites this."
+        if place in cited:
+            reason = cited[place]
         elif within and not (on_notation or within.kind in ("definition", "remark")):
             continue
         elif STANDING.search(sentence.source):
@@ -77,6 +82,20 @@ def conventions(sentences: Sequence[Sentence], result: Result) -> list[Conventio
         else:
             continue
         found.append(Convention(sentence, reason))
+    return found
+
+
+def _cited(paper: Paper, sentences: Sequence[Sentence], result: Result) -> dict[int, str]:
+    """The places of the sentences that it cites, or that those cite, each with which it is."""
+    citations, found = Citations(paper), dict[int, str]()
+    waiting = [expanded(f"{result.title or ''} {result.statement}", result.macros)]
+    for step, source in enumerate(waiting):
+        for _, span in citations.of(source) if step < _MOST_FOLLOWED else ():
+            first = bisect_right(sentences, span.start, key=lambda sentence: sentence.end)
+            last = bisect_left(sentences, span.end, key=lambda sentence: sentence.start)
+            for place in sorted({*range(first, last)} - found.keys()):
+                found[place] = "The statement cites this through another." if step else CITED
+                waiting.append(sentences[place].source)
     return found
 
 

@@ -52,7 +52,7 @@ def _log(reading: Reading, target: Target, user: User, deed: str, source: str) -
 
 def listing(reading: Reading, target: Target) -> dict[str, Any]:
     """The pinned sentences, those that may bear on the target, and the rest of the notation."""
-    edition = reading.edition
+    edition, paper = reading.edition, reading.edition.paper
     sentences, result = conventions.sentences_of(edition), edition.result_for(target)
     by_source = {sentence.source: sentence for sentence in sentences}
     pinned = []
@@ -63,10 +63,11 @@ def listing(reading: Reading, target: Target) -> dict[str, Any]:
         pinned.append({"html": reading.latex(row.source, Macros()), **quoted, **own})
     found = edition.derived(
         ("conventions", target),
-        lambda: conventions.conventions(sentences, result) if result else [],
+        lambda: conventions.conventions(paper, sentences, result) if paper and result else [],
     )
     free = [c for c in found if c.sentence.source not in {each["source"] for each in pinned}]
-    bearing = [c for c in free if c.reason][:_MOST_LISTED]
+    bearing = [c for c in free if c.reason == conventions.CITED]
+    bearing += [c for c in free if c.reason not in ("", conventions.CITED)][:_MOST_LISTED]
     others = [c for c in free if c not in bearing][: _MOST_LISTED * 3]
     return {
         "searched": result is not None,

@@ -14,7 +14,7 @@ from review.difference import Runs, marked
 from supervisor.loop.terminal import printable
 from supervisor.revision import wording
 from supervisor.revision.proposing import Proposal
-from tablet.commands.paper import result_as_json
+from tablet.commands.paper import comparison_as_json, through_as_json
 from tablet.paper.changes import Cause
 
 _STYLES = {"changed": "yellow", "added": "green", "removed": "red"}
@@ -49,13 +49,17 @@ def show(proposal: Proposal, console: Console) -> None:
                 4,
             )
         console.print()
+    for cause in wording.other_causes(proposal.plan):
+        say(f"changed {cause.place or cause.name}", 0, f"bold {_STYLES['changed']}")
+        console.print(_beside(cause, console))
     if quiet := sum(not row.is_news for row in rows):
         say(f"{quiet} other result{'s are' if quiet > 1 else ' is'} worded as before.")
     for warning in wording.warnings(proposal.plan):
         say(warning, style="yellow")
     if run := proposal.under_way:
         say(f"Run {run.id} is under way. It will end, and all that it has admitted is kept.")
-    say(wording.summary(proposal.plan, proposal.needs_agents))
+    if proposal.plan.has_targets:
+        say(wording.summary(proposal.plan, proposal.needs_agents))
 
 
 def _beside(cause: Cause, console: Console) -> Padding:
@@ -82,8 +86,7 @@ def _beside(cause: Cause, console: Console) -> Padding:
 
 def document(proposal: Proposal) -> dict[str, Any]:
     plan = proposal.plan
-    return {
-        "results": [result_as_json(c.result, c.change, c.old, c.through) for c in plan.changes],
+    return comparison_as_json(plan.comparison) | {
         "targets": [
             {
                 "label": fate.label,
@@ -91,7 +94,7 @@ def document(proposal: Proposal) -> dict[str, Any]:
                 "action": fate.action,
                 "asked": fate.action in ("restated", "added") or bool(fate.asked),
                 "reopens": fate.reopened,
-                "through": list(map(asdict, fate.causes)),
+                "through": through_as_json(fate.causes, fate.likely),
             }
             for fate in plan.fates
         ],

@@ -56,6 +56,7 @@ def run(args: argparse.Namespace) -> int:
     start_django()
     from supervisor.commands import _previewing, _reporting
     from supervisor.loop import terminal
+    from supervisor.revision import wording
 
     console = Console(stderr=args.json, markup=False, highlight=False, emoji=False)
     proposal, options = _proposed(args)
@@ -64,6 +65,9 @@ def run(args: argparse.Namespace) -> int:
         console.print("The tablet has this manuscript already.")
     else:
         _previewing.show(proposal, console)
+    if not proposal.plan.has_targets:
+        listing = proposal.manuscript.listing()
+        raise Refusal(f"{wording.NO_TARGETS} Add --target LABEL. {listing}")
     if args.dry_run:
         if args.json:
             print(json.dumps(document, indent=2))

@@ -44,7 +44,8 @@ def of(plan: Plan, last: State | None, is_over: bool, unjudged: Iterable[str] = 
 def differences(fate: Fate) -> list[Difference]:
     is_own = fate.change and fate.change.change != "same" and fate.action != "added"
     own = [fate.change.as_cause] if fate.change and is_own else []
-    return [Difference(title=c.name, before=c.before, after=c.after) for c in (*own, *fate.causes)]
+    causes = (*own, *fate.causes[: fate.likely or (0 if own else None)])
+    return [Difference(title=c.name, before=c.before, after=c.after) for c in causes]
 
 
 def _unfaithful(plan: Plan, subjects: set[str]) -> set[str]:

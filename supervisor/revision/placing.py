@@ -11,7 +11,7 @@ from tablet.latex.macros import read_macros
 from tablet.latex.table import NO_VALUE, Macro, Parameter
 from tablet.latex.tokens import begun, ended, join, lex
 from tablet.paper import versions
-from tablet.paper.manuscript import Paper, read_paper
+from tablet.paper.manuscript import Paper
 from trellis_web.errors import Refusal
 
 _NOTICE = "% The paper was revised. The nodes were written with these macros as they then were."
@@ -24,13 +24,13 @@ class Placed:
     """The inputs that it came without, for which the tablet's own are used."""
 
 
-def as_old(old: Paper, files: Mapping[str, str]) -> Manuscript:
-    return _moved(Manuscript(old.main, {p: files[p] for p in old.files}), versions.OLD, {})[0]
+def as_old(old: Manuscript) -> Manuscript:
+    return _moved(old, versions.OLD, {})[0]
 
 
-def as_new(new: Manuscript, old: Paper, files: Mapping[str, str]) -> Placed:
-    inputs = [path for path in old.files if not path.endswith(".aux")]
-    spare = versions.inputs_by_name(old.main, {path: files[path] for path in inputs})
+def as_new(new: Manuscript, old: Manuscript) -> Placed:
+    inputs = {path: text for path, text in old.files.items() if not path.endswith(".aux")}
+    spare = versions.inputs_by_name(old.main, inputs)
     placed, borrowed = _moved(new, versions.NEW, spare)
 
     def said(paper: Paper) -> list[str]:
@@ -51,9 +51,9 @@ def _moved(
     folder = f"{versions.own_folder(main)}/"
     offered = {folder + name: text for name, text in {**spare, **own}.items()}
     offered[main] = manuscript.files[manuscript.main]
-    read = read_paper(main, offered.get).files
-    borrowed = (name for path in read[1:] if (name := path.removeprefix(folder)) not in own)
-    return Manuscript(main, {path: offered[path] for path in read}), tuple(borrowed)
+    placed = Manuscript.among(main, offered)
+    names = (path.removeprefix(folder) for path in placed.files if path != main)
+    return placed, tuple(name for name in names if name not in own)
 
 
 def header_for(edition: Edition, new: Paper) -> str:

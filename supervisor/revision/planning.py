@@ -18,10 +18,15 @@ from tablet.metadata import TOML
 from tablet.nodes import OPEN
 from tablet.outline import read_outline
 from tablet.paper import versions
-from tablet.paper.changes import Cause, Change, compare_papers
+from tablet.paper.basis import basis_of
+from tablet.paper.changes import Cause, Change
+from tablet.paper.comparing import Comparison, Version, compare_papers
 from tablet.paper.manuscript import Paper, Result
 from tablet.targets import Target
 from trellis_web.errors import Refusal
+
+AROUND = "The paper has changed around it."
+"""Why a person is asked, where it is enough that they confirm their ratification."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,8 @@ class Fate:
     """None where neither paper has a result of that label."""
     causes: tuple[Cause, ...] = ()
     """What has changed, apart from its own statement."""
+    likely: int = 0
+    """So many at the start of `causes` are found to bear on it."""
     asked: str = ""
     """For a kept target, why a person will be asked to ratify it."""
     reopened: tuple[str, ...] = ()
@@ -64,7 +71,7 @@ class Fate:
 class Plan:
     old: Paper
     new: Paper
-    changes: tuple[Change, ...]
+    comparison: Comparison
     fates: tuple[Fate, ...]
     keys: tuple[str, ...]
     """What names each of the new results, as a target."""
@@ -81,6 +88,10 @@ class Plan:
         return [fate for fate in self.fates if fate.action in actions]
 
     @property
+    def has_targets(self) -> bool:
+        return any(fate.action != "removed" for fate in self.fates)
+
+    @property
     def open_nodes(self) -> list[str]:
         return [name for name, node in self.edition.outline.nodes.items() if node.status == OPEN]
 
@@ -88,9 +99,8 @@ class Plan:
     def seal(self) -> str:
         """It changes with what a person would have to agree to."""
         fates = [(f.action, f.label, f.old_label, [c.after for c in f.causes]) for f in self.fates]
-        return parts.digest(
-            [fates, [[r.statement for r in p.results] for p in (self.old, self.new)]]
-        )
+        stated = [[r.statement for r in paper.results] for paper in (self.old, self.new)]
+        return parts.digest([fates, stated, [(c.before, c.after) for c in self.comparison.causes]])
 
 
 def plan(
@@ -99,26 +109,22 @@ def plan(
     then = Edition(read_outline(files), files)
     if (old := then.paper) is None:
         raise Refusal("The tablet has no manuscript in paper/ to compare the new one with.")
-    placed = placing.as_new(manuscript, old, files)
+    former = Manuscript.among(old.main, files)
+    placed = placing.as_new(manuscript, former)
     new = placed.manuscript
-    changes = compare_papers(old, new.paper)
-    fates = _fates(then, new, changes, wishes, reviewed)
+    comparison = compare_papers(Version(old, former.written), Version(new.paper, new.written))
+    fates = _fates(then, new, comparison.changes, wishes, reviewed)
     remaining = [fate for fate in fates if fate.action != "removed"]
-    if not remaining:
-        raise Refusal(
-            "The new manuscript has none of the tablet's targets. Is it the same paper? To go on, "
-            "make one of its results a target."
-        )
     keys = tuple(offer.key for offer in new.offers)
     if named := [fate.label for fate in remaining if fate.label in keys]:
         new = new.choose(named)[0]
 
-    is_same = [files[path] for path in old.files] == list(new.files.values())
+    is_same = list(former.files.values()) == list(new.files.values())
     edits: dict[str, str | None] = {}
     if not is_same:
         folders = tuple(f"{versions.own_folder(main)}/" for main in (versions.OLD, versions.NEW))
         edits = dict.fromkeys(path for path in files if path.startswith(folders))
-        edits |= placing.as_old(old, files).files | new.files
+        edits |= placing.as_old(former).files | new.files
         if (header := placing.header_for(then, new.paper)) != files.get(names.HEADER, ""):
             edits[names.HEADER] = header
     title = plain_text(new.paper.title, new.paper.macros).strip() or then.outline.title
@@ -130,8 +136,8 @@ def plan(
     known = {name: f for name, f in then.outline.facts.items() if names.lean_file(name) in after}
     now = Edition(read_outline(after, known=known), after)
     fates, frozen = _with_nodes(then, fates)
-    fates = [replace(f, asked=f.asked or _why_asked(then, now, f, reviewed)) for f in fates]
-    shown = old, placed.manuscript.paper, changes, tuple(fates), keys, placed.borrowed
+    fates = [_asked(then, now, fate, reviewed) for fate in fates]
+    shown = old, placed.manuscript.paper, comparison, tuple(fates), keys, placed.borrowed
     return Plan(*shown, edits, is_same, now, frozen)
 
 
@@ -153,27 +159,31 @@ def _fates(
         label, there = target.label, now.result_for(target)
         change = of_old.get(id(then.result_for(target)))
         if change is None and there is None:
-            is_touched = any(other.change != "same" or other.through for other in changes)
+            is_touched = any(other.change != "same" for other in changes)
             why = "Its statement is not found in the paper, so it may be among the changes."
             return Fate(
-                "kept", label, label, target.nodes, None, (), why * is_touched, (), is_touched
+                "kept", label, label, target.nodes, None, asked=why * is_touched, lapses=is_touched
             )
         change = change or replace(of_new[id(there)], change="added", old=None)
         if change.change == "removed":
             return Fate("removed", label, label, target.nodes, change)
         meant, located = _meant(then, target.nodes), dict[str, list[Cause]]()
+        is_restated = change.change != "same" or change.result in forced
         for node in meant:
             if (other := defined.get(then.outline.facts[node].label)) and other is not change:
-                located[node] = [*[other.as_cause] * (other.change != "same"), *other.through]
+                located[node] = [other.as_cause] if other.change != "same" else []
+                located[node] += other.through[: other.likely]
+                is_restated |= other.change != "same"
         of_nodes = [cause for own in located.values() for cause in own]
-        causes = [*change.through, *of_nodes]
+        likely = [*change.through[: change.likely], *of_nodes]
         for pinned in (source for owner, source in reviewed.passages if owner == label):
             before, after = (parts.of_passage(edition, pinned) for edition in (then, now))
-            if before.digest != after.digest and all(c.after != after.text for c in causes):
-                causes.append(Cause("A pinned sentence", before.text, after.text))
-        is_restated = change.change != "same" or bool(causes) or change.result in forced
+            if before.digest != after.digest and all(after.text not in c.after for c in likely):
+                likely.append(Cause("A pinned sentence", before.text, after.text))
+        # A person who reopens a target may have any of the changes in mind.
+        likely += change.through if change.result in forced else ()
         # A change that no node is known to state may bear on any of the target's definitions.
-        is_vague = change.result in forced or not {*causes} <= {*of_nodes}
+        is_vague = change.result in forced or not {*likely} <= {*of_nodes}
         reopened = (n for n in meant if is_vague or n in target.nodes or located.get(n))
         return Fate(
             "restated" if is_restated else "kept",
@@ -181,7 +191,8 @@ def _fates(
             label,
             target.nodes,
             change,
-            tuple(dict.fromkeys(causes)),
+            tuple(dict.fromkeys([*likely, *change.through])),
+            len({*likely}),
             reopened=tuple(reopened) if is_restated else (),
             lapses=is_restated,
         )
@@ -236,9 +247,21 @@ def _abandoned(then: Edition, fates: Sequence[Fate]) -> set[str]:
     return (nodes.keys() & unproved) - needed
 
 
-def _why_asked(then: Edition, now: Edition, fate: Fate, reviewed: Reviewed) -> str:
-    if fate.action != "kept":
-        return ""
+def _asked(then: Edition, now: Edition, fate: Fate, reviewed: Reviewed) -> Fate:
+    if fate.action != "kept" or fate.asked:
+        return fate
+    why = _why_ratified_again(then, now, fate, reviewed)
+    before, after = (
+        basis_of(edition.written, edition.result_for(Target(label, fate.nodes))).digest
+        for edition, label in ((then, fate.old_label), (now, fate.label))
+    )
+    is_touched = before != after or bool(fate.causes)
+    # The console sees a change by that digest alone.
+    lapses = is_touched and before == after
+    return replace(fate, asked=why or (AROUND if is_touched else ""), lapses=lapses)
+
+
+def _why_ratified_again(then: Edition, now: Edition, fate: Fate, reviewed: Reviewed) -> str:
     before = checklist(then, Target(fate.old_label, fate.nodes)).whole
     if reviewed.ratified.get(fate.old_label) != before.text_pin:
         return "It is not yet ratified as the kernel sees it."
@@ -247,4 +270,7 @@ def _why_asked(then: Edition, now: Edition, fate: Fate, reviewed: Reviewed) -> s
         return "Its title, its kind or a label that it cites has changed, and those were ratified."
     if [part.digest for part in before.parts] != [part.digest for part in after.parts]:
         return "A macro that its nodes use has changed."
+    for pinned in (source for owner, source in reviewed.passages if owner == fate.old_label):
+        if parts.of_passage(then, pinned).digest != parts.of_passage(now, pinned).digest:
+            return "A sentence that is pinned to it has changed."
     return ""

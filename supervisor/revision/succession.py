@@ -36,6 +36,8 @@ def start(owner: User, agreed: Proposal, options: Options, on_loopback: bool = F
         proposal = propose(place, agreed.manuscript, agreed.wishes)
         if proposal.plan.seal != agreed.plan.seal:
             raise Refusal("The tablet has changed since you were shown this. Look at it again.")
+        if not proposal.plan.has_targets:
+            raise Refusal(wording.NO_TARGETS)
         agents, settings = proposal.settings(options)
         last, state = proposal.last, State()
         if last and not (last.is_example or last.is_scripted):

@@ -3,9 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from supervisor.revision.planning import Fate, Plan
+from supervisor.revision.planning import AROUND, Fate, Plan
 from tablet.paper.changes import Cause, Change
+from tablet.paper.versions import as_sent
 
+NO_TARGETS = (
+    "The new manuscript has none of the tablet's targets. Is it the same paper? To go on, "
+    "make one of its results a target."
+)
 _NAMED = 8
 
 
@@ -19,6 +24,11 @@ class Row:
     key: str
     """What would make it a target. Empty if it is one, is gone, or is a definition."""
     causes: tuple[Cause, ...]
+    """The changes that are found to bear on it."""
+
+    @property
+    def is_touched(self) -> bool:
+        return bool(self.causes or (self.change and self.change.through))
 
     @property
     def status(self) -> str:
@@ -31,17 +41,28 @@ class Row:
 
 def rows(plan: Plan) -> list[Row]:
     found = []
-    for place, change in enumerate(plan.changes):
+    for place, change in enumerate(plan.comparison.changes):
         fate = next((f for f in plan.fates if f.change and f.change.result is change.result), None)
         is_offered = not (fate or change.change == "removed" or "defin" in change.result.kind)
         key = plan.keys[place] if is_offered else ""
-        causes = fate.causes if fate and fate.action != "added" else change.through
+        causes = change.through[: change.likely]
+        causes = fate.causes[: fate.likely] if fate and fate.action != "added" else causes
         found.append(Row(change.result.name, change, fate, key, causes))
     return found + [Row(f.label, None, f, "", ()) for f in plan.fates if f.change is None]
 
 
+def other_causes(plan: Plan) -> list[Cause]:
+    """The changes that no row shows."""
+    news = [row for row in rows(plan) if row.is_news]
+    shown = {cause for row in news for cause in row.causes}
+    shown |= {row.change.as_cause for row in news if row.change and row.status != "same"}
+    return [cause for cause in plan.comparison.causes if cause not in shown]
+
+
 def named(cause: Cause) -> str:
     """Within a sentence."""
+    if cause.place:
+        return f"the passage at {cause.place}"
     return cause.name.lower() if cause.name.startswith("A ") else cause.name
 
 
@@ -51,9 +72,10 @@ def consequence(plan: Plan, row: Row) -> str:
     if row.change is None or row.status == "same":
         return ""
     cause = row.change.as_cause
-    if above := [f.change.result.name for f in plan.fates if f.change and cause in f.causes]:
-        return f"It reopens {_listed(above)}."
-    return "It is no target, and no target's statement rests on it."
+    above = [f for f in plan.fates if cause in f.causes[: f.likely]]
+    if names := [fate.change.result.name for fate in above if fate.change]:
+        return f"It bears on {_listed(names)}."
+    return "It is no target."
 
 
 def _listed(names: Sequence[str]) -> str:
@@ -72,7 +94,9 @@ def _of_target(fate: Fate) -> str:
         sentences.append("It will be restated, ratified again and proved.")
         sentences += [f"That reopens {_listed(fate.reopened)}."] if fate.reopened else []
         return " ".join(sentences)
-    if fate.asked:
+    if fate.asked == AROUND and not fate.lapses:
+        sentences += [fate.asked, "It keeps its nodes, and a person will be asked to confirm it."]
+    elif fate.asked:
         sentences += ["It keeps its nodes, and a person will be asked to ratify it.", fate.asked]
     else:
         sentences.append("It keeps its nodes and its ratification.")
@@ -86,12 +110,17 @@ def _counted(count: int, noun: str) -> str:
 
 
 def summary(plan: Plan, needs_agents: bool) -> str:
+    if not plan.has_targets:
+        return NO_TARGETS
     stated, kept = len(plan.having("restated", "added")), plan.having("kept")
-    asked = stated + sum(bool(fate.asked) for fate in kept)
+    confirmed = sum(fate.asked == AROUND and not fate.lapses for fate in kept)
+    asked = stated + sum(bool(fate.asked) for fate in kept) - confirmed
     sentence = f"This reopens {_counted(len(plan.having('restated')), 'target')}"
     for verb, action in (("adds", "added"), ("removes", "removed")):
         sentence += f", {verb} {count}" if (count := len(plan.having(action))) else ""
-    sentence += f" and keeps {len(kept) or 'none'}. It asks for {_counted(asked, 'ratification')}"
+    sentence += f" and keeps {len(kept) or 'none'}. It asks for "
+    wanted = [_counted(asked, "ratification")] if asked or not confirmed else []
+    sentence += _listed([*wanted, *[_counted(confirmed, "confirmation")] * bool(confirmed)])
     work = "" if stated else " Agents will finish what is unproved or unjudged."
     rest = f".{work}" if needs_agents else ", and calls no agent."
     return f"{sentence}{rest} Every target is checked again at the end."
@@ -108,6 +137,5 @@ def warnings(plan: Plan) -> list[str]:
             "back, and give the new one from another place."
         )
     for problem in plan.new.problems[:_NAMED]:
-        place = problem.file.removeprefix("paper/revision/").removeprefix("new/")
-        found.append(f"{place}:{problem.line}: {problem.message}")
+        found.append(f"{as_sent(problem.file)}:{problem.line}: {problem.message}")
     return found

@@ -1,5 +1,6 @@
 """Uploading a new version of a tablet's paper, seeing what it changes, and agreeing to it."""
 
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -102,6 +103,10 @@ def _agreed(
         "proposal": proposal,
         "ticked": ticked,
         "rows": _news(proposal.plan, rows),
+        "others": [
+            (cause.place or cause.name, _beside(proposal.plan, cause))
+            for cause in wording.other_causes(proposal.plan)
+        ],
         "quiet": [(str(place), row) for place, row in enumerate(rows) if not row.is_news],
         "warnings": wording.warnings(proposal.plan),
         "summary": wording.summary(proposal.plan, proposal.needs_agents),
@@ -121,28 +126,29 @@ def _with_wishes(request: SignedInRequest, tablet: Tablet, proposal: Proposal) -
     return proposal if is_empty else proposing.propose(tablet, proposal.manuscript, wishes)
 
 
+def _links(paper: Paper) -> html.Links:
+    known = {label: (number, "#content") for label, (number, _) in paper.references.items()}
+    return html.Links(references=known)
+
+
+def _beside(plan: Plan, cause: Cause) -> dict[str, Any]:
+    """A passage is shown as it is written, since what changed in it may print nothing."""
+    found: dict[str, Any] = {"source": marked(cause.name, cause.before, cause.after)}
+    for side, text, paper in (("before", cause.before, plan.old), ("after", cause.after, plan.new)):
+        if text and not cause.place:
+            found[side] = mark_safe(html.render(text, NO_MACROS, _links(paper)))
+    return found
+
+
 def _news(plan: Plan, rows: list[wording.Row]) -> list[dict[str, Any]]:
-    def links(paper: Paper) -> html.Links:
-        known = {label: (number, "#content") for label, (number, _) in paper.references.items()}
-        return html.Links(references=known)
-
-    def typeset(source: str, paper: Paper) -> str:
-        return mark_safe(html.render(source, NO_MACROS, links(paper)))
-
-    def beside(cause: Cause) -> dict[str, Any]:
-        return {
-            "before": cause.before and typeset(cause.before, plan.old),
-            "after": cause.after and typeset(cause.after, plan.new),
-            "source": marked(cause.name, cause.before, cause.after),
-        }
-
+    beside = partial(_beside, plan)
     shown = {row.change.as_cause for row in rows if row.change and row.status != "same"}
     found = []
     for place, row in enumerate(rows):
         if row.is_news:
             result = row.change and row.change.result
             title = result and html.render_inline(
-                result.title or "", result.macros, links(plan.new)
+                result.title or "", result.macros, _links(plan.new)
             )
             found.append(
                 {

@@ -5,8 +5,8 @@ import io
 import re
 import tarfile
 import zipfile
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections import ChainMap, Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path, PureWindowsPath
@@ -14,7 +14,10 @@ from pathlib import Path, PureWindowsPath
 from tablet import limits
 from tablet.folder import Unreadable, decode, read_inside
 from tablet.paper.manuscript import Paper, Result, read_paper
+from tablet.paper.mentions import Mentions
+from tablet.paper.on_disk import OnDisk
 from tablet.paper.sources import find_main, why_no_manuscript
+from tablet.paper.written import Written
 from tablet.sources.archive import DAMAGE, Member, tar_members, zip_members
 from tablet.sources.collection import Collection, Texts, is_skipped, is_wanted
 from trellis_web.errors import Refusal
@@ -36,7 +39,17 @@ class Offer:
 class Manuscript:
     main: str
     files: dict[str, str]
-    """The main file and all that it reads, under `paper/`."""
+    """The main file and all that it may read, under `paper/`."""
+
+    @classmethod
+    def among(cls, main: str, files: Mapping[str, str]) -> "Manuscript":
+        """With those of `files` that it may read, whether or not we understand them."""
+        paths = (*read_paper(main, files.get).files, *Mentions(main, files, "paper").texts)
+        return cls(main, {path: files[path] for path in paths})
+
+    @cached_property
+    def written(self) -> Written:
+        return Written(self.main, self.files)
 
     @cached_property
     def paper(self) -> Paper:
@@ -58,7 +71,7 @@ class Manuscript:
         """The targets' labels, and the manuscript with a label for any that had no name."""
         chosen = list(dict.fromkeys(map(self.offer, targets)))
         if not chosen:
-            raise Refusal(f"Choose at least one target. {self._listing()}")
+            raise Refusal(f"Choose at least one target. {self.listing()}")
         manuscript = self
         for offer in chosen:
             if offer.key not in (offer.result.label, offer.name):
@@ -72,13 +85,13 @@ class Manuscript:
         ]
         if any(o.key != target.strip() and not o.result.is_number_sure for o in found):
             why = next((f" {p}" for p in self.paper.problems if "in print" in p.message), "")
-            raise Refusal(f"It is not sure which result is {typed}.{why} {self._listing()}")
+            raise Refusal(f"It is not sure which result is {typed}.{why} {self.listing()}")
         if len(found) != 1:
             fault = "names several results" if found else "is no result of the manuscript"
-            raise Refusal(f"{target!r} {fault}. {self._listing()}")
+            raise Refusal(f"{target!r} {fault}. {self.listing()}")
         return found[0]
 
-    def _listing(self) -> str:
+    def listing(self) -> str:
         keys = [offer.key for offer in self.offers]
         return f"It has {', '.join(keys[:30])}{', …' * (len(keys) > 30)}."
 
@@ -128,13 +141,7 @@ def read_manuscript(path: Path, name: str = "") -> Manuscript:
         raise Refusal(f"{shown} is damaged or cannot be read: {error}") from error
     if (main := find_main(files)) is None:
         raise Refusal(f"{shown} holds no .tex file. {_ADVICE}")
-    read: dict[str, str] = {}
-
-    def noted(file: str) -> str | None:
-        return read.setdefault(file, files[file]) if file in files else None
-
-    read_paper(main, noted)
-    return _checked(Manuscript(main, read), shown)
+    return _checked(Manuscript.among(main, files), shown)
 
 
 def _from_file(path: Path, name: str) -> Manuscript:
@@ -151,6 +158,9 @@ def _from_file(path: Path, name: str) -> Manuscript:
         return read.get(file)
 
     read_paper(main, noted)
+    if not name:
+        mentioned = Mentions(main, ChainMap(read, OnDisk(path.parent, "paper/")), "paper").texts  # type: ignore[arg-type]
+        read |= {file: t for file, t in mentioned.items() if _is_kept(file) and "\0" not in t}
     return Manuscript(main, read)
 
 

@@ -7,22 +7,27 @@ import shutil
 import sys
 import textwrap
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
+from tablet.difference import middle
 from tablet.folder import Unreadable, read_inside
 from tablet.latex import limits
 from tablet.latex.html import Links, plain_text
 from tablet.latex.table import NO_MACROS
 from tablet.latex.tokens import neutral
-from tablet.paper.changes import Cause, compare_papers
+from tablet.paper.changes import Cause, Change
+from tablet.paper.comparing import Comparison, Version, compare_papers
 from tablet.paper.manuscript import Paper, Result, read_paper
+from tablet.paper.on_disk import OnDisk
 from tablet.paper.sources import why_no_manuscript
-from tablet.problems import Problem
+from tablet.paper.written import Written
 from trellis_web.errors import Refusal
 
-_Row = tuple[Result, str | None, Result | None, tuple[Cause, ...]]
+_CONTEXT = 12
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,24 +37,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    paper = _open(args.file)
+    paper, root = _open(args.file)
     problems = list(paper.problems)
-    rows: list[_Row] = [(result, None, None, ()) for result in paper.results]
-    old = None if args.since is None else _open(args.since)
-    if old is not None:
-        rows = [(c.result, c.change, c.old, c.through) for c in compare_papers(old, paper)]
+    if args.since is None:
+        document: dict[str, Any] = {"results": list(map(_as_json, paper.results))}
+        lines = _listing(paper)
+    else:
+        old, old_root = _open(args.since)
+        comparison = compare_papers(_version(old, old_root), _version(paper, root))
+        document, lines = comparison_as_json(comparison), _differences(old, paper, comparison)
         problems += [replace(p, message=f"In the old version: {p.message}") for p in old.problems]
     if args.json:
-        results = [result_as_json(*row) for row in rows]
-        print(json.dumps({"results": results, "problems": list(map(asdict, problems))}, indent=2))
+        print(json.dumps(document | {"problems": list(map(asdict, problems))}, indent=2))
     else:
-        text = neutral("\n".join(_report(paper, old, rows, problems)))
+        heading = [plain_text(part, NO_MACROS) for part in (paper.title, paper.authors) if part]
+        faults = ["", "Problems:", *(f"  {_one_line(str(problem))}" for problem in problems)]
+        report = [*heading, *[""] * bool(heading), *lines, *faults * bool(problems)]
+        text = neutral("\n".join(report))
         encoding = sys.stdout.encoding or "utf-8"
         print(text.encode(encoding, "backslashreplace").decode(encoding))
     return 0
 
 
-def _open(name: str) -> Paper:
+def _version(paper: Paper, root: Path) -> Version:
+    return Version(paper, Written(paper.main, OnDisk(root), root=""))
+
+
+def _open(name: str) -> tuple[Paper, Path]:
     path = Path(os.path.realpath(os.path.expanduser(name)))  # noqa: PTH111 (it must not raise)
     shown = _one_line(name)
     if os.path.isdir(path):  # noqa: PTH112 (it must not raise)
@@ -73,58 +87,97 @@ def _open(name: str) -> Paper:
         raise Refusal(f"{shown} {cause}. Give the manuscript's main .tex file.")
     if len(text) > limits.CHARACTERS:
         raise Refusal(f"{shown} is longer than the limit of {limits.CHARACTERS:,} characters.")
-    return read_paper(main, partial(read_inside, root), root="")
+    return read_paper(main, partial(read_inside, root), root=""), root
 
 
-def result_as_json(
-    result: Result, change: str | None, old: Result | None, through: tuple[Cause, ...]
-) -> dict[str, object]:
-    was = old and {"label": old.label, "number": old.number, "statement": old.statement}
-    since = {"old": was, "through": list(map(asdict, through))} if change else {}
+def comparison_as_json(comparison: Comparison) -> dict[str, Any]:
+    def of(change: Change) -> dict[str, object]:
+        old = change.old
+        return _as_json(change.result) | {
+            "change": change.change,
+            "old": old and {"label": old.label, "number": old.number, "statement": old.statement},
+            "through": through_as_json(change.through, change.likely),
+            "more": change.more,
+        }
+
+    return {
+        "results": list(map(of, comparison.changes)),
+        "changes": list(map(vars, comparison.causes)),
+    }
+
+
+def through_as_json(causes: tuple[Cause, ...], likely: int) -> list[dict[str, object]]:
+    return [vars(cause) | {"likely": at < likely} for at, cause in enumerate(causes)]
+
+
+def _as_json(result: Result) -> dict[str, object]:
     return {
         "label": result.label,
         "kind": result.kind,
         "title": result.title,
         "statement": result.statement,
-        "change": change,
+        "change": None,
         "number": result.number,
         "file": result.file,
         "line": result.line,
-        **since,
     }
 
 
-def _report(
-    paper: Paper, old: Paper | None, rows: list[_Row], problems: list[Problem]
-) -> list[str]:
-    heading = [plain_text(part, NO_MACROS) for part in (paper.title, paper.authors) if part]
-    lines = [*heading, ""] if heading else []
-    for result, change, was, through in rows:
-        home = old if old and change == "removed" else paper
-        name = f"{result.kind.title()} {plain_text(result.number, NO_MACROS)}".strip()
-        if result.title:
-            name += f" ({_text(result.title, result, home)})"
-        label = f"  [{result.label}]" if result.label else ""
-        mark = f"{change:8}" if change else ""
-        lines.append(_one_line(f"{mark}{name}{label}  {result.file}:{result.line}"))
+def _head(result: Result, paper: Paper, mark: str = "") -> str:
+    name = f"{result.kind.title()} {plain_text(result.number, NO_MACROS)}".strip()
+    if result.title:
+        name += f" ({_text(result.title, result, paper)})"
+    label = f"  [{result.label}]" if result.label else ""
+    return _one_line(f"{mark}{name}{label}  {result.file}:{result.line}")
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def _listing(paper: Paper) -> Iterator[str]:
+    for result in paper.results:
+        yield from (_head(result, paper), *_wrapped(_text(result.statement, result, paper)), "")
+    yield _counted(len(paper.results), "result")
+
+
+def _differences(old: Paper, new: Paper, comparison: Comparison) -> Iterator[str]:
+    for change in comparison.changes:
+        result, was, home = change.result, change.old, old if change.change == "removed" else new
+        yield _head(result, home, f"{change.change:8}")
         if was and was.label and was.label != result.label:
-            lines.append(_one_line(f"    Its label was {was.label}."))
-        for cause in through:
-            words = plain_text(cause.after or cause.before, NO_MACROS)
-            lines += _wrapped(f"rests on a change: {cause.name}: {words}")
-        if change == "changed" and was and old:
-            lines += _wrapped("was: " + _text(was.statement, was, old))
-            lines += [*_wrapped("now: " + _text(result.statement, result, home)), ""]
-        elif change != "same":
-            lines += [*_wrapped(_text(result.statement, result, home)), ""]
-    if lines and lines[-1]:
-        lines.append("")
-    counts = Counter(change for _, change, _, _ in rows if change)
-    total = f"{len(paper.results)} result{'s' * (len(paper.results) != 1)}"
-    lines.append(", ".join([total, *(f"{count} {change}" for change, count in counts.items())]))
-    if problems:
-        lines += ["", "Problems:", *(f"  {_one_line(str(problem))}" for problem in problems)]
-    return lines
+            yield _one_line(f"    Its label was {was.label}.")
+        if change.change == "changed" and was:
+            yield from _wrapped("was: " + _text(was.statement, was, old))
+            yield from _wrapped("now: " + _text(result.statement, result, home))
+        elif change.change != "same":
+            yield from _wrapped(_text(result.statement, result, home))
+        if change.likely:
+            names = ", ".join(
+                cause.place or cause.name for cause in change.through[: change.likely]
+            )
+            yield from _wrapped(f"rests on a change: {names}")
+        if others := len(change.through) - change.likely + change.more:
+            yield "    may rest on " + _counted(others, "other " * bool(change.likely) + "change")
+    stated = {change.as_cause for change in comparison.changes if change.change != "same"}
+    for cause in (cause for cause in comparison.causes if cause not in stated):
+        yield from ("", _one_line(f"changed {cause.place or cause.name}"))
+        for mark, text in zip(("was", "now"), _trimmed(cause), strict=True):
+            yield from _wrapped(f"{mark}: {_one_line(text)}") if text else ()
+    counts = Counter(change.change for change in comparison.changes)
+    touched = sum(c.change == "same" and bool(c.through) for c in comparison.changes)
+    totals = [_counted(len(new.results), "result"), *(f"{n} {word}" for word, n in counts.items())]
+    yield ""
+    yield ", ".join(totals) + f"; {touched} of the same may rest on a change" * bool(touched)
+
+
+def _trimmed(cause: Cause) -> Iterator[str]:
+    """Its two texts, without what is far from where they differ."""
+    before, after = cause.before.split(), cause.after.split()
+    start, *ends = middle(before, after)
+    start = max(start - _CONTEXT, 0)
+    for words, end in ((before, ends[0] + _CONTEXT), (after, ends[2] + _CONTEXT)):
+        yield " ".join(["..."] * bool(start) + words[start:end] + ["..."] * (end < len(words)))
 
 
 def _text(source: str, result: Result, paper: Paper) -> str:

@@ -2,18 +2,17 @@
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass
 from difflib import SequenceMatcher
-from functools import partial
+from functools import cached_property
 from typing import Literal
 
 from tablet.latex.canonical import canonical, expanded
-from tablet.latex.table import NO_MACROS
-from tablet.latex.tokens import word
-from tablet.paper.grounds import REFERENCE, Grounds, cited_in
-from tablet.paper.manuscript import Paper, Result
+from tablet.latex.vocabulary import REFERENCES
+from tablet.paper.manuscript import Result
 
+_REFERENCE = re.compile(rf"((?:{'|'.join(map(re.escape, sorted(REFERENCES)))})(?: \*)? )'([^']*)'")
 _PROVED = {"theorem", "lemma", "proposition", "corollary", "claim"}
 _ALIKE = 0.6
 # Two different labels are a reason to doubt that two results are one.
@@ -24,13 +23,15 @@ _COMPARED_UNITS = 300
 
 @dataclass(frozen=True)
 class Cause:
-    """A change to something that a statement rests on. The texts are LaTeX without macros."""
+    """A change to the paper. The texts are LaTeX, without macros unless it has a `place`."""
 
     name: str
     before: str
     """Empty where it is new."""
     after: str
     """Empty where it is gone."""
+    place: str = ""
+    """The file and line of a passage that is given as it is written."""
 
 
 @dataclass(frozen=True)
@@ -41,9 +42,13 @@ class Change:
     """As it is now, or as it was if it is removed."""
     old: Result | None
     through: tuple[Cause, ...] = ()
-    """What has changed of the definitions, conventions and cited results that it rests on."""
+    """What else has changed that it may rest on."""
+    likely: int = 0
+    """So many at the start of `through` are found to bear on it."""
+    more: int = 0
+    """How many changes a long `through` leaves out."""
 
-    @property
+    @cached_property
     def as_cause(self) -> Cause:
         old, new = self.old, None if self.change == "removed" else self.result
         before, after = (expanded(r.statement, r.macros) if r else "" for r in (old, new))
@@ -52,43 +57,14 @@ class Change:
 
 def compare(old: Sequence[Result], new: Sequence[Result]) -> tuple[Change, ...]:
     """The new results in order, and then those that were removed, by their statements alone."""
-    return _compared(old, new, _said(old), _said(new), {})[0]
+    return matched(old, new, statements(old), statements(new), {})[0]
 
 
-def compare_papers(old: Paper, new: Paper) -> tuple[Change, ...]:
-    """As `compare`, and with what has changed below each result."""
-    before, after = _said(old.results), _said(new.results)
-    then, now = Grounds(old, before), Grounds(new, after)
-    changes, renamed = _compared(old.results, new.results, before, after, _moved_labels(then, now))
-    places = {id(result): place for place, result in enumerate(old.results)}
-    became = {places[id(c.old)]: at for at, c in enumerate(changes[: len(after)]) if c.old}
-    through: dict[int, dict[Cause, None]] = defaultdict(dict)
-
-    def spread(make: Callable[[], Cause], was: int | None, place: int | None) -> None:
-        above = set() if place is None else now.resting_on(place)
-        if was is not None:
-            above |= {became[other] for other in then.resting_on(was) if other in became}
-        if above := {at for at in above if changes[at].old and at != place}:
-            cause = make()
-            for at in above:
-                through[at][cause] = None
-
-    for at, change in enumerate(changes):
-        if change.change != "same":
-            was = places[id(change.old)] if change.old else None
-            spread(partial(getattr, change, "as_cause"), was, at if at < len(after) else None)
-    for was, place in _changed_passages(then, now, renamed):
-        texts = ("" if at is None else g.pieces[at].source for g, at in ((then, was), (now, place)))
-        sources = [expanded(text, NO_MACROS) for text in texts]
-        spread(partial(Cause, "A passage", *sources), was, place)
-    return tuple(replace(change, through=tuple(through[at])) for at, change in enumerate(changes))
-
-
-def _said(results: Sequence[Result]) -> list[str]:
+def statements(results: Sequence[Result]) -> list[str]:
     return [canonical(result.statement, result.macros) for result in results]
 
 
-def _compared(
+def matched(
     old: Sequence[Result],
     new: Sequence[Result],
     before: list[str],
@@ -107,7 +83,7 @@ def _compared(
     for pair in (_pair_equal, _pair_equal, _pair_alike):
         pair(old, new, texts, after, pairs)
         labels = renamed()
-        texts = [_with_labels(text, labels) for text in before]
+        texts = [with_labels(text, labels) for text in before]
 
     def is_same(was: int, now: int) -> bool:
         kinds = {old[was].kind, new[now].kind}
@@ -128,56 +104,12 @@ def _is_proved(kind: str) -> bool:
     return not _PROVED.isdisjoint(kind.split())
 
 
-def _with_labels(said: str, renamed: Mapping[str, str]) -> str:
+def with_labels(said: str, renamed: Mapping[str, str]) -> str:
     def relabelled(reference: re.Match[str]) -> str:
-        labels = cited_in(reference[0])
+        labels = reference[2].encode().decode("unicode_escape", "replace").split(",")
         return reference[1] + ascii(",".join(renamed.get(label, label) for label in labels))
 
-    return REFERENCE.sub(relabelled, said) if renamed else said
-
-
-def _moved_labels(then: Grounds, now: Grounds) -> dict[str, str]:
-    """The new labels of the cited formulas, items and sections, which go by their text."""
-
-    def texts(grounds: Grounds) -> dict[str, str]:
-        paper, count = grounds.paper, len(grounds.paper.results)
-        titles = {heading.anchor: word(heading.title) for heading in paper.blocks.headings}
-        found = {label: titles[at] for label, (_, at) in paper.references.items() if at in titles}
-        cited = ((label, at) for label, at in grounds.cited.items() if at >= count)
-        return found | {label: grounds.pieces[at].said for label, at in cited}
-
-    old, new = texts(then), texts(now)
-    waiting: defaultdict[str, deque[str]] = defaultdict(deque)
-    for label, text in new.items():
-        if label not in then.paper.references:
-            waiting[text].append(label)
-    gone = (label for label in old if label not in now.paper.references)
-    return {label: waiting[old[label]].popleft() for label in gone if waiting[old[label]]}
-
-
-def _changed_passages(
-    then: Grounds, now: Grounds, renamed: Mapping[str, str]
-) -> Iterator[tuple[int | None, int | None]]:
-    """The pieces outside results that only one paper has, by place, in pairs where they can be."""
-    old = {at: _with_labels(p.said, renamed) for at, p in enumerate(then.pieces) if p.source}
-    new = {at: piece.said for at, piece in enumerate(now.pieces) if piece.source}
-    # A label may pass to another formula that the paper already had.
-    for label, was in then.cited.items():
-        place = now.cited.get(renamed.get(label, label))
-        if was in old and place in new and old[was] != new[place]:
-            yield was, place
-    shared = {*old.values()} & {*new.values()}
-    gone = [at for at in old if old[at] not in shared and then.pieces[at].users]
-    come = [at for at in new if new[at] not in shared and now.pieces[at].users]
-
-    def likeness(was: int, place: int) -> float:
-        has_name = not then.pieces[was].names.isdisjoint(now.pieces[place].names)
-        return has_name + _likeness(old[was], new[place], _ALIKE)
-
-    is_few = len(gone) * len(come) <= _COMPARISONS
-    pairs = _best_pairs([(likeness(was, at), at, was) for was in gone for at in come if is_few])
-    yield from ((pairs.get(place), place) for place in come)
-    yield from ((was, None) for was in gone if was not in pairs.values())
+    return _REFERENCE.sub(relabelled, said) if renamed else said
 
 
 def _unpaired(results: Sequence[Result], paired: set[int]) -> list[int]:

@@ -1,19 +1,20 @@
-"""What a result's statement rests on in its own paper: what it cites, and what defines its terms.
+"""What a statement most likely rests on: what it cites, and what defines its terms.
 
 LaTeX does not say which definition a word or a symbol refers to, so this goes by English phrases
-and by the shape of formulas. In doubt it finds a ground.
+and by the shape of formulas. It puts changes in order, and never decides that one does not matter.
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from tablet.latex.canonical import canonical
-from tablet.latex.numbering import ANCHOR
 from tablet.latex.table import NO_MACROS
-from tablet.latex.tokens import MARK, Cursor, begun, ended, join
-from tablet.latex.vocabulary import DISPLAYS, FLOATS, LISTS, REFERENCES
+from tablet.latex.tokens import begun
+from tablet.latex.vocabulary import FLOATS, LISTS
+from tablet.paper.citations import Citations, Span
 from tablet.paper.manuscript import Paper
 from tablet.paper.sentences import Sentence, read_sentences
 
@@ -26,7 +27,6 @@ STANDING = re.compile(
     re.I,
 )
 SUPPOSING = re.compile(r"(Let|Fix|Suppose|Assume|We (now )?(fix|assume|suppose))\b")
-REFERENCE = re.compile(rf"((?:{'|'.join(map(re.escape, sorted(REFERENCES)))})(?: \*)? )'([^']*)'")
 
 # All that follows reads canonical text, in which a space parts every two units.
 _DEFINES = re.compile(r"defin|notation|terminolog")
@@ -62,7 +62,12 @@ _STRUCTURE = re.compile(
 _OPERATIONS = re.compile(r"\\(sum|prod|int|lim|sup|inf|max|min|log|sqrt|times|cup|cap)")
 _ENDING = re.compile(r"(?<=\w{3})(?:it(?:y|ies)|ness|ing|ly|ed|es|e|s)\Z")
 _SLIGHT = {"a", "an", "the", "of", "to", "be", "not", "no", "all", "any", "every", "only", "called"}
-_LONGEST_CITED = 5000
+
+User = int | tuple[str, int]
+"""A piece by its place, or a group of pieces. Groups keep the links from growing as a square.
+
+`("", n)` is the results from the nth on, and `(name, n)` the pieces with a name from the nth on.
+"""
 
 
 @dataclass
@@ -77,8 +82,8 @@ class Piece:
     """How many sentences come before it."""
     names: set[str] = field(default_factory=set)
     """The symbols that it defines, and the terms, each as the stems of its words."""
-    users: set[int] = field(default_factory=set)
-    """The pieces that rest on it directly, by their places."""
+    users: set[User] = field(default_factory=set)
+    """What rests on it directly."""
 
 
 class Grounds:
@@ -89,6 +94,7 @@ class Grounds:
         self.pieces = [Piece(text) for text in said]
         self.cited: dict[str, int] = {}
         """The piece that a label names, for each that some piece cites."""
+        self._groups: dict[str, Sequence[int]] = {"": range(len(said))}
         sentences = read_sentences(paper)
         self._read_definitions()
         self._read_prose(sentences)
@@ -96,13 +102,26 @@ class Grounds:
         self._link_names()
         self._link_assumptions()
 
-    def resting_on(self, place: int) -> set[int]:
-        """The results that rest on a piece, directly or not."""
-        found, waiting = {place}, [place]
-        for lower in waiting:
-            waiting += (higher := self.pieces[lower].users - found)
-            found |= higher
-        return {other for other in found - {place} if other < len(self.paper.results)}
+    def nearest(self, changed: Iterable[tuple[int, int]], most: int) -> list[list[int]]:
+        """For each result, the changes below it, nearest first. `changed` has each one's piece."""
+        found: dict[User, dict[int, None]] = defaultdict(dict)
+        waiting: deque[tuple[int, User]] = deque(changed)
+        while waiting:
+            change, lower = waiting.popleft()
+            for user in self._users(lower):
+                if len(below := found[user]) < most and change not in below:
+                    below[change] = None
+                    waiting.append((change, user))
+        return [list(found[place]) for place in range(len(self.paper.results))]
+
+    def _users(self, lower: User) -> Iterable[User]:
+        if isinstance(lower, int):
+            return self.pieces[lower].users
+        name, first = lower
+        members = self._groups[name]
+        if name and not first:
+            return members
+        return [members[first], (name, first + 1)] if first < len(members) else []
 
     def _read_definitions(self) -> None:
         for result, piece in zip(self.paper.results, self.pieces, strict=True):
@@ -129,7 +148,8 @@ class Grounds:
                 continue
             said = canonical(sentence.source, NO_MACROS)
             prose.append((sentence, Piece(said, sentence.source, order)))
-            lead_in = [one for one in lead_in if one[0].paragraph == sentence.paragraph]
+            if lead_in and lead_in[-1][0].paragraph != sentence.paragraph:
+                lead_in = []
             lead_in.append(prose[-1])
         self.pieces += [piece for _, piece in prose]
 
@@ -140,7 +160,7 @@ class Grounds:
             if _NAMING.search(piece.said):
                 piece.names = names(piece)
             if STANDING.search(sentence.source) and not piece.names:
-                piece.users.update(places.values())
+                piece.users.add(("", 0))
         # An equation with no word of definition is one only if nothing else defines its symbol.
         known = {name for piece in self.pieces for name in piece.names}
         for _, piece in sorted(prose, key=lambda one: not one[0].anchor):
@@ -149,22 +169,19 @@ class Grounds:
                 known |= piece.names
 
     def _link_citations(self) -> None:
-        references = self.paper.references
-        anchors = {result.anchor: place for place, result in enumerate(self.paper.results)}
-        tokens = self.paper.blocks.tokens
-        marks = {t.removeprefix(ANCHOR): at for at, t in enumerate(tokens) if t.startswith(ANCHOR)}
+        citations = Citations(self.paper)
+        places: dict[Span, int] = {span: place for place, span in citations.results.items()}
         for place, piece in enumerate(self.pieces):
             if piece.source and not (piece.names or piece.users):
                 continue
-            for label in cited_in(piece.said):
-                anchor = references.get(label, ("", ""))[1]
-                if anchor in marks and anchor not in anchors:
-                    source = _labelled(tokens, marks[anchor], anchor)
-                    anchors[anchor] = len(self.pieces)
+            own = citations.results.get(place)
+            for label, span in citations.of(citations.source(own) if own else piece.source):
+                if span not in places:
+                    source, places[span] = citations.source(span), len(self.pieces)
                     self.pieces.append(Piece(canonical(source, NO_MACROS), source, piece.order))
-                if anchor in anchors:
-                    self.cited[label] = anchors[anchor]
-                    self.pieces[anchors[anchor]].users.add(place)
+                if label and span.kind != "section":
+                    self.cited[label] = places[span]
+                self.pieces[places[span]].users.add(place)
 
     def _link_names(self) -> None:
         having: dict[str, set[int]] = defaultdict(set)
@@ -173,12 +190,18 @@ class Grounds:
                 symbols = (s for formula, _, _ in _formulas(piece.said) for s in _symbols(formula))
                 for unit in {*_stems(piece.said), *symbols}:
                     having[unit].add(place)
+
+        def order(place: int) -> int:
+            return self.pieces[place].order
+
         for piece in self.pieces:
             for name in piece.names:
-                users = set.intersection(*(having[unit] for unit in name.split("\n")))
+                if name not in self._groups:
+                    sets = sorted((having[unit] for unit in name.split("\n")), key=len)
+                    self._groups[name] = sorted(set.intersection(*sets), key=order)
                 # Before it is fixed, a mere letter is some other variable.
                 since = piece.order if _LETTER.fullmatch(name.removeprefix("$")) else 0
-                piece.users |= {user for user in users if self.pieces[user].order >= since}
+                piece.users.add((name, bisect_left(self._groups[name], since, key=order)))
 
     def _link_assumptions(self) -> None:
         """One that nothing cites holds from there on, as may a definition with no clear name."""
@@ -186,34 +209,7 @@ class Grounds:
         for place, (result, piece) in enumerate(zip(results, self.pieces, strict=False)):
             is_vague = _DEFINES.search(result.kind) and not piece.names
             if place not in cited and (is_vague or _ASSUMES.search(result.kind)):
-                piece.users.update(range(place + 1, len(results)))
-
-
-def cited_in(said: str) -> list[str]:
-    labels = (
-        found[2].encode().decode("unicode_escape", "replace") for found in REFERENCE.finditer(said)
-    )
-    return [label for listed in labels for label in listed.split(",")]
-
-
-def _labelled(tokens: Sequence[str], at: int, anchor: str) -> str:
-    """The display that follows an anchor, or the item that it stands in."""
-    start = at
-    while anchor.startswith("item-") and start > 0 and tokens[start] != "\\item":
-        start -= 1
-    cursor, kept, depth = Cursor(list(tokens[start + 1 : start + _LONGEST_CITED])), [], 0
-    while cursor.more() and anchor.startswith(("item-", "equation-")):
-        token = cursor.next()
-        depth += (begun(token) in LISTS) - (ended(token) in LISTS)
-        if depth < 0 or (token == "\\item" and not depth):
-            break
-        if token == "\\tag":
-            cursor.skip("*{")
-        elif token[0] != MARK:
-            kept.append(token)
-        if start == at and (token == "\\]" or ended(token) in DISPLAYS):
-            break
-    return join(kept).strip() or "{}"
+                piece.users.add(("", place + 1))
 
 
 def _stems(said: str) -> list[str]:

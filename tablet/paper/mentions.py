@@ -29,7 +29,8 @@ _ENDINGS: dict[How, tuple[str, ...]] = {
     "package": (".sty", ".cls"),
     "data": ("", ".tex", ".tikz", ".pdf", ".png", ".jpg", ".jpeg", ".eps"),
 }
-_BIBLIOGRAPHY = (".bbl", ".bib", ".bst")
+# The bibliography, and what LaTeX itself writes.
+_NO_PART = (".bbl", ".bib", ".bst", ".aux", ".toc", ".lof", ".lot")
 _LATEX = (".tex", ".ltx", ".sty", ".cls", ".clo", ".def", ".cfg", ".tikz", ".pgf", ".inc")
 _WHOLE_DOCUMENT = re.compile(r"(?m)^[^%\n]*?\\documentclass\s*+(\[[^\]]*+\])?\s*+\{(?!s[ut][ba])")
 
@@ -102,7 +103,7 @@ class Mentions:
     def _may_count(self, path: str) -> bool:
         is_outside = path.startswith("/") or path.split("/")[0] == ".."
         is_inside = not is_outside and (not self._root or path.startswith(f"{self._root}/"))
-        return is_inside and path != self._main and not path.endswith(_BIBLIOGRAPHY)
+        return is_inside and path != self._main and not path.endswith(_NO_PART)
 
     def _add_any(self, name: str, how: How) -> None:
         """A macro makes up part of this name, so it may be that of any file that ends alike."""

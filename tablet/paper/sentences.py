@@ -4,7 +4,7 @@ Reviewers' decisions are pinned to some of these, so a text must always be cut i
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tablet.latex.tokens import BLANK, MARK, PAR, Cursor, begun, ended, join, strip, word
 from tablet.paper.manuscript import Paper, Result
@@ -30,13 +30,16 @@ class Sentence:
     """Of its result, else of its section."""
     result: Result | None
     in_proof: bool
+    start: int = field(default=0, compare=False)
+    end: int = field(default=0, compare=False)
+    """Its place among the tokens of the paper's body."""
 
 
 def read_sentences(paper: Paper) -> tuple[Sentence, ...]:
     sentences = []
     section = anchor = ""
     result, proofs = None, 0
-    for number, (opener, tokens) in enumerate(_paragraphs(paper.blocks.tokens)):
+    for number, (opener, tokens, places) in enumerate(_paragraphs(paper.blocks.tokens)):
         if opener.startswith(HEADING):
             heading = paper.blocks.headings[int(opener.split()[1])]
             section, anchor = word(heading.title), heading.anchor
@@ -47,15 +50,26 @@ def read_sentences(paper: Paper) -> tuple[Sentence, ...]:
         proofs += (opener == "\\begin{proof}") - (opener == "\\end{proof}")
         run_in, prose = _run_in(tokens)
         place = (number, run_in or section, result.anchor if result else anchor, result, proofs > 0)
-        sentences += [Sentence(join(cut), *place) for cut in _cut(prose)]
+        at = len(places) - _inked(prose)
+        for cut in _cut(prose):
+            first, at = at, at + _inked(cut)
+            sentences.append(Sentence(join(cut), *place, places[first], places[at - 1] + 1))
     return tuple(sentences)
 
 
-def _paragraphs(tokens: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
-    """Each with the token that opens it. A display stays whole, and so does a result's list."""
+def _inked(tokens: list[str]) -> int:
+    return sum(token not in BLANK for token in tokens)
+
+
+def _paragraphs(tokens: Sequence[str]) -> Iterator[tuple[str, list[str], list[int]]]:
+    """Each with the token that opens it, and the places of its tokens that are not blank.
+
+    A display stays whole, and so does a result's list.
+    """
     cursor = Cursor(list(tokens))
     opener, depth, in_result = PAR, 0, False
     held: list[str] = []
+    places: list[int] = []
     while cursor.more():
         token = cursor.next()
         in_result = token.startswith(RESULT) or (in_result and not token.startswith(END))
@@ -63,8 +77,8 @@ def _paragraphs(tokens: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
         is_list = not in_result and (around in _LISTS or token == "\\item")
         is_edge = is_list or around in _AROUND_PROSE
         if is_edge or token.startswith((HEADING, RESULT, END)) or (token == PAR and depth <= 0):
-            yield opener, strip(held)
-            opener, depth, held = token, 0, []
+            yield opener, strip(held), places
+            opener, depth, held, places = token, 0, [], []
             if begun(token) or token == "\\item":
                 cursor.optional()
         elif token == "\\tag":
@@ -72,7 +86,8 @@ def _paragraphs(tokens: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
         elif token[0] != MARK and token not in ("\\maketitle", "\\noindent"):
             depth += _nesting(token)
             held.append(token)
-    yield opener, strip(held)
+            places += [cursor.at - 1] * (token not in BLANK)
+    yield opener, strip(held), places
 
 
 def _nesting(token: str) -> int:

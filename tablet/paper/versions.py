@@ -19,6 +19,11 @@ def own_folder(main: str) -> str:
     return found[1] if (found := _MAIN.fullmatch(main)) else ""
 
 
+def as_sent(path: str) -> str:
+    """A file's name without the folders that a tablet puts it in."""
+    return re.sub(r"\A(?:paper/)?(?:revision/(?:(?:old|new)/)?)?", "", path)
+
+
 def inward(name: str) -> str:
     """An input's name within such a folder, which it cannot leave."""
     return re.sub(r"\A(?:\.\./)+", "", posixpath.normpath(name))

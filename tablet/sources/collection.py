@@ -15,7 +15,8 @@ _PROJECT_FILES = frozenset(
     | {metadata.TOML, metadata.YAML, metadata.CLOSURE, metadata.AXIOMS}
 )
 _MANUSCRIPT_ENDINGS = (
-    *(".tex", ".ltx", ".sty", ".cls", ".clo", ".bbl", ".aux", ".tikz", ".pgf", ".txt", ".inc"),
+    *(".tex", ".ltx", ".sty", ".cls", ".clo", ".def", ".cfg", ".bbl", ".aux"),
+    *(".tikz", ".pgf", ".pdf_tex", ".txt", ".inc"),
 )
 
 EXPECTED = (

@@ -30,7 +30,7 @@ def paper(text=PAPER):
 
 def test_the_sentences_that_may_bear_on_a_statement_are_found():
     edition = paper()
-    found = conventions(sentences_of(edition), edition.result_for(edition.outline.targets[0]))
+    found = conventions(edition.paper, sentences_of(edition), edition.paper.result_named("T"))
     assert [(c.sentence.source[:24], c.reason.split()[1:2]) for c in found] == [
         (r"The \emph{girth} of a gr", ["explains"]),
         (r"We write $\mathrm{ex}(n)", ["explains"]),
@@ -40,6 +40,44 @@ def test_the_sentences_that_may_bear_on_a_statement_are_found():
         ("We write $[n]$ for a ran", []),
         ("All graphs in this paper", ["reads"]),
     ]
+
+
+CITABLE = r"""\newtheorem{cond}{Condition}
+\begin{cond}\label{a}Alpha.\end{cond}\begin{cond}Beta.\end{cond}\begin{remark}Aside.\end{remark}
+\begin{cond}\label{c}Gamma.\end{cond}\begin{cond}\label{d}Delta, by \eqref{x}.\end{cond}
+\begin{enumerate}\item\label{h} One. Uno.\item Two.\item\label{j} Three. \item Four.\end{enumerate}
+Before. Ex \begin{equation}\label{x} x. \end{equation} Why \begin{align} y. \end{align} Between.
+Zed \begin{equation} z. \label{z}\end{equation} After.
+\begin{lemma}Lemma \begin{enumerate}\item Left. \item\label{k} right.\end{enumerate}\end{lemma}
+\begin{proof}Proof. Inner \begin{equation}\label{p} p.\end{equation}\end{proof}
+\section{Graphs}\label{s} Opening.
+
+Later.
+"""
+
+
+@pytest.mark.parametrize(
+    ("statement", "cited"),
+    [
+        (r"\cref{a, c}", "Alpha Gamma"),
+        (r"\crefrange{a}{c}", "Alpha Beta Gamma"),
+        (r"Conditions~\ref{a} to~\ref{c}", "Alpha Beta Gamma"),
+        (r"\ref{a} and \ref{c}", "Alpha Gamma"),
+        (r"\Cref{d}", "Delta Ex"),
+        (r"\ref{h}", "One Uno"),
+        (r"(\ref{h})--(\ref{j})", "One Uno Two Three"),
+        (r"\eqref{x}--\eqref{z}", "Ex Why Zed"),
+        (r"$\eqref{x}, \dots, \eqref{z}$", "Ex Why Zed"),
+        (r"\hyperref[k]{that}", "Lemma"),
+        (r"\labelcref{p}", "Inner"),
+        (r"\autoref{s} \ref{unknown}", "Opening"),
+    ],
+)
+def test_all_that_a_statement_cites_is_found(statement, cited):
+    edition = paper(CITABLE + rf"\begin{{theorem}}\label{{T}}{statement}\end{{theorem}}")
+    found = conventions(edition.paper, sentences_of(edition), edition.paper.result_named("T"))
+    sources = (c.sentence.source for c in found if "cites" in c.reason)
+    assert [source.split()[0].strip(".,") for source in sources] == cited.split()
 
 
 def test_a_paper_is_cut_where_stored_pins_expect():

@@ -1,11 +1,13 @@
+from pathlib import Path
+
 import pytest
 
 from review.items import checklist
 from supervisor.revision import heritage, wording
-from supervisor.revision.planning import Reviewed, Wishes, plan
-from supervisor.workbench.manuscripts import Manuscript
+from supervisor.revision.planning import AROUND, Reviewed, Wishes, plan
+from supervisor.workbench.manuscripts import Manuscript, read_manuscript
 from tablet.latex.canonical import canonical
-from tablet.paper.changes import compare_papers
+from tablet.paper.changes import compare
 from tablet.paper.manuscript import read_paper
 from tablet.sources.directory import read_folder
 from tests.supervisor.revision.revising import ADDED, NO_CUBES, PRIME, RENAMED, STRONGER, version
@@ -24,9 +26,40 @@ def planned(manuscript, files=FILES, passages=(), **wishes):
 
 
 def news(found):
-    """Each target that is not simply kept."""
-    fates = (fate for fate in found.fates if fate.action != "kept" or fate.asked)
+    """Each target that is not simply kept, or confirmed."""
+    fates = (f for f in found.fates if f.action != "kept" or f.asked not in ("", AROUND))
     return {fate.label: "asked" if fate.asked else fate.action for fate in fates}
+
+
+PAIRS = sorted((Path(__file__).parents[2] / "tablet/paper/revisions").iterdir())
+
+
+@pytest.mark.parametrize("pair", PAIRS, ids=lambda pair: pair.name)
+@pytest.mark.parametrize("given", ["", "main.tex"], ids=["folder", "file"])
+def test_a_change_around_a_statement_asks_a_person_and_no_agent(pair, given):
+    old, new = (read_manuscript(pair / side / given) for side in ("old", "new"))
+    files = tablet(old, theorem("Main"), Main="main")
+    found = planned(new, files)
+    (fate,) = found.fates
+    if fate.change.change == "same":
+        assert (fate.action, fate.asked, fate.lapses, fate.reopened) == ("kept", AROUND, False, ())
+        assert "1 confirmation, and calls no agent" in wording.summary(found, False)
+    forced = heritage.of(planned(new, files, restate=["main"]), None, is_over=True)
+    assert forced.restated == ("main",) and forced.differences
+    commented = {path: f"% Again\n{text}" for path, text in new.files.items()}
+    (again,) = planned(Manuscript(new.main, commented), found.edition.files).fates
+    assert (again.action, again.asked) == ("kept", "")
+
+
+def test_a_proof_asks_only_about_the_targets_after_it():
+    found = planned(version(("$0! = 1$", "$0! = 1$ % so\n")))
+    assert not any(fate.asked for fate in found.fates)
+
+    def text(word):
+        return paper(stated("A.", "a"), stated(word, kind="proof"), stated("B.", "b"))
+
+    files = tablet(text("Easy."), theorem("A") | theorem("B"), A="a", B="b")
+    assert [fate.asked for fate in planned(text("Hard."), files).fates] == ["", AROUND]
 
 
 @pytest.mark.parametrize(
@@ -117,10 +150,10 @@ def test_a_target_that_is_not_found_in_the_paper_is_asked_again_if_anything_chan
     assert "not found in the paper" in fate.asked
 
 
-def test_a_change_to_a_pinned_sentence_reopens_its_target():
+def test_a_change_to_a_pinned_sentence_has_its_target_ratified_again():
     pinned = [("thm:cubes", "The four theorems of this paper are classical.")]
     found = planned(version(("are classical", "are classic")), passages=pinned)
-    assert news(found) == {"thm:cubes": "restated"}
+    assert news(found) == {"thm:cubes": "asked"}
 
 
 def test_a_person_can_add_a_target_and_reopen_another():
@@ -131,9 +164,12 @@ def test_a_person_can_add_a_target_and_reopen_another():
         planned(version(ADDED), restate=["thm:zero"])
 
 
-def test_another_paper_altogether_is_refused():
-    with pytest.raises(Refusal, match="none of the tablet's targets"):
-        planned(paper(stated("Every graph has a cut.", "cut")))
+def test_a_paper_with_none_of_the_targets_needs_a_new_one():
+    other = paper(stated("Every graph has a cut.", "cut"))
+    assert not planned(other).has_targets
+    assert [target.label for target in planned(other, targets=["cut"]).edition.outline.targets] == [
+        "cut"
+    ]
 
 
 def test_only_the_unproved_nodes_of_a_removed_target_go():
@@ -176,7 +212,7 @@ def test_both_versions_stay_whole_through_two_revisions():
     files = planned(third, planned(second).edition.files).edition.files
     assert files["paper/revision/new.tex"] == FILES["paper/main.tex"]
     old, new = (read_paper(f"paper/revision/{name}.tex", files.get) for name in ("old", "new"))
-    (change,) = (change for change in compare_papers(old, new) if change.change != "same")
+    (change,) = (change for change in compare(old.results, new.results) if change.change != "same")
     assert ("= 1," in change.old.statement, "= 2," in change.result.statement) == (True, True)
     assert planned(third, files).is_same
 

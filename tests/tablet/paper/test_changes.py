@@ -1,12 +1,17 @@
 # ruff: noqa: E501
 
+import random
 import re
 from pathlib import Path
 
 import pytest
 
-from tablet.paper.changes import compare, compare_papers
+from bench.comparing import paper
+from tablet.paper.basis import basis_of
+from tablet.paper.changes import compare
+from tablet.paper.comparing import MOST_LISTED, Version, compare_papers
 from tablet.paper.manuscript import read_paper
+from tablet.paper.written import Written
 from trellis_web.home import EXAMPLE
 
 LONG = "Every graph on $n$ vertices has a cut of size at least $m/2$."
@@ -50,16 +55,21 @@ def test_what_counts_as_a_change(old, new, expected):
     assert [change.change for change in compare(before, after)] == expected.split()
 
 
-def paper_of(files):
-    return read_paper("main.tex", ({"main.tex": files} if isinstance(files, str) else files).get)
+def version(files):
+    files = {"main.tex": files} if isinstance(files, str) else files
+    return Version(read_paper("main.tex", files.get), Written("main.tex", files))
+
+
+def changes(old, new):
+    return compare_papers(version(old), version(new)).changes
 
 
 def touched(old, new):
-    """What became of each result that did not simply stay, and the names of its causes."""
+    """What became of each result that likely did not stay, and the names of its likely causes."""
     return {
-        change.result.label: (change.change, *(cause.name for cause in change.through))
-        for change in compare_papers(paper_of(old), paper_of(new))
-        if change.change != "same" or change.through
+        change.result.label: (change.change, *(c.name for c in change.through[: change.likely]))
+        for change in changes(old, new)
+        if change.change != "same" or change.likely
     }
 
 
@@ -89,7 +99,7 @@ PASSAGE, DEFINITION = ("same", "A passage"), ("same", "Definition 1")
         ("Suppose that the degree is 1.", "The graph is a matching.", PASSAGE),
     ],
 )  # fmt: skip
-def test_a_change_below_a_statement_reaches_it_and_no_other(ground, statement, expected):
+def test_a_change_below_a_statement_is_likely_for_it_and_no_other(ground, statement, expected):
     found = touched(ground + theorem(statement), ground.replace("1", "2") + theorem(statement))
     assert {label: found[label] for label in found if label != "d"} == {"t": expected}
 
@@ -113,7 +123,7 @@ def test_a_standing_convention_is_below_every_result(ground):
         block("$d(n) > 1$.", "d"),
     ],
 )
-def test_a_change_beside_a_statement_does_not_reach_it(beside):
+def test_a_change_beside_a_statement_is_not_likely(beside):
     paper = theorem("For all $n$ and $k$, $d(n) > k$.")
     assert touched(paper + beside, paper + beside.replace("1", "2")).keys() <= {"d"}
 
@@ -125,10 +135,11 @@ def test_a_removed_or_added_definition_reaches_what_uses_its_term():
     assert touched(alone, defined + alone) == {"t": DEFINITION, "d": ("added",)}
 
 
-def test_a_renamed_label_of_an_equation_or_a_section_is_no_change():
+def test_a_renamed_label_of_an_equation_or_a_section_changes_no_statement():
     text = r"\section{Trees}\label{s1} So \begin{equation}\label{e1} x < 0. \end{equation}"
     text += theorem(r"In Section~\ref{s1}, \eqref{e1} holds.")
-    assert touched(text, r"\begin{equation} y \end{equation}" + text.replace("1}", "2}")) == {}
+    found = changes(text, r"\begin{equation} y \end{equation}" + text.replace("1}", "2}"))
+    assert [change.change for change in found] == ["same", "same"]
 
 
 def test_a_label_that_passes_to_another_equation_is_a_change():
@@ -177,11 +188,79 @@ def test_the_theorems_that_an_edit_of_the_example_reaches(old, new, theorems):
         (r"(?m)^([^%\n]*[a-z,])\n(?=[a-z])", r"\1 "),
         (r"(?m)([a-z.,])$", r"\1 % a remark"),
         (r" ([=+]) ", r"\1"),
+    ],
+    ids=["broken", "joined", "comments", "spacing"],
+)
+def test_layout_touches_nothing(files, pattern, replacement):
+    other = {name: re.sub(pattern, replacement, text) for name, text in files.items()}
+    assert {(change.change, change.through) for change in changes(files, other)} == {("same", ())}
+
+
+@pytest.mark.parametrize("files", [ARITHMETIC, UNTIDY], ids=["example", "untidy"])
+@pytest.mark.parametrize(
+    ("pattern", "replacement"),
+    [
         (r"\\section\{", r"\\setcounter{equation}{7}\\stepcounter{section}\\section{"),
         (r"(label|ref)\{(thm|lem|def|cor|eq|sec):", r"\1{new-\2:"),
     ],
-    ids=["broken", "joined", "comments", "spacing", "numbers", "labels"],
+    ids=["numbers", "labels"],
 )
-def test_layout_numbers_and_labels_are_no_change(files, pattern, replacement):
+def test_numbers_and_labels_change_no_statement(files, pattern, replacement):
     other = {name: re.sub(pattern, replacement, text) for name, text in files.items()}
-    assert touched(files, other) == {}
+    assert {(c.change, bool(c.through)) for c in changes(files, other)} == {("same", True)}
+
+
+def test_likely_changes_come_first_and_each_comes_once():
+    old = r"""History began in 1901. \newcommand{\c}{1}
+    \begin{equation}\label{a} x > 0 \end{equation} \begin{equation} y > 1 \end{equation}
+    \begin{equation}\label{b} z > 0 \end{equation}
+    \begin{lemma}Take 1.\end{lemma}\begin{proof}Early 1.\end{proof}
+    \begin{theorem}[Part 1]\label{t}Assume \eqref{a}--\eqref{b}.\end{theorem}
+    \begin{proof}Late 1.\end{proof}"""
+    found = changes(old, old.replace("1", "2"))[-1]
+    assert (found.change, found.likely, found.more) == ("same", 2, 0)
+    assert [re.search(r"Part|y >|History|newcommand|Take|Early", c.after)[0] for c in found.through] == [
+        *("Part", "y >", "History", "newcommand", "Take", "Early")
+    ]  # fmt: skip
+
+
+@pytest.mark.parametrize("shape", ["terms", "chain", "prose"])
+def test_a_long_list_is_cut_after_the_nearest_changes(shape):
+    size = MOST_LISTED + 10
+    comparison = compare_papers(*(version(paper(shape, size, value)) for value in (1, 2)))
+    theorems = [change for change in comparison.changes if change.result.kind == "theorem"]
+    assert len(comparison.causes) == len(theorems) == size
+    for change in theorems:
+        assert rf"\emph{{{change.result.label[2:]}}}" in change.through[0].after
+        assert (len(change.through), change.more) == (MOST_LISTED, 10)
+
+
+def test_a_result_is_untouched_just_where_its_basis_is_as_it_was():
+    chance = random.Random(14)
+
+    def part(number):
+        return chance.choice(
+            [
+                f"Sentence {number}. ",
+                block(f"Statement {number}.", f"r{number}"),
+                *[rf"\begin{{proof}}Step {number}. Done.\end{{proof}}"] * 2,
+                f"% Comment {number}\n",
+            ]
+        )
+
+    seen = set()
+    for _ in range(200):
+        parts = list(map(part, range(8)))
+        old, at = version("".join(parts)), chance.randrange(8)
+        edit = chance.choice(["word", "insert", "remove", "move"])
+        taken = part(99) if edit == "insert" else parts.pop(at)
+        if edit != "remove":
+            taken = taken.replace(" ", " new ", edit == "word")
+            parts.insert(chance.randrange(8) if edit == "move" else at, taken)
+        new = version("".join(parts))
+        for change in compare_papers(old, new).changes:
+            if change.change == "same":
+                was, now = basis_of(old.written, change.old), basis_of(new.written, change.result)
+                assert bool(change.through) == (was.digest != now.digest), (old, parts)
+                seen.add(bool(change.through))
+    assert seen == {True, False}

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -34,6 +35,33 @@ def test_a_change_shows_both_versions(tmp_path, capsys):
         "",
         "1 result, 1 changed",
     ]
+
+
+@pytest.mark.parametrize(
+    "pair", sorted(Path(__file__).with_name("revisions").iterdir()), ids=lambda pair: pair.name
+)
+def test_no_sample_revision_leaves_its_theorem_untouched(capsys, pair):
+    old, new = pair / "old/main.tex", pair / "new/main.tex"
+    (found,) = (r for r in listed(capsys, new, "--since", old)["results"] if r["label"] == "main")
+    assert found["change"] == "changed" or len(found["through"]) == 1
+    assert not any(r["through"] for r in listed(capsys, new, "--since", new)["results"])
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        (r"\includegraphics{graph}", "graph.png"),
+        (r"\documentclass{own}", "own.cls"),
+        (r"\newcommand{\get}[1]{\input{parts/#1}}", "parts/a.tex"),
+    ],
+)
+def test_any_file_that_the_paper_reads_counts(tmp_path, capsys, command, name):
+    for side in ("old", "new"):
+        (tmp_path / side / "parts").mkdir(parents=True)
+        (tmp_path / side / "a.tex").write_text(command + SOURCE)
+        (tmp_path / side / name).write_text(side)
+    assert main(["paper", f"{tmp_path}/new/a.tex", "--since", f"{tmp_path}/old/a.tex"]) == 0
+    assert f"may rest on 1 change\n\nchanged {name}:1\n" in capsys.readouterr().out
 
 
 def test_nothing_is_read_from_outside_the_folder(tmp_path, capsys):
