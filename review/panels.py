@@ -1,6 +1,7 @@
 """What the console shows one person of a target: its items, and what has been said of them."""
 
 from collections import defaultdict
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +13,8 @@ from review.difference import Change, cause, changes, marked
 from review.items import AXIOM, NODE, STATEMENT, Item, declaring_modules
 from review.models import Comment, Preference
 from review.standing import APPROVE, RATIFY, UNCHECKED, ItemStanding, Judgement, Standing
+from tablet.latex.printed import printed
+from tablet.latex.table import NO_MACROS
 from tablet.reading import Reading
 
 _REVISED = "Its own texts are the same, but a revision of the paper has reopened it."
@@ -145,6 +148,13 @@ class Console:
         if outdated is None:
             return {}
         judged, own = decisions.judged_parts(outdated, self.target.label), self.modules(item)
+        # What an earlier release stored may hold its authors' notes.
+        judged = [
+            replace(part, text=printed(part.text, NO_MACROS))
+            if part.key.startswith(("latex:", "paper:", "passage:"))
+            else part
+            for part in judged
+        ]
         changed = changes(judged, item.parts)
         if standing.same_text(outdated) and all(change.side != "passage" for change in changed):
             known = {part.key for part in judged}

@@ -39,6 +39,7 @@ def _opened(
         "summaries": [panels.summary(reading, standing, person) for standing in standings],
         "summary": panels.summary(reading, chosen, person),
         "target": shown.target,
+        "sees_source": access.sees_source(request, reading.tablet),
         "pin": decisions.page_pin(reading, chosen.checklist),
         "verdict": shown.panel(chosen.whole),
         "next": panels.summary(reading, others[0], person) if others else None,

@@ -84,6 +84,14 @@ def belongs(request: HttpRequest, tablet: Tablet) -> bool:
     return _is_among(_holding(request.user, *Role), tablet) or reviews(request, tablet)
 
 
+def sees_source(request: HttpRequest, tablet: Tablet) -> bool:
+    """May read LaTeX as it is written, with its comments and its authors' notes."""
+    if tablet.shows_source or (tablet.on_loopback and is_on_loopback(request)):
+        return True
+    held = _holding(request.user, *Role)
+    return not held.query.is_empty() and held.filter(id=tablet.id).exists()
+
+
 def managed_by(user: object) -> QuerySet[Tablet]:
     return _holding(user, Role.OWNER)
 

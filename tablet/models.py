@@ -33,6 +33,9 @@ class Tablet(models.Model):
     place = models.TextField(help_text="The folder, the git URL or the archive's name.")
     on_loopback = models.BooleanField(default=False, help_text="Readable there with no account.")
     public = models.BooleanField(default=False, help_text="Anyone may read it, with no account.")
+    shows_source = models.BooleanField(
+        default=False, help_text="Strangers may read its LaTeX source, with the authors' notes."
+    )
     approvals_needed = models.PositiveSmallIntegerField(
         default=1, help_text="How many people must ratify a target."
     )

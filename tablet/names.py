@@ -26,6 +26,11 @@ def is_node(module: str) -> bool:
     return module not in RESERVED and NODE_NAME.fullmatch(module) is not None
 
 
+def is_latex(path: str) -> bool:
+    """Whether a file may hold its authors' own notes."""
+    return path.endswith(".tex") or (path.startswith("paper/") and not path.endswith(".lean"))
+
+
 def lean_file(module: str) -> str:
     return module if module.endswith(".lean") else f"Tablet/{module}.lean"
 

@@ -12,6 +12,7 @@ from tablet import names
 from tablet.following import kept_targets
 from tablet.latex.html import Links, local_references, plain_text, render, render_inline
 from tablet.latex.macros import Macros
+from tablet.latex.printed import printed
 from tablet.lean.html import highlight
 from tablet.models import Tablet
 from tablet.nodes import VERIFIED
@@ -140,6 +141,10 @@ class Reading:
     def latex(self, source: str, macros: Macros | None = None) -> SafeString:
         return mark_safe(render(source, self._macros(macros), self._links))
 
+    def printed(self, source: str) -> str:
+        """LaTeX of a node, as source that a stranger may read."""
+        return printed(source, self.edition.macros)
+
     def node_proof(self, name: str) -> SafeString:
         """It may cite the equations of its own statement."""
         tex, macros = self.edition.tex(name), self.edition.macros
@@ -182,9 +187,9 @@ class Reading:
         return self.edition.derived("passages", lambda: render_paper(paper, self._links))
 
 
-def is_publishable(path: str) -> bool:
-    """Whether a static site may show a file as it stands. LaTeX holds its authors' own notes."""
-    return path.endswith(".lean")
+def is_publishable(tablet: Tablet, path: str) -> bool:
+    """Whether a static site may show a file as it stands."""
+    return path.endswith(".lean") or (tablet.shows_source and names.is_latex(path))
 
 
 def _heading(result: Result) -> str:

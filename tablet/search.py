@@ -32,15 +32,28 @@ def _words(query: str) -> list[str]:
     return query.replace("\0", " ").split()[:_MOST_WORDS]
 
 
-def search_nodes(reading: Reading, query: str, most: int) -> Found:
-    """Nodes whose name and title, or one of whose sides, holds every word. Names come first."""
+def search_nodes(reading: Reading, query: str, most: int, in_source: bool = False) -> Found:
+    """Nodes whose name and title, or one of whose sides, holds every word. Names come first.
+
+    Unless `in_source`, the authors' notes are neither searched nor shown.
+    """
+
+    def text_of(file: str) -> str:
+        if in_source or not names.is_latex(file):
+            return edition.files[file]
+        return edition.derived(("printed", file), lambda: reading.printed(edition.files[file]))
+
+    def title(name: str) -> str:
+        return facts[name].title if in_source else reading.printed(facts[name].title)
+
+    edition = reading.edition
     words = _words(query)
     if not words:
         return Found([], 0)
     folded = [word.casefold() for word in words]
     facts = reading.outline.facts
     named = sorted(
-        (n for n in reading.outline.nodes if _holds(f"{n} {facts[n].title}", folded)),
+        (n for n in reading.outline.nodes if _holds(f"{n} {title(n)}", folded)),
         key=lambda name: (not name.casefold().startswith("".join(folded)), len(name)),
     )
     blobs = reading.tablet.blobs.all()
@@ -51,17 +64,21 @@ def search_nodes(reading: Reading, query: str, most: int) -> Found:
     files: dict[str, str] = dict.fromkeys(named, "")
     for side in (names.tex_file, names.lean_file):
         for name in reading.outline.nodes:
-            if manifest.get(side(name)) in digests:
-                files.setdefault(name, side(name))
-    hits = [_node_hit(reading, name, file, words) for name, file in list(files.items())[:most]]
+            if manifest.get(file := side(name)) not in digests:
+                continue
+            if in_source or not names.is_latex(file) or _holds(text_of(file), folded):
+                files.setdefault(name, file)
+    hits = [
+        _node_hit(reading, name, file, file and text_of(file), words)
+        for name, file in list(files.items())[:most]
+    ]
     return Found(hits, len(files))
 
 
-def _node_hit(reading: Reading, name: str, file: str, words: list[str]) -> Hit:
+def _node_hit(reading: Reading, name: str, file: str, text: str, words: list[str]) -> Hit:
     card = reading.card(name)
     if not file:
         return Hit(card.url, card.kind, card)
-    text = reading.edition.files[file]
     match = _best_match(text, words)
     at = match.start() if match else 0
     if file.endswith(".tex"):

@@ -35,6 +35,8 @@ class Wishes:
 
     targets: Sequence[str] = ()
     restate: Sequence[str] = ()
+    restored: Mapping[str, str | None] = field(default_factory=dict)
+    """Nodes' files to put back as they were, or to remove."""
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,7 @@ class Plan:
 def plan(
     files: Mapping[str, str], manuscript: Manuscript, wishes: Wishes, reviewed: Reviewed
 ) -> Plan:
+    files = _edited(files, wishes.restored)
     then = Edition(read_outline(files), files)
     if (old := then.paper) is None:
         raise Refusal("The tablet has no manuscript in paper/ to compare the new one with.")
@@ -130,15 +133,20 @@ def plan(
     title = plain_text(new.paper.title, new.paper.macros).strip() or then.outline.title
     coverage = {fate.label: fate.nodes for fate in remaining}
     edits[TOML] = own_file(title, old.main if is_same else new.main, coverage)
+    edits |= wishes.restored
     edits |= removal(files, _abandoned(then, fates))
 
-    after = {path: text for path, text in {**files, **edits}.items() if text is not None}
+    after = _edited(files, edits)
     known = {name: f for name, f in then.outline.facts.items() if names.lean_file(name) in after}
     now = Edition(read_outline(after, known=known), after)
     fates, frozen = _with_nodes(then, fates)
     fates = [_asked(then, now, fate, reviewed) for fate in fates]
     shown = old, placed.manuscript.paper, comparison, tuple(fates), keys, placed.borrowed
     return Plan(*shown, edits, is_same, now, frozen)
+
+
+def _edited(files: Mapping[str, str], edits: Mapping[str, str | None]) -> dict[str, str]:
+    return {path: text for path, text in {**files, **edits}.items() if text is not None}
 
 
 def _fates(

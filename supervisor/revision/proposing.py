@@ -24,6 +24,7 @@ from supervisor.workbench.manuscripts import Manuscript, read_manuscript
 from tablet import store
 from tablet.models import Origin, Tablet
 from tablet.reading import Reading
+from tablet.sources.collection import is_node_file
 from tablet.sources.directory import read_folder
 from trellis_web.errors import Refusal
 from trellis_web.home import SHIPPED
@@ -97,6 +98,8 @@ def propose(place: Path | Tablet, manuscript: Manuscript, wishes: Wishes) -> Pro
     files, paper, unjudged = _found(folder, last, state)
     tablet = place if isinstance(place, Tablet) else last.tablet if last else shown(folder).first()
     plan = planning.plan(files, manuscript, wishes, _reviewed(tablet))
+    # The last run's verdicts are not on nodes that are put back.
+    state, unjudged = (None, []) if wishes.restored else (state, unjudged)
     inherited = heritage.of(plan, state, last is None or last.is_over, unjudged)
     return Proposal(folder, tablet, manuscript, wishes, last, plan, inherited, files, paper)
 
@@ -133,8 +136,19 @@ def propose_example(place: Path | Tablet) -> tuple[Proposal, Options]:
             f"The example's revision follows its finished run, and {folder} has none. "
             "`trellis run --example` makes one."
         )
-    proposal = propose(place, read_manuscript(REVISED / "paper"), Wishes())
+    wishes = _from_the_start(last, folder) if last.status == Status.ABORTED else Wishes()
+    proposal = propose(place, read_manuscript(REVISED / "paper"), wishes)
     return proposal, Options(Budget(), SHIPPED / SCRIPTED, workers=1, judges=1)
+
+
+def _from_the_start(aborted: Run, folder: Path) -> Wishes:
+    """The scripted answers fit only the nodes that the aborted revision began with."""
+    with closing(Workbench(aborted.store)) as bench:
+        first = dict(bench.files(journal.first_version(aborted)))
+    paths = (path for path in {*first, *read_folder(folder).files} if is_node_file(path))
+    inherited = journal.state_of(aborted).heritage
+    restate = inherited.restated if inherited else ()
+    return Wishes(restate=restate, restored={path: first.get(path) for path in paths})
 
 
 def shown(folder: Path) -> QuerySet[Tablet]:

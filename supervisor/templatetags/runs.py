@@ -65,6 +65,7 @@ def runs_of(request: HttpRequest, tablet: Tablet) -> dict[str, Any]:
     latest = earlier.pop(0) if earlier else None
     may_start = rights.spends(request.user) and (latest is None or latest.is_over)
     is_example = latest and latest.is_example and latest.status == Status.COMPLETE
+    is_example = is_example or (latest and latest.is_scripted and latest.status == Status.ABORTED)
     return {
         "latest": latest,
         "earlier": earlier,

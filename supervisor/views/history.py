@@ -11,6 +11,7 @@ from django.shortcuts import get_object_or_404
 from supervisor.loop.journal import first_version
 from supervisor.views import opening
 from supervisor.views.scene import Scene
+from tablet import access, names
 
 _CALLS = 100
 _ENTRIES = 200
@@ -28,12 +29,14 @@ class _File:
         return kinds.count("added"), kinds.count("removed")
 
 
-def _files(diff: str) -> list[_File]:
+def _files(diff: str, with_latex: bool) -> list[_File]:
     files = []
     for part in re.split(r"(?m)^diff --git a/", diff)[1:]:
         heading, *lines = part.removesuffix("\n").split("\n")
         marked = [(_KINDS.get(line[:1], "place"), line) for line in lines[2:]]
-        files.append(_File(heading.partition(" b/")[0], marked))
+        name = heading.partition(" b/")[0]
+        withheld = [("place", "Only the tablet’s members can read its LaTeX source.")]
+        files.append(_File(name, marked if with_latex or not names.is_latex(name) else withheld))
     return files
 
 
@@ -55,7 +58,7 @@ def cycle(request: HttpRequest, scene: Scene, cycle: int) -> HttpResponse:
         "supervisor/cycle.html",
         number=cycle,
         checkpoint=checkpoints[-1] if checkpoints else None,
-        files=_files(scene.diff(old, new)),
+        files=_files(scene.diff(old, new), access.sees_source(request, run.tablet)),
         pages=Paginator(calls, _CALLS).get_page(request.GET.get("page")),
     )
 

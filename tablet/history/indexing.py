@@ -15,7 +15,7 @@ from tablet.folder import Unreadable, decode, read_inside
 from tablet.history import repository
 from tablet.history.closures import Closures
 from tablet.history.commits import UNCOMMITTED, Commit, parents, read_commit
-from tablet.history.records import Memory, Step, Story, pack, unpack
+from tablet.history.records import Memory, Step, Story, digest, pack, unpack
 from tablet.history.repository import Changes, Repository
 from tablet.history.revisions import revisions, summary
 from tablet.history.tree import Tree
@@ -79,7 +79,26 @@ def index(
         left_out = max(0, -((MOST_COMMITS - len(chosen)) // stride) * stride)
         is_shallow = chosen[0][0] == line[0] and parents(git.read(line[0])) > 0
         ending = Story((), present.targets, present.is_chosen, is_shallow, left_out)
+        tags = git.tags()
+        places = _places(line, [id for id, _ in chosen[left_out:]])
+        known = {name: places[id] for name, id in tags.items() if id in places}
+        ending = replace(ending, tags=known, all_tags=digest(tags))
         return _Walk(git, present, memory).run(story, chosen[left_out:], ending, send)
+
+
+def _places(line: list[str], chosen: list[str]) -> dict[str, int]:
+    """A commit that left the tablet's folder alone has the place of the last that did not."""
+    own, places, place = {id: at for at, id in enumerate(chosen)}, {}, -1
+    for id in line:
+        if (place := own.get(id, place)) >= 0:
+            places[id] = place
+    return places
+
+
+def all_tags(folder: Path) -> str:
+    """As a `Story` of this folder would have it now."""
+    with repository.opened((repository.enclosing(folder) or folder) / ".git") as git:
+        return digest(git.tags())
 
 
 def index_in_background(

@@ -24,7 +24,9 @@ class Past:
         self.ratifications = commits.ratifications(self.commits)
 
     def find(self, id: str) -> int | None:
-        """The place of the one commit whose id starts so, or of the "first"."""
+        """The place of the one commit whose id starts so, of a tag, or of the "first"."""
+        if id in self.story.tags:
+            return self.story.tags[id]
         if id == "first":
             return 0
         found = [at for at, commit in enumerate(self.commits) if commit.id.startswith(id.lower())]

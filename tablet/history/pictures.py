@@ -64,6 +64,7 @@ def frames(past: Past, asked_from: Callable[[int], int | None]) -> dict[str, Any
     codes = {status: code for code, status in enumerate(("", *STATUSES))}
     return {
         "nodes": [[n, round(x, 4), round(y, 4), n in covering] for n, (x, y) in places.items()],
+        "tags": past.story.tags,
         "frames": [
             {
                 "id": step.commit.short,

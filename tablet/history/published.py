@@ -2,12 +2,13 @@
 
 import logging
 from collections.abc import Iterator
+from pathlib import Path
 
 from tablet.history import store
-from tablet.history.indexing import index
+from tablet.history.indexing import all_tags, index
 from tablet.history.past import Past
 from tablet.history.records import digest
-from tablet.models import Tablet
+from tablet.models import Origin, Tablet
 from trellis_web.errors import Refusal
 
 logger = logging.getLogger(__name__)
@@ -21,7 +22,10 @@ def addresses(tablet: Tablet) -> dict[str, str]:
     """
     history = store.history_of(tablet)
     # Without its commit, an import of a subfolder does not tell whether HEAD has moved.
-    is_pinned = tablet.snapshot and tablet.snapshot.commit
+    is_pinned = bool(tablet.snapshot and tablet.snapshot.commit)
+    if is_pinned and tablet.origin == Origin.FOLDER and (known := store.past_of(history)):
+        folder = Path(tablet.place)
+        is_pinned = not folder.is_dir() or known.story.all_tags == all_tags(folder)
     if tablet.origin in store.INDEXED:
         if not (history and is_pinned and store.is_current(history, tablet)):
             try:
@@ -42,7 +46,7 @@ def _stamps(past: Past) -> Iterator[tuple[str, str]]:
     frame = marks[0], story.is_shallow, story.left_out, [marks[at] for at in past.ratifications]
     turns = [mark for mark, step in zip(marks, past.steps, strict=True) if step.parts]
     closures = story.targets, story.is_chosen, turns, past.turns
-    everything = digest(frame, closures, marks[-2:])
+    everything = digest(frame, closures, marks[-2:], story.tags)
     yield from dict.fromkeys(["", "frames.json", "since/"], everything).items()
     for place in past.landmarks:
         is_counted = place in past.ratifications

@@ -57,6 +57,10 @@ class Story:
     is_shallow: bool = False
     left_out: int = 0
     """How many older commits are past the limit."""
+    tags: dict[str, int] = field(default_factory=dict)
+    """The place of each that is in this history."""
+    all_tags: str = ""
+    """A digest of the repository's."""
 
 
 @dataclass(frozen=True)

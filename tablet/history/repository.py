@@ -40,14 +40,14 @@ def enclosing(folder: Path) -> Path | None:
 
 
 def mark(folder: Path) -> list[tuple[int, int]]:
-    """It changes when the folder's HEAD moves. It starts no program, so it is cheap to poll."""
+    """It changes with the folder's HEAD and tags. It starts no program, so it is cheap to poll."""
     marks = []
     if top := enclosing(folder):
         with suppress(OSError, ValueError):
             git = top / ".git"
             if git.is_file():
                 git = top / os.fsdecode(git.read_bytes()).removeprefix("gitdir:").strip()
-            for name in ("HEAD", "refs/heads", "logs/HEAD", "shallow"):
+            for name in ("HEAD", "refs/heads", "refs/tags", "packed-refs", "logs/HEAD", "shallow"):
                 with suppress(FileNotFoundError):
                     status = (git / name).stat()
                     marks.append((status.st_size, status.st_mtime_ns))
@@ -96,6 +96,12 @@ class Repository:
         if not self._ask("rev-parse", "-q", "--verify", f"{tip}^{{commit}}", may_fail=True):
             return []
         return self._ask("rev-list", "--first-parent", "--reverse", tip, "--").decode().split()
+
+    def tags(self) -> dict[str, str]:
+        """What each names. An annotated one is listed again, with the commit that it leads to."""
+        rows = self._ask("show-ref", "--tags", "--dereference", may_fail=True)
+        pairs = (row.split(" ", 1) for row in rows.decode(errors="replace").split("\n") if row)
+        return {name.removeprefix("refs/tags/").removesuffix("^{}"): id for id, name in pairs}
 
     def paths(self, commit: str) -> list[str]:
         return os.fsdecode(self._ask("ls-tree", "-rz", "--name-only", commit)).split("\0")

@@ -1,6 +1,5 @@
 """What a commit did to each node: to its statement or only to its proof, on either side."""
 
-import re
 from collections.abc import Iterator
 
 from tablet import names
@@ -21,15 +20,11 @@ from tablet.history.records import (
 )
 from tablet.history.tree import Tree
 from tablet.latex.node import NodeTex, read_node_tex
+from tablet.latex.printed import printed
 from tablet.lean.module import LeanModule
 from tablet.lean.text import blank, comments_and_strings, mentions, parts
 from tablet.nodes import OPEN
 from tablet.sources.collection import is_node_file
-
-_LATEX_COMMENT = re.compile(
-    r"(\\[\\%])|%.*|\\iffalse\b[\s\S]*?(?:\\(?:fi|else)\b|\Z)"
-    r"|\\begin\s*\{comment\}[\s\S]*?(?:\\end\s*\{comment\}|\Z)"
-)
 
 
 def revisions(tree: Tree, statuses: dict[str, str]) -> dict[str, Edits]:
@@ -125,9 +120,15 @@ def _latex_edits(tree: Tree, name: str) -> Iterator[Edit]:
         return
     texts = tree.earlier(file), tree.get(file)
     old, new = (None if text is None else read_node_tex(text, file) for text in texts)
+
+    def shown(before: str, after: str) -> tuple[str, str]:
+        """A history is for strangers too."""
+        return printed(before, tree.earlier_macros or tree.macros), printed(after, tree.macros)
+
     if old is None or new is None:
         if old or new:
-            yield _one_sided(LATEX, *(_uncommented(t.statement) if t else None for t in (old, new)))
+            was, now = shown(old.statement if old else "", new.statement if new else "")
+            yield _one_sided(LATEX, was if old else None, now if new else None)
         return
     edits = []
     is_rewritten = _stated(old) != _stated(new)
@@ -137,18 +138,13 @@ def _latex_edits(tree: Tree, name: str) -> Iterator[Edit]:
         if before.digest != after.digest:
             rows = difference.of_statements(before.text, after.text)
             edits.append(Edit(LATEX, STATEMENT if is_rewritten else MACRO, rows))
-    proofs = ["SKETCH:\n" * tex.sketch + _uncommented(tex.proof) for tex in (old, new)]
+    proofs = shown(*("SKETCH:\n" * tex.sketch + tex.proof for tex in (old, new)))
     if proofs[0].split() != proofs[1].split():
         edits.append(Edit(LATEX, PROOF, difference.of_proofs(*proofs)))
     if not edits and texts[0] != texts[1]:
-        rows = difference.of_proofs(*(_uncommented(text or "") for text in texts))
+        rows = difference.of_proofs(*shown(*(text or "" for text in texts)))
         edits.append(Edit(LATEX, LAYOUT, rows))
     yield from edits
-
-
-def _uncommented(latex: str) -> str:
-    """Comments hold authors' own notes, which a published site must not show."""
-    return _LATEX_COMMENT.sub(r"\1", latex)
 
 
 def _stated(tex: NodeTex) -> tuple[str | None, str, str]:

@@ -69,8 +69,12 @@ def _entries(request: HttpRequest, past: Past, places: range) -> list[showing.En
 @_history_view()
 def timeline(request: HttpRequest, reading: Reading, past: Past, render: View) -> HttpResponse:
     ratified = past.ratifications[-1] if past.ratifications else None
+    wanted = request.GET.get("at", "").strip()
+    is_unknown = bool(wanted) and past.find(wanted) is None
     return render(
         "timeline",
+        status=404 if is_unknown else 200,
+        unknown=wanted if is_unknown else "",
         past=past,
         count=past.last + 1,
         first=past.commits[0],

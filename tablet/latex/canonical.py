@@ -51,7 +51,7 @@ def canonical(source: str, macros: Macros) -> str:
     if len(source) > limits.CHARACTERS:
         return f"%{hashlib.sha256(ascii(source).encode()).hexdigest()} {macros.digest}"
     source = unicodedata.normalize("NFC", source)
-    tokens = expand(source, macros)
+    tokens = expand(source, macros, keeps_notes=True)
     text = " ".join(_Units(tokens).read())
     if any(token[0] == FAILED for token in tokens):
         # We cannot tell what such a text says, so everything that it could depend on counts.
@@ -60,7 +60,7 @@ def canonical(source: str, macros: Macros) -> str:
 
 
 def expanded(source: str, macros: Macros) -> str:
-    """Readable LaTeX with no macros or comments, one paragraph to a line."""
+    """Readable LaTeX with no macros, comments or notes, one paragraph to a line."""
     tokens = expand(source, macros)
     spaced = []
     for token, following in zip(tokens, [*tokens[1:], " "], strict=False):

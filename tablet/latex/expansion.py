@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from string import ascii_letters
 
-from tablet.latex import conditionals, limits
+from tablet.latex import conditionals, limits, unprinted
 from tablet.latex.definitions import DEFINITIONS, assign, read_def
 from tablet.latex.stream import Runaway, Source, Stream
 from tablet.latex.table import Macro, Macros
@@ -23,8 +23,9 @@ _FAILURES = 3
 
 
 class Expander(Stream):
-    def __init__(self, source: Source, macros: Macros) -> None:
+    def __init__(self, source: Source, macros: Macros, keeps_notes: bool = False) -> None:
         super().__init__(source, macros)
+        self._keeps_notes = keeps_notes
         self.out: list[str] = []
         self._checkpoint = (0, 0, 0, "")
         self._failures: Counter[str] = Counter()
@@ -42,6 +43,7 @@ class Expander(Stream):
             "\\foreach": self._foreach,
             "\\noexpand": lambda _: self.out.extend(filter(None, [self.next()])),
             "\\endinput": self._endinput,
+            **({} if keeps_notes else unprinted.handlers(self)),
         }
 
     def run(self) -> list[str]:
@@ -118,6 +120,8 @@ class Expander(Stream):
     def _step(self, token: str) -> None:
         macro = self.table.get(token)
         if macro:
+            if not self._keeps_notes and unprinted.is_own_note(self, token, macro):
+                return
             if not macro.alias:
                 # One that stands for itself would spend what the sound macros need.
                 self._rounds += not macro.parameters and token in macro.body
@@ -309,11 +313,11 @@ class Expander(Stream):
         self.source.at = len(self.source.tokens)
 
 
-def expand(source: str, macros: Macros) -> list[str]:
+def expand(source: str, macros: Macros, keeps_notes: bool = False) -> list[str]:
     """The tokens of a text that stands alone. One past the limit is a single `FAILED` token."""
     if len(source) > limits.CHARACTERS:
         return [f"{FAILED}This text is longer than the limit of {limits.CHARACTERS:,} characters."]
-    expander = Expander(Source("", source), macros)
+    expander = Expander(Source("", source), macros, keeps_notes)
     # It would hide the rest of a statement from its reader.
     del expander.handlers["\\endinput"]
     return expander.run()

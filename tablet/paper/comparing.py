@@ -185,7 +185,8 @@ def _tells_all(old: Version, new: Version, change: Change) -> bool:
     is_retitled = was and now and (was.kind, was.title) != (now.kind, now.title)
     sides = ((old.written, was), (new.written, now))
     is_whole = all(is_passage(written, result) for written, result in sides if result)
-    return change.change != "same" and is_whole and not is_retitled
+    is_seen = change.change != "same" and change.as_cause.before != change.as_cause.after
+    return is_seen and is_whole and not is_retitled
 
 
 def _aligned(

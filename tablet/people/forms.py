@@ -25,9 +25,17 @@ class TermsForm(forms.Form):
         label="Who may read it",
         choices=[(False, "Private: its members"), (True, "Public: anyone, with no account")],
         coerce=lambda chosen: chosen == "True",
-        help_text="The public sees the tablet’s Lean and LaTeX files, the manuscript’s source, the "
+        help_text="The public sees the tablet’s Lean, its LaTeX and its paper as they are set, the "
         "checks, and the decisions and comments with their authors’ names. It sees neither this "
         "page nor the log.",
+    )
+    shows_source = forms.TypedChoiceField(
+        label="Who may read its LaTeX source",
+        choices=[(False, "Its members"), (True, "Anyone who may read the tablet")],
+        coerce=lambda chosen: chosen == "True",
+        required=False,
+        empty_value=False,
+        help_text="The source has the authors’ comments and notes, and any drafts in the folder.",
     )
     approvals_needed = forms.IntegerField(
         label="Approvals that a target needs",

@@ -48,13 +48,19 @@ def _step_down(tablet: Tablet, by: User, member: Membership) -> None:
         Tablet.objects.filter(id=tablet.id).update(owner=heir.user)
 
 
-def set_terms(tablet: Tablet, by: User, *, public: bool, approvals_needed: int) -> None:
+def set_terms(
+    tablet: Tablet, by: User, *, public: bool, shows_source: bool, approvals_needed: int
+) -> None:
     with transaction.atomic():
         tablet = Tablet.objects.select_for_update(no_key=True).get(id=tablet.id)
         if public != tablet.public:
             log.record(tablet, by, f"Made the tablet {'public' if public else 'private'}.")
+        if shows_source != tablet.shows_source:
+            readers = "anyone who may read the tablet" if shows_source else "members only"
+            log.record(tablet, by, f"Showed the LaTeX source to {readers}.")
         if approvals_needed != (before := tablet.approvals_needed):
             said = f"Changed the approvals that a target needs from {before} to {approvals_needed}."
             log.record(tablet, by, said)
         tablet.public, tablet.approvals_needed = public, approvals_needed
-        tablet.save(update_fields=["public", "approvals_needed"])
+        tablet.shows_source = shows_source
+        tablet.save(update_fields=["public", "shows_source", "approvals_needed"])

@@ -41,7 +41,7 @@ def people(request: SignedInRequest, reading: Reading) -> HttpResponse:
     _require_member(request, tablet)
     if request.method == "POST":
         require_manager(request, tablet)
-    terms = {"public": tablet.public, "approvals_needed": tablet.approvals_needed}
+    terms = {name: getattr(tablet, name) for name in TermsForm.base_fields}
     terms_form = TermsForm(request.POST if "public" in request.POST else None, initial=terms)
     invitation_form = InvitationForm(request.POST if "role" in request.POST else None)
     if terms_form.is_valid():

@@ -60,7 +60,7 @@ def node_link(card: Card) -> SafeString:
 
 @register.simple_tag
 def problem_place(reading: Reading, problem: Problem, published: bool) -> SafeString:
-    is_withheld = published and not is_publishable(problem.file)
+    is_withheld = published and not is_publishable(reading.tablet, problem.file)
     if is_withheld or problem.file not in reading.edition.files:
         return format_html("<code>{}:{}</code>", problem.file, problem.line)
     link = '<a href="{0}#L{2}"><code>{1}:{2}</code></a>'

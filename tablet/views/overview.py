@@ -3,7 +3,7 @@
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 
-from tablet import names
+from tablet import access, names
 from tablet.latex.html import plain_text
 from tablet.nodes import STATUSES
 from tablet.reading import Reading
@@ -58,7 +58,8 @@ def file(request: HttpRequest, reading: Reading) -> HttpResponse:
     path = request.GET.get("path", "")
     if path not in reading.edition.files:
         raise Http404("The tablet has no such file.")
-    text = reading.edition.files[path].removesuffix("\n")
+    is_withheld = names.is_latex(path) and not access.sees_source(request, reading.tablet)
+    text = "" if is_withheld else reading.edition.files[path].removesuffix("\n")
     module = names.module_of_file(path)
     lines = text.split("\n")
     is_module = path.endswith(".lean") and module in reading.outline.modules
@@ -67,6 +68,7 @@ def file(request: HttpRequest, reading: Reading) -> HttpResponse:
         reading,
         "tablet/file.html",
         path=path,
+        is_withheld=is_withheld,
         node_url=reading.node_url(module),
         lean=reading.lean(module, text, range(1, len(lines) + 1)) if is_module else "",
         lines=lines,

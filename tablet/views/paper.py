@@ -5,6 +5,7 @@ from collections import defaultdict
 from django.http import HttpRequest, HttpResponse
 from django.utils.safestring import mark_safe
 
+from tablet import access
 from tablet.reading import Reading
 from tablet.views.opening import page, reading_view
 
@@ -24,6 +25,7 @@ def paper(request: HttpRequest, reading: Reading) -> HttpResponse:
         passages.append((passage.anchor, mark_safe(passage.html), target, reading.cards(nodes)))
     sections = [(p.section, mark_safe(p.section.title)) for p in reading.passages if p.section]
     manuscript = reading.edition.paper
+    files = manuscript.files if manuscript and access.sees_source(request, reading.tablet) else ()
     return page(
         request,
         reading,
@@ -31,6 +33,7 @@ def paper(request: HttpRequest, reading: Reading) -> HttpResponse:
         paper=manuscript,
         title=manuscript and reading.inline_latex(manuscript.title, manuscript.macros),
         authors=manuscript and reading.inline_latex(manuscript.authors, manuscript.macros),
+        files=[(file, reading.file_url(file)) for file in files],
         passages=passages,
         sections=sections,
         problems=manuscript.problems if manuscript else (),

@@ -1,5 +1,6 @@
 from django.http import HttpRequest, HttpResponse
 
+from tablet import access
 from tablet.reading import Reading
 from tablet.search import LONGEST_QUERY, search_nodes, search_paper
 from tablet.views.opening import page, reading_view
@@ -9,7 +10,8 @@ def _results(
     request: HttpRequest, reading: Reading, template: str, nodes: int, passages: int
 ) -> HttpResponse:
     query = request.GET.get("q", "")[:LONGEST_QUERY].strip()
-    in_nodes, in_paper = search_nodes(reading, query, nodes), search_paper(reading, query, passages)
+    in_nodes = search_nodes(reading, query, nodes, access.sees_source(request, reading.tablet))
+    in_paper = search_paper(reading, query, passages)
     return page(request, reading, template, query=query, in_nodes=in_nodes, in_paper=in_paper)
 
 

@@ -13,6 +13,7 @@ _PICTURE = "canvas => new Promise((done) => requestAnimationFrame(() => done(can
 
 def test_the_slider_plays_a_history_that_follows_new_commits(tmp_path, visit):
     repo = run(tmp_path / "sizes")
+    repo.git("tag", "v1", repo.ids[1])
     with Server(tmp_path / "home", repo.folder) as server:
         page = visit(server, "/t/sizes/history/")
         slider, canvas = page.get_by_role("slider", name="Commit"), page.locator("canvas")
@@ -33,6 +34,8 @@ def test_the_slider_plays_a_history_that_follows_new_commits(tmp_path, visit):
 
         page.wait_for_url(f"**/?at={repo.ids[1][:12]}")
         page.reload()
+        expect(counts).to_have_text(["1", "0", "1"])
+        page.goto(page.url.partition("?")[0] + "?at=v1")
         expect(counts).to_have_text(["1", "0", "1"])
         page.get_by_role("button", name="Play").click()
         expect(player).to_contain_text("Make it larger")

@@ -19,6 +19,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "out", metavar="OUT", type=Path, help="a new or empty folder, or one published to before"
     )
+    parser.add_argument(
+        "--with-source",
+        action="store_true",
+        help="publish the LaTeX source too, with its comments and its authors' notes",
+    )
     parser.add_argument("--json", action="store_true", help="print one JSON document")
 
 
@@ -28,7 +33,9 @@ def run(args: argparse.Namespace) -> int:
     start_django()
     from trellis_web.publishing.site import publish
 
-    done = publish(args.tablet, args.out, lambda step: print(f"{step}…", file=sys.stderr))
+    done = publish(
+        args.tablet, args.out, lambda step: print(f"{step}…", file=sys.stderr), args.with_source
+    )
     # Python would scan it once more as it exits.
     atexit.register(gc.freeze)
     if args.json:

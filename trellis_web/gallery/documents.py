@@ -1,6 +1,7 @@
 """What the API says of a tablet, a check and a node. A key keeps its meaning for ever."""
 
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any
 
 from django.http import HttpRequest
@@ -12,7 +13,7 @@ from checker.models import CheckRecord
 from review import decisions
 from review.items import NODE, Checklist
 from review.progress import Progress, TargetProgress, progress_of
-from tablet import names
+from tablet import access, names
 from tablet.nodes import STATUSES
 from tablet.reading import Reading
 from trellis_web.gallery.links import paper_links, source_link
@@ -35,6 +36,13 @@ class Documents:
     def _source(self, path: str = "") -> str | None:
         link = source_link(self._reading, path)
         return link.url if link else None
+
+    @cached_property
+    def _sees_source(self) -> bool:
+        return access.sees_source(self._request, self._reading.tablet)
+
+    def _latex(self, source: str) -> str:
+        return source if self._sees_source else self._reading.printed(source)
 
     def summary(self, progress: Progress | None = None) -> Document:
         reading, progress = self._reading, progress or progress_of(self._reading)
@@ -131,7 +139,7 @@ class Documents:
             "name": name,
             "kind": reading.outline.nodes[name].kind,
             "status": reading.status(name),
-            "title": reading.outline.facts[name].title,
+            "title": self._latex(reading.outline.facts[name].title),
             "imports": reading.outline.nodes[name].imports,
             "url": self._url("gallery:api-node", name),
             "page_url": self._url("tablet:node", name),
@@ -146,7 +154,9 @@ class Documents:
             texts = ("\n".join(lines[n - 1] for n in part) for part in lean.shown_lines)
             sides["lean"] = self._side(names.lean_file(name), *texts)
         if tex:
-            sides["latex"] = self._side(names.tex_file(name), tex.statement, tex.proof)
+            sides["latex"] = self._side(
+                names.tex_file(name), *map(self._latex, (tex.statement, tex.proof))
+            )
         return {
             **self.card(name),
             "covers": [target.label for target in self._reading.targets if name in target.nodes],

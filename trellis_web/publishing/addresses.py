@@ -56,7 +56,7 @@ class Addresses:
     def __init__(self, reading: Reading, listed: Collection[str]) -> None:
         """`listed` are further addresses to publish, which have no query."""
         self.root = unquote(reading.url)
-        self._listed = listed
+        self._tablet, self._listed = reading.tablet, listed
         self._places: dict[str, Place | None] = {}
         # The history has pages for nodes that have gone.
         names = sorted({*reading.outline.nodes, *re.findall(r"/n/(\w+)/", " ".join(listed))})
@@ -78,7 +78,7 @@ class Addresses:
         choices = self._choices(path)
         if choices is None or asked.keys() - choices or {".", ".."} & {*path.split("/")}:
             return None
-        if "path" in choices and not is_publishable(asked.get("path", "")):
+        if "path" in choices and not is_publishable(self._tablet, asked.get("path", "")):
             return None
         chosen = {name: asked[name] for name in choices if name in asked}
         steps = path.removeprefix(self.root).removeprefix("/").split("/")

@@ -44,11 +44,15 @@ class Published:
     removed: int
 
 
-def publish(place: str, out: Path, say: Callable[[str], None] = lambda step: None) -> Published:
+def publish(
+    place: str, out: Path, say: Callable[[str], None] = lambda step: None, with_source: bool = False
+) -> Published:
     out = Path(os.path.realpath(out.expanduser()))
     with opened(out) as folder:
         say("Reading the tablet")
         reading = source.open_tablet(place, out)
+        # What its owner has chosen for the served site says nothing of this one.
+        reading.tablet.shows_source = with_source
         source.lay_out(reading)
         say("Reading its history")
         listed = _listed(reading)

@@ -70,6 +70,7 @@ class Stamps:
         self._digests: dict[str, str] = edition.snapshot.manifest
         self._frame = digest(
             code(),
+            reading.tablet.shows_source,
             (reading.url, reading.title, reading.tablet.has_history, addresses.twins),
             (edition.macros.digest, paper and sorted(paper.references.items())),
         )

@@ -2,9 +2,10 @@
 
 export class Reel {
   /** `statuses` has a code for each node: 0 absent, 1 closed, 2 locally closed, 3 open. */
-  constructor({ nodes, frames }) {
+  constructor({ nodes, frames, tags }) {
     this.nodes = nodes.map(([name, x, y, covers]) => ({ name, x, y, covers }));
     this.frames = frames;
+    this.tags = new Map(Object.entries(tags));
     this.statuses = new Uint8Array(nodes.length);
     this.imports = nodes.map(() => []);
     this.at = -1;
@@ -12,6 +13,13 @@ export class Reel {
 
   get frame() {
     return this.frames[this.at];
+  }
+
+  /** The place of a tag, or of the one commit whose id starts so. Else undefined. */
+  find(name) {
+    const start = name.toLowerCase().slice(0, 12);
+    const places = this.frames.flatMap(({ id, key }, place) => (id && key.startsWith(start) ? [place] : []));
+    return this.tags.get(name) ?? (name === "first" ? 0 : start.length >= 4 && places.length === 1 ? places[0] : undefined);
   }
 
   seek(place) {

@@ -17,12 +17,20 @@ export async function start(root, signal) {
     .then((response) => response.json())
     .catch(() => null);
   if (signal.aborted) return;
-  if (data) new Slider(root, new Reel(data), url, signal);
-  else root.querySelector("[data-shows=headline]").textContent = "The commits could not be loaded.";
+  if (!data) return void (root.querySelector("[data-shows=headline]").textContent = "The commits could not be loaded.");
+  const reel = new Reel(data);
+  const asked = new URLSearchParams(location.search).get("at")?.trim();
+  const place = asked ? reel.find(asked) : reel.frames.length - 1;
+  if (place !== undefined) return void new Slider(root, reel, url, signal, place);
+  // A published site has no server to say so.
+  const notice = document.getElementById("unknown-commit");
+  notice.querySelector("span").textContent = asked.slice(0, 70);
+  notice.hidden = false;
+  root.remove();
 }
 
 class Slider {
-  constructor(root, reel, url, signal) {
+  constructor(root, reel, url, signal, place) {
     Object.assign(this, { root, reel, url, signal, last: reel.frames.length - 1 });
     const canvas = root.querySelector("canvas");
     const plot = root.querySelector(".plot");
@@ -49,10 +57,8 @@ class Slider {
     sizes.observe(canvas);
     signal.addEventListener("abort", () => sizes.disconnect());
 
-    const asked = new URLSearchParams(location.search).get("at");
-    const place = reel.frames.findIndex(({ key }) => asked && key.startsWith(asked.slice(0, 12)));
     this.picture.measure();
-    this.show(place < 0 ? this.last : place);
+    this.show(place);
     for (const control of root.querySelectorAll(":disabled")) control.disabled = this.last === 0;
   }
 

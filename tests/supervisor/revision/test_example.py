@@ -7,14 +7,13 @@ from django.test import Client
 from checker import records
 from checker.switches import SWITCHES
 from checker.verify import verify_tablet
-from review.models import Decision
 from review.progress import proved_as_ratified
 from supervisor.agents.recording import read_recording
 from supervisor.loop import runs
 from supervisor.loop.errands import RECORDED
 from supervisor.models import REVISED, Run
 from supervisor.revision import proposing, succession
-from supervisor.revision.planning import Wishes
+from supervisor.revision.planning import AROUND, Wishes
 from supervisor.workbench.manuscripts import read_manuscript
 from tablet import earlier
 from tablet.models import Tablet
@@ -31,6 +30,7 @@ from trellis_web.home import EXAMPLE
 pytestmark = [pytest.mark.slow, pytest.mark.lean, pytest.mark.usefixtures("lean")]
 
 COVERAGE = {"thm:gcd": "FibonacciGcd", "thm:divides": "FibonacciDivides"}
+WAITING = "Waiting for a person to ratify thm:gcd, thm:divides."
 
 
 def ratify(person, *labels):
@@ -38,6 +38,14 @@ def ratify(person, *labels):
     client.force_login(person)
     for label in labels:
         Console(client, label, "doubling").ratify()
+
+
+def confirm(person):
+    client = Client()
+    client.force_login(person)
+    console = Console(client, "thm:divides", "doubling")
+    seals = console.page.select_one("[name=seals]")["value"]
+    assert console.post("confirm", seals=seals).status_code == 302
 
 
 def reading(slug="doubling"):
@@ -70,14 +78,16 @@ def test_one_theorem_is_strengthened_and_the_other_is_left_alone(person, folder,
     second = read_manuscript(REVISED / "paper")
     proposal = proposing.propose(tablet, second, Wishes())
     assert [(fate.action, fate.asked) for fate in proposal.plan.fates] == [
-        ("kept", ""),
+        ("kept", AROUND),
         ("restated", ""),
     ]
     run = drain(
         succession.start(person, proposal, proposing.Options(agents=REVISED / "agents.toml"))
     )
-    assert run.reason == "Waiting for a person to ratify thm:divides."
+    assert run.reason == WAITING
     ratify(person, "thm:divides")
+    assert drain(run).status == "ratification"
+    confirm(person)
     assert drain(run).status == "complete", run.reason
 
     after = node_files(folder)
@@ -92,12 +102,12 @@ def test_one_theorem_is_strengthened_and_the_other_is_left_alone(person, folder,
     old = reading("doubling@1")
     assert old.verified == set(old.outline.nodes) == {name.partition(".")[0] for name in before}
 
-    # A third version only renames a label, and needs neither an agent nor a person.
-    made = Decision.objects.count()
+    # A third version only renames a label. It needs no agent, and one click of a person's.
     proposal = proposing.propose(folder, version(("thm:gcd", "thm:main"), base=second), Wishes())
     run = drain(succession.start(person, proposal, proposing.Options(workers=2)))
-    assert run.status == "complete", run.reason
-    assert (runs.state_of(run).usage.calls, Decision.objects.count()) == (0, made)
+    assert (run.status, list(proved_as_ratified(reading()))) == ("ratification", [])
+    confirm(person)
+    assert (drain(run).status, runs.state_of(run).usage.calls) == ("complete", 0), run.reason
     assert driving.outcomes(run, "FinalCheck")[0].startswith("accepted")
     assert set(proved_as_ratified(reading())) == {"thm:main", "thm:divides"}
     assert set(proved_as_ratified(reading("doubling@2"))) == set(COVERAGE)
@@ -116,9 +126,15 @@ def test_the_command_revises_the_recorded_run(person, folder):
         )
 
     status, document, said = revise()
-    assert (status, document["reason"]) == (0, "Waiting for a person to ratify thm:divides."), said
-    assert [one["label"] for one in document["targets"] if one["asked"]] == ["thm:divides"]
+    assert (status, document["reason"]) == (0, WAITING), said
+    assert [one["label"] for one in document["targets"] if one["asked"]] == list(COVERAGE)
+
+    # After an abort it starts again, although the folder has the restated nodes.
+    runs.abort(Run.objects.first(), person)
+    status, document, said = revise()
+    assert (status, document["reason"]) == (0, WAITING), said
     ratify(person, "thm:divides")
+    confirm(person)
     status, again, said = revise()
     assert (status, again["phase"], again["run"]) == (0, "complete", document["run"]), said
     assert set(proved_as_ratified(reading("doubling@1"))) == set(COVERAGE)
@@ -142,6 +158,15 @@ def test_the_finished_example_offers_its_second_version_in_the_site(
     assert "That reopens FibonacciDivides." in page.text
     seal = {"seal": page.select_one("[name=seal]")["value"]}
     assert client.post(address, seal).url == Run.objects.first().get_absolute_url()
+    assert address not in client.get("/t/doubling/").text
+
+    runs.abort(aborted := Run.objects.first(), person)
+    for place in ("/t/doubling/", aborted.get_absolute_url()):
+        assert address in client.get(place).text
+    page = BeautifulSoup(client.get(address).text, "html.parser")
+    client.post(address, {"seal": page.select_one("[name=seal]")["value"]})
+    assert Run.objects.first() != aborted
+    assert runs.state_of(Run.objects.first()).heritage.restated == ("thm:divides",)
     monkeypatch.setattr("supervisor.models.SHIPPED", folder / "reinstalled")
     assert Run.objects.first().agents_file.is_relative_to(folder / "reinstalled")
     assert "Its answers are scripted" in client.get("/t/doubling/").text

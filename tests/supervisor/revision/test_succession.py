@@ -87,7 +87,7 @@ def test_a_changed_definition_voids_approvals_although_their_pins_are_the_same(
 
     after = Console(client)
     assert pins(tablet) == before
-    assert (states(tablet)["thm:primes"], states(tablet)["thm:cubes"]) == ("stale", "ratified")
+    assert (states(tablet)["thm:primes"], states(tablet)["thm:cubes"]) == ("stale", "unconfirmed")
     assert (after.texts(".item .difference del"), after.texts(".item .difference ins")) == (
         ["2"],
         ["3"],
@@ -95,7 +95,7 @@ def test_a_changed_definition_voids_approvals_although_their_pins_are_the_same(
     assert after.conclude().status_code == 422
     after.ratify()
     assert states(tablet)["thm:primes"] == "ratified"
-    assert not Console(client).texts(".difference")
+    assert not Console(client).texts(".item .difference")
 
 
 def test_a_page_from_before_a_revision_decides_nothing_on_what_that_reopened(
@@ -106,7 +106,8 @@ def test_a_page_from_before_a_revision_decides_nothing_on_what_that_reopened(
         revise(tablet, version(PRIME), restate=restated)
         assert reopened.send("statement:thm:primes", "approve").status_code == 409
         assert reopened.conclude().status_code == 409
-        assert kept.send("statement:thm:cubes", "approve").status_code == 302
+        # The second leaves the paper as the first made it.
+        assert kept.send("statement:thm:cubes", "approve").status_code == (302 if restated else 409)
     assert {each.item for each in decisions.judgements(tablet)} == {"statement:thm:cubes"}
 
 
@@ -124,7 +125,7 @@ def test_decisions_comments_and_pinned_sentences_follow_labels(tablet, client, r
     assert states(tablet) == {
         "thm:euclid": "stale",
         "thm:factorization": "undecided",
-        "thm:two": "ratified",
+        "thm:two": "unconfirmed",
         "thm:sum": "sent-back",
     }
     console = Console(client, "thm:two")
@@ -340,6 +341,25 @@ def test_an_upload_is_previewed_and_then_agreed_to(tablet, client, agents, examp
     assert runs.state_of(Run.objects.get()).heritage.restated == ("thm:primes", "thm:zero")
     assert (example / "paper/revision/new.tex").read_text() == text
     assert "has been used" in words(client.get(address, follow=True))
+
+
+def test_a_paper_with_none_of_the_targets_goes_on_with_a_new_one(
+    tablet, client, agents, example, tmp_path, capsys, monkeypatch
+):
+    monkeypatch.setattr("supervisor.agents.settings.settings_path", lambda: agents)
+    text = r"\begin{theorem}\label{cut}Every graph has a cut.\end{theorem}"
+    other = write(tmp_path, {"other.tex": text}) / "other.tex"
+    assert main(["revise", str(other), "--tablet", str(example), "--yes"]) == 2
+    assert "Add --target LABEL. It has cut." in " ".join(capsys.readouterr().err.split())
+
+    posted = {"manuscript": SimpleUploadedFile("v2.tex", text.encode())}
+    address = client.post("/t/arithmetic/revise/", posted).url
+    page = BeautifulSoup(client.get(address).text, "html.parser")
+    seal, target = ({n: page.select_one(f"[name={n}]")["value"]} for n in ("seal", "target"))
+    assert "none of the tablet's targets" in words(client.post(address, seal))
+    assert not Run.objects.exists()
+    assert client.post(address, seal | target).url == Run.objects.get().get_absolute_url()
+    assert list(states(tablet)) == ["cut"]
 
 
 def test_the_command_shows_what_paper_since_does_and_changes_nothing_unasked(

@@ -111,7 +111,7 @@ def test_the_question_is_asked_from_the_ratification_or_any_commit(repo, indexed
     assert "provisional" in page
     assert "Nothing." in text(f"since/?commit=+{repo.ids[4].upper()}+")
     assert "not covered then" in text("since/first/")
-    assert "No single commit" in text("since/?commit=ffffffff", 404)
+    assert "No tag or single commit" in text("since/?commit=ffffffff", 404)
 
 
 def test_targets_that_are_chosen_in_the_site_are_the_ones_followed(repo, indexed, text):
@@ -179,3 +179,21 @@ def test_a_published_page_keeps_its_stamp_only_while_it_stays_the_same(repo, imp
     before = stamps()
     after = published.addresses(imported(repo.folder, Tablet.objects.get().owner))
     assert all(after[address] != before[address] for address in before if "/since/" in address)
+
+
+def test_a_tag_names_a_commit_and_an_unknown_name_shows_none(repo, indexed, text):
+    repo.git("tag", "v1", repo.ids[1])
+    repo.git("tag", "-am", "Sent", "sent/first", repo.ids[3])
+    tablet = indexed(repo.folder)
+    assert f"since {repo.ids[1][:7]}?" in text("since/v1/")
+    assert f"since {repo.ids[3][:7]}?" in text("since/?commit=sent/first")
+    for name in ("v1", repo.ids[2], repo.ids[2][:5].upper()):
+        assert "Loading the commits" in text(f"?at={name}")
+    for name in ("v2", "ffffffff", repo.ids[2][:12] + "x"):
+        assert f"goes by “{name}”" in (page := text(f"?at={name}", 404))
+        assert "Loading the commits" not in page
+
+    before = published.addresses(tablet)[f"{ROOT}frames.json"]
+    repo.git("tag", "v2")
+    assert published.addresses(tablet)[f"{ROOT}frames.json"] != before
+    assert "Loading the commits" in text("?at=v2")
