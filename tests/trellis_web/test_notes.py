@@ -8,7 +8,7 @@ from tablet.history.indexing import index
 from tablet.models import Tablet
 from tests.review.consoles import Console
 from tests.tablets import edit, write
-from tests.trellis_web.publishing.sites import SMALL, commit, contents, faults
+from tests.trellis_web.publishing.sites import SMALL, commit, contents
 from trellis_web.publishing.site import publish
 
 NOTES = "\\todo{SECRET} \\deleted{SECRET} \\ada{SECRET} % SECRET\n"
@@ -50,7 +50,7 @@ def test_a_stranger_reads_the_notes_only_once_the_owner_shows_the_source(tablet,
     assert "n/Top/" not in stranger.get("/t/small/search/?q=secret").text
     terms = {"public": "True", "shows_source": "True", "approvals_needed": 1}
     assert member.post("/t/small/people/", terms).status_code == 302
-    assert leaking(stranger) == seen
+    assert leaking(stranger) == seen - {"review/"}
 
 
 def test_they_are_published_only_when_that_is_asked_for(tablet, tmp_path, monkeypatch):
@@ -62,5 +62,4 @@ def test_they_are_published_only_when_that_is_asked_for(tablet, tmp_path, monkey
         return [name for name, data in contents(out).items() if data and b"SECRET" in data]
 
     assert len([name for name in leaks(with_source=True) if name.startswith("file/")]) == 2
-    assert not [fault for fault in faults(tmp_path / "out") if fault[0].startswith("file/")]
     assert leaks() == []

@@ -65,6 +65,11 @@ def standings(tablet):
     return decisions.standings(Reading(tablet, current_edition(tablet)))
 
 
+def judgements(tablet):
+    tablet.refresh_from_db()
+    return decisions.judgements(Reading(tablet, current_edition(tablet)))
+
+
 def states(tablet):
     return {standing.checklist.target.label: standing.state for standing in standings(tablet)}
 
@@ -108,7 +113,7 @@ def test_a_page_from_before_a_revision_decides_nothing_on_what_that_reopened(
         assert reopened.conclude().status_code == 409
         # The second leaves the paper as the first made it.
         assert kept.send("statement:thm:cubes", "approve").status_code == (302 if restated else 409)
-    assert {each.item for each in decisions.judgements(tablet)} == {"statement:thm:cubes"}
+    assert {each.item for each in judgements(tablet)} == {"statement:thm:cubes"}
 
 
 def test_decisions_comments_and_pinned_sentences_follow_labels(tablet, client, revise):
@@ -140,7 +145,7 @@ def test_a_target_that_comes_back_is_ratified_anew(tablet, client, revise):
     assert "thm:cubes" not in states(tablet)
     run = revise(tablet, version(), targets=["thm:cubes"])
     assert runs.state_of(run).heritage.restated == ("thm:cubes",)
-    assert all(each.is_lapsed for each in decisions.judgements(tablet) if "cubes" in each.item)
+    assert all(each.is_lapsed for each in judgements(tablet) if "cubes" in each.item)
 
 
 def test_the_tablet_from_before_can_be_read_by_its_readers_and_changed_by_nobody(
