@@ -44,7 +44,7 @@ class Tablet(models.Model):
     fingerprint = models.CharField(max_length=64, blank=True, help_text="The folder, as last seen.")
     chosen_coverage = models.JSONField(default=list, help_text="Pairs of a label and a node.")
     judged_targets = models.JSONField(
-        default=list, help_text="The label, nodes and deciders of each on which a decision stands."
+        default=list, help_text="Label, nodes, deciders and objectors of each with a decision."
     )
     created = models.DateTimeField(default=timezone.now)
 
@@ -74,6 +74,7 @@ class Membership(models.Model):
     tablet = models.ForeignKey(Tablet, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="memberships")
     role = models.CharField(max_length=10, choices=Role)
+    invitation = models.CharField(max_length=64, blank=True, help_text="The last one's digest.")
     created = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -12,7 +12,7 @@ class Migration(migrations.Migration):
             name="judged_targets",
             field=models.JSONField(
                 default=list,
-                help_text="The label, nodes and deciders of each on which a decision stands.",
+                help_text="Label, nodes, deciders and objectors of each with a decision.",
             ),
         ),
     ]

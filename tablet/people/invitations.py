@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from tablet import log
-from tablet.models import Invitation, Role, Tablet
+from tablet.models import Invitation, Membership, Role, Tablet
 from tablet.people.members import with_article
 from trellis_web.accounts.models import User
 from trellis_web.errors import Refusal
@@ -32,6 +32,11 @@ def still_open() -> QuerySet[Invitation]:
 
 def find(secret: str) -> Invitation | None:
     return still_open().filter(digest=_digest(secret)).select_related("tablet", "inviter").first()
+
+
+def accepted(secret: str) -> Membership | None:
+    """What a link that has been used gave."""
+    return Membership.objects.filter(invitation=_digest(secret)).select_related("user").first()
 
 
 @transaction.atomic
@@ -76,6 +81,7 @@ def accept(invitation: Invitation, user: User) -> None:
         # An owner who tries their own link neither spends it nor loses their role.
         return
     tablet, role = invitation.tablet, invitation.role
-    tablet.memberships.update_or_create(user=user, defaults={"role": role})
+    given = {"role": role, "invitation": invitation.digest}
+    tablet.memberships.update_or_create(user=user, defaults=given)
     log.record(tablet, user, f"Joined as {with_article(role)}, by {_described(invitation)}.")
     invitation.delete()

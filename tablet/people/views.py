@@ -11,6 +11,7 @@ from django.core.paginator import Paginator
 from django.db import IntegrityError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
@@ -26,6 +27,7 @@ from trellis_web.accounts.throttle import Guess, remember_browser
 from trellis_web.errors import Refusal
 
 _ENTRIES_A_PAGE = 100
+_LINK = "trellis_invitation"
 
 
 def _require_member(request: HttpRequest, tablet: Tablet) -> None:
@@ -48,13 +50,17 @@ def people(request: SignedInRequest, reading: Reading) -> HttpResponse:
         members.set_terms(tablet, request.user, **terms_form.cleaned_data)
         messages.success(request, "The terms are saved.")
         return redirect("tablet:people", tablet.slug)
-    link = ""
+    here = reverse("tablet:people", args=[tablet.slug])
     if invitation_form.is_valid():
-        # Shown in this answer and not after a redirect, so that it is never stored.
+        # The browser carries the link to the page that shows it, so that the site never stores it.
         path = invitations.invite(tablet, request.user, **invitation_form.cleaned_data)
-        link, invitation_form = request.build_absolute_uri(path), InvitationForm()
+        onward = redirect(here)
+        flags = {"secure": settings.SESSION_COOKIE_SECURE, "httponly": True, "samesite": "Strict"}
+        onward.set_signed_cookie(_LINK, path, str(request.user.pk), max_age=60, path=here, **flags)
+        return onward
+    made = request.get_signed_cookie(_LINK, "", str(request.user.pk), max_age=60)
     judges = access.reviewer_ids(tablet)
-    return page(
+    response = page(
         request,
         reading,
         "tablet/people/people.html",
@@ -63,10 +69,13 @@ def people(request: SignedInRequest, reading: Reading) -> HttpResponse:
         roles=Role.choices,
         judges=User.objects.count() if judges is None else len(judges),
         invitations=invitations.still_open().filter(tablet=tablet).select_related("inviter"),
-        link=link,
+        link=made and request.build_absolute_uri(made),
         invitation_form=invitation_form,
         terms_form=terms_form,
     )
+    if made:
+        response.delete_cookie(_LINK, path=here)
+    return response
 
 
 @require_POST
@@ -110,6 +119,24 @@ def log(request: HttpRequest, reading: Reading) -> HttpResponse:
     return page(request, reading, "tablet/people/log.html", pages=shown)
 
 
+def _again(request: HttpRequest, secret: str) -> HttpResponse | None:
+    """Let in the one who has used this link. After a double click they never got the answer."""
+    if (membership := invitations.accepted(secret)) is None:
+        return None
+    member, posted = membership.user, request.POST
+    if request.user != member:
+        if User.normalize_username(posted.get("username", "").strip()) != member.username:
+            return None
+        guess = Guess.of_password(request, member.username)
+        if refusal := guess.refusal(request):
+            return refusal
+        if not (member.is_active and member.check_password(posted.get("password1", ""))):
+            return None
+        guess.was_right()
+        login(request, member)
+    return remember_browser(redirect(membership.tablet), member)
+
+
 @login_not_required
 @sensitive_post_parameters()
 @never_cache
@@ -121,8 +148,8 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
 
     invitation = invitations.find(secret)
     if invitation is None:
-        too_many = Guess.of_link(request).refusal(request)
-        return too_many or show(404, refusal=invitations.NOT_VALID)
+        answer = _again(request, secret) or Guess.of_link(request).refusal(request)
+        return answer or show(404, refusal=invitations.NOT_VALID)
     user = request.user if isinstance(request.user, User) else None
     form = NewcomerForm(request.POST if request.method == "POST" else None)
     if request.method == "POST" and (user or form.is_valid()):
@@ -130,13 +157,16 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
         try:
             invitations.accept(invitation, joining)
         except Refusal as refusal:
-            return show(404, refusal=str(refusal))
+            return _again(request, secret) or show(404, refusal=str(refusal))
         except IntegrityError:
             form.add_error("username", "Someone has just taken that username.")
         else:
             if user is None:
                 login(request, joining)
             return remember_browser(redirect(invitation.tablet), joining)
+    # The username may have been taken just now, by the first of two clicks.
+    if answer := _again(request, secret):
+        return answer
     is_in = user and invitations.adds_nothing(invitation, user)
     role = members.with_article(invitation.role)
     return show(200, invitation=invitation, role=role, form=form, is_in=is_in)

@@ -34,7 +34,7 @@ def me(tablet, owner, client_of):
 
 
 def invite(client, role="reviewer", **fields):
-    page = client.post(PEOPLE, {"role": role, "days": 7, **fields})
+    page = client.post(PEOPLE, {"role": role, "days": 7, **fields}, follow=True)
     return BeautifulSoup(page.text, "html.parser").select_one("#link").text
 
 
@@ -57,6 +57,23 @@ def test_a_newcomer_makes_an_account_through_a_link_that_then_is_spent(tablet, m
     assert re.fullmatch(r"Ada: Joined as a reviewer, by .* \(for Ada L\.\)\.", logged(tablet)[-1])
     assert Client().post(link, NEWCOMER | {"username": "eve"}).status_code == 404
     assert User.objects.count() == 2
+
+
+def test_a_double_click_signs_the_newcomer_in_and_nobody_else(tablet, me):
+    link, second, thief = invite(me), Client(), Client()
+    Client().post(link, NEWCOMER)
+    assert thief.post(link, NEWCOMER | {"password1": "a guess"}).status_code == 404
+    assert thief.get("/t/t/").status_code == 302
+    assert second.post(link, NEWCOMER).url == second.post(link).url == "/t/t/"
+    assert second.get("/t/t/").status_code == 200
+    assert (User.objects.count(), me.get(link).status_code) == (2, 404)
+
+
+def test_reloading_the_page_with_a_link_makes_no_second_one(tablet, me):
+    shown = me.post(PEOPLE, {"role": "reader", "days": 7}, follow=True)
+    assert (shown.request["REQUEST_METHOD"], 'id="link"' in shown.text) == ("GET", True)
+    assert 'id="link"' not in me.get(PEOPLE).text
+    assert Invitation.objects.count() == 1
 
 
 def test_a_link_is_shown_once_and_stored_nowhere(tablet, me):

@@ -1,0 +1,15 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("tablet", "0004_judged_targets"),
+    ]
+
+    operations = [
+        migrations.AddField(
+            model_name="membership",
+            name="invitation",
+            field=models.CharField(blank=True, help_text="The last one's digest.", max_length=64),
+        ),
+    ]
