@@ -39,6 +39,17 @@ def checks_of(tablet: Tablet) -> QuerySet[CheckRecord]:
     return found.filter(created__lte=moment.until) if moment else found
 
 
+def follow_tablet(tablet: Tablet, former: str, **_: Any) -> None:
+    """The commands' checks go along with a tablet that has moved."""
+    left = CheckRecord.objects.filter(tablet=None, place=former)
+    if not Tablet.objects.filter(place=former).exists():
+        left.update(place=tablet.place)
+    for record in left:
+        # Another account's tablet still shows it.
+        record.id, record.tablet, record.place = uuid.uuid4(), tablet, ""
+        record.save(force_insert=True)
+
+
 def running(tablet: Tablet) -> CheckRecord | None:
     return checks_of(tablet).filter(job__state__in=UNFINISHED).first()
 

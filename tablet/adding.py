@@ -14,6 +14,7 @@ from django.db import transaction
 from django.db.models import ProtectedError
 from django.utils.text import slugify
 
+from tablet import moving
 from tablet.models import Origin, Tablet
 from tablet.sources import one_spelling
 from tablet.sources.directory import fingerprint, tablet_folder
@@ -62,6 +63,8 @@ def register(
     origin: Origin, place: str, owner: User, on_loopback: bool = False, is_upload: bool = False
 ) -> Tablet:
     """The tablet's row, with nothing read yet."""
+    if origin == Origin.FOLDER:
+        moving.recognise(Path(place))
     with transaction.atomic():
         # Or two at once could both find no such tablet, or the same free slug.
         database.lock("tablets")

@@ -30,9 +30,8 @@ class ArchiveField(forms.FileField):
             raise forms.ValidationError(TOO_LARGE)
 
 
-class AddForm(forms.Form):
-    place = forms.CharField(label="Folder or git URL", required=False, max_length=2000)
-    archive = ArchiveField(label="Or an archive (zip or tar)", required=False)
+class PlaceForm(forms.Form):
+    place = forms.CharField(label="Folder or git URL", max_length=2000)
 
     located: tuple[Origin, str]
 
@@ -44,6 +43,23 @@ class AddForm(forms.Form):
         if hosts := environment.git_hosts():
             self.fields["place"].help_text = f"This site fetches by https from {', '.join(hosts)}."
 
+    def clean_place(self) -> str:
+        place: str = self.cleaned_data["place"]
+        if place and not (self.user.is_superuser or place.startswith("https://")):
+            # Any other place would be read with the server's own files and keys.
+            raise forms.ValidationError("Only an administrator may add anything but an https URL.")
+        try:
+            if place:
+                self.located = locate(place)
+        except Refusal as refusal:
+            raise forms.ValidationError(str(refusal)) from refusal
+        return place
+
+
+class AddForm(PlaceForm):
+    place = forms.CharField(label="Folder or git URL", required=False, max_length=2000)
+    archive = ArchiveField(label="Or an archive (zip or tar)", required=False)
+
     def clean(self) -> None:
         place, archive = self.cleaned_data.get("place"), self.cleaned_data.get("archive")
         if self.errors:
@@ -52,14 +68,6 @@ class AddForm(forms.Form):
             raise forms.ValidationError("Give either a place or an archive.")
         if archive:
             self.located = Origin.ARCHIVE, archive.name
-        elif place and (self.user.is_superuser or place.startswith("https://")):
-            try:
-                self.located = locate(place)
-            except Refusal as refusal:
-                self.add_error("place", str(refusal))
-        else:
-            # Any other place would be read with the server's own files and keys.
-            self.add_error("place", "Only an administrator may add anything but an https URL.")
 
 
 class NewArchiveForm(forms.Form):

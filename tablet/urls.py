@@ -17,6 +17,7 @@ _of_a_tablet = [
     path("search/suggestions/", search.suggestions, name="suggestions"),
     path("settings/", settings.settings, name="settings"),
     path("read-again/", settings.read_again, name="read-again"),
+    path("move/", settings.move, name="move"),
     path("remove/", settings.remove, name="remove"),
     path("people/", people.people, name="people"),
     path("people/<int:id>/", people.member, name="member"),

@@ -98,6 +98,7 @@ ROUTES = {
     "t/<slug>/search/suggestions/": page(READER, query="q=Top"),
     "t/<slug>/settings/": page(OWNER),
     "t/<slug>/read-again/": action(OWNER),
+    "t/<slug>/move/": action(OWNER),
     "t/<slug>/remove/": action(OWNER),
     "t/<slug>/people/": Rule(MEMBER, OWNER, query="role=owner&days=1"),
     "t/<slug>/people/<id>/": action(OWNER, id="member", query="role=owner"),

@@ -23,14 +23,14 @@ _PROBLEMS = 10
 
 
 def existing(args: argparse.Namespace) -> Run:
-    folder = Path(starting.placed(args.tablet))
+    folder = starting.tablet_place(args.tablet)
     if run := starting.runs_in(folder).first():
         return run
     raise Refusal(f"There is no run in {folder}. `trellis run PAPER --tablet FOLDER` starts one.")
 
 
 def started_or_resumed(args: argparse.Namespace, person: User) -> Run:
-    folder = Path(starting.placed(args.tablet))
+    folder = starting.tablet_place(args.tablet)
     has_paper = bool(args.paper or args.example)
     if args.resume or args.answer is not None:
         return _resume(existing(args), args, person)

@@ -20,7 +20,8 @@ from supervisor.models import OVER, Run
 from supervisor.revision import former
 from supervisor.workbench import Workbench, is_empty
 from supervisor.workbench.manuscripts import Manuscript, read_manuscript
-from tablet import adding
+from supervisor.workbench.moving import follow_folder
+from tablet import adding, moving
 from tablet.latex.html import plain_text
 from tablet.models import Origin, Tablet
 from tablet.outline import read_outline
@@ -72,7 +73,7 @@ def start(
     with FileLock(home() / "starting.lock"):
         tablet = folder if isinstance(folder, Tablet) else None
         folder = Path(folder.place) if isinstance(folder, Tablet) else folder
-        folder = Path(placed(folder)) if folder else _new_folder(run.title)
+        folder = tablet_place(folder) if folder else _new_folder(run.title)
         earlier = _earlier_run(folder, is_new=bool(manuscript))
         require_own_targets(folder)
         # A start that was killed finds its store again, and so may take up the folder it began.
@@ -131,6 +132,20 @@ def placed(path: Path | None) -> str:
     if not found.isprintable():
         raise Refusal(f"The path {found!a} has characters that cannot be shown. Choose another.")
     return found
+
+
+def tablet_place(path: Path) -> Path:
+    """A tablet that was renamed to this folder is known by it from now on."""
+    moving.recognise(folder := Path(placed(path)))
+    return folder
+
+
+def follow_tablet(tablet: Tablet) -> None:
+    """Its runs write to where it has moved."""
+    for run in tablet.runs.all():
+        if tablet.origin != Origin.FOLDER:
+            raise Refusal("It has runs, which need a folder on this server.")
+        follow_folder(run.store, run.folder)
 
 
 def theorems_of(manuscript: Manuscript) -> list[str]:

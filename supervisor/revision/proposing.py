@@ -89,7 +89,7 @@ def propose(place: Path | Tablet, manuscript: Manuscript, wishes: Wishes) -> Pro
             "A revision commits into the tablet's own folder, and this one has none. Copy or clone "
             "it into a folder on the server, and add that."
         )
-    folder = Path(place.place if isinstance(place, Tablet) else starting.placed(place))
+    folder = Path(place.place) if isinstance(place, Tablet) else starting.tablet_place(place)
     if folder.is_relative_to(SHIPPED / "examples"):
         raise Refusal(f"{folder} is part of Trellis. Revise a copy of it.")
     starting.require_own_targets(folder)
@@ -129,7 +129,7 @@ def stored_files(run: Run, state: State) -> dict[str, str]:
 
 def propose_example(place: Path | Tablet) -> tuple[Proposal, Options]:
     """The example's second version, with the options under which its scripted answers serve."""
-    folder = Path(place.place if isinstance(place, Tablet) else starting.placed(place))
+    folder = Path(place.place) if isinstance(place, Tablet) else starting.tablet_place(place)
     last = starting.runs_in(folder).first()
     if not (last and (last.is_scripted or (last.is_example and last.status == Status.COMPLETE))):
         raise Refusal(

@@ -9,13 +9,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from tablet import adding, log, refreshing
-from tablet.forms import NewArchiveForm, TargetsForm
+from tablet import adding, log, moving, refreshing
+from tablet.forms import NewArchiveForm, PlaceForm, TargetsForm
 from tablet.metadata import Coverage
 from tablet.models import Origin, Tablet
 from tablet.reading import Reading
 from tablet.views.opening import page, reading_view, require_manager, tablet_view
 from trellis_web.accounts.models import SignedInRequest, User
+from trellis_web.errors import Refusal
 
 
 @login_required
@@ -37,6 +38,7 @@ def settings(request: SignedInRequest, reading: Reading) -> HttpResponse:
         reading,
         "tablet/settings.html",
         form=form,
+        place_form=PlaceForm(request.user),
         archive_form=NewArchiveForm(),
         news=refreshing.news(reading.tablet, reading.edition.snapshot),
     )
@@ -71,6 +73,23 @@ def read_again(request: SignedInRequest, tablet: Tablet) -> HttpResponse:
     if tablet.origin == Origin.GIT and tablet.snapshot_id:
         return redirect("tablet:settings", tablet.slug)
     return redirect(tablet)
+
+
+@require_POST
+@tablet_view
+def move(request: SignedInRequest, tablet: Tablet) -> HttpResponse:
+    require_manager(request, tablet)
+    form = PlaceForm(request.user, request.POST)
+    try:
+        if not form.is_valid():
+            raise Refusal(str(form.errors["place"][0]))
+        moving.move(tablet, *form.located, request.user)
+    except Refusal as refusal:
+        messages.error(request, f"The tablet was not moved. {refusal}")
+    else:
+        adding.read_again(tablet)
+        messages.success(request, "The tablet is read from its new place from now on.")
+    return redirect("tablet:settings", tablet.slug)
 
 
 @require_POST
