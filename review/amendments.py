@@ -52,8 +52,8 @@ def record(
         row.target = _label(amendment, row.target)
     PinnedPassage.objects.bulk_update(passages, ["target"])
     judged = [
-        [_label(amendment, label), nodes, authors]
-        for label, nodes, authors in tablet.judged_targets
+        [_label(amendment, label), nodes, *people]
+        for label, nodes, *people in tablet.judged_targets
         if not _is_removed(tablet, Target(label, tuple(nodes)), removed)
     ]
     Tablet.objects.filter(id=tablet.id).update(judged_targets=judged)

@@ -49,12 +49,18 @@ def passages(reading: Reading) -> dict[str, list[PinnedPassage]]:
     return found
 
 
+def _objectors(standing: Standing) -> list[int]:
+    """Those who objected on its own page."""
+    label = standing.checklist.target.label
+    return sorted({j.author_id for j in standing.complaints if label in j.concerns})
+
+
 def keep_judged(reading: Reading, standings: Iterable[Standing]) -> None:
     """Call it after each decision, under the same lock."""
     judged = [
-        [each.checklist.target.label, each.checklist.target.covering, sorted(each.judges)]
+        [target.label, target.covering, sorted(each.judges), _objectors(each)]
         for each in standings
-        if each.judges
+        if each.judges and (target := each.checklist.target)
     ]
     # One whose nodes are gone may come back.
     judged += [row for row in reading.tablet.judged_targets if not labels_now(reading, *row[:2])]

@@ -19,21 +19,20 @@ def successors(edition: Edition, was: Target, targets: Sequence[Target]) -> list
         return target.label == was.label or is_one_result
 
     covered = [t for t in targets if not {*was.nodes}.isdisjoint(t.covering)]
-    return (
-        [target for target in covered if target.label == was.label]
-        or [target for target in covered if is_placed_alike(target)]
-        or [target for target in targets if target in covered or is_placed_alike(target)]
-    )
+    both = [target for target in covered if is_placed_alike(target)]
+    return both or [target for target in targets if target in covered or is_placed_alike(target)]
 
 
 def kept_targets(tablet: Tablet, edition: Edition, named: Iterable[Target]) -> tuple[Target, ...]:
-    """Those that nothing names any more, and on which a reviewer's decision stands."""
+    """Those that nothing names any more, and on which a reviewer's decision stands.
+
+    Once its nodes are gone, only an objection keeps one. So no renaming is a way round that.
+    """
     targets, kept = list(named), list[Target]()
-    for label, nodes, authors in tablet.judged_targets:
+    for label, nodes, judges, objectors in tablet.judged_targets:
         found = group([(label, node) for node in nodes], edition.outline.nodes)
-        if not (found and found[0].nodes):
-            continue
-        if not successors(edition, Target(label, tuple(nodes)), [*targets, *kept]):
+        authors = judges if found and found[0].nodes else objectors
+        if authors and not successors(edition, Target(label, tuple(nodes)), [*targets, *kept]):
             reviewers = access.reviewer_ids(tablet)
             kept += found if reviewers is None or not reviewers.isdisjoint(authors) else ()
     return tuple(kept)

@@ -33,11 +33,15 @@ def _fill(apps: Any, tablet: Any) -> None:
         # A revision may have removed the target of an earlier one.
         if decision.id > revised:
             last[label, kind, decision.author_id] = decision.verdict
-    judges = defaultdict(set)
+    judges, against = defaultdict(set), defaultdict(set)
     for (label, _, author), verdict in last.items():
         if verdict != "withdraw":
             judges[label].add(author)
-    tablet.judged_targets = [[label, nodes[label], sorted(ids)] for label, ids in judges.items()]
+        if verdict in ("object", "send-back"):
+            against[label].add(author)
+    tablet.judged_targets = [
+        [label, nodes[label], sorted(ids), sorted(against[label])] for label, ids in judges.items()
+    ]
     tablet.save(update_fields=["judged_targets"])
     for label, covering in nodes.items():
         rows("Comment").filter(item__in=[f"{k}:{label}" for k in _LABELLED]).update(nodes=covering)

@@ -160,6 +160,28 @@ def test_renaming_a_definition_ends_no_objection(tmp_path, imported, owner, clie
     assert Console(me, "T", "small").items == ["undecided"] * 2
 
 
+def test_renaming_a_statement_with_its_label_ends_no_objection(
+    tmp_path, imported, owner, client_of
+):
+    folder, me = write(tmp_path / "small", theorem("T") | theorem("V")), client_of(owner)
+    imported(folder)
+    Console(me, "T", "small").send("statement:T", "object", "No.")
+    Console(me, "V", "small").ratify()
+    for file in folder.glob("Tablet/*"):
+        file.unlink()
+    imported(write(folder, theorem("U")))
+    console = Console(me, "T", "small")
+    assert console.targets == ["undecided", "objected"]
+    console.send("statement:T", "withdraw")
+    assert Console(me, "U", "small").targets == ["undecided"]
+
+
+def test_a_second_label_for_a_statement_shares_its_objection(me, other):
+    Console(other).send("statement:thm:primes", "object", "No.")
+    choose(me, f"thm:primes = {PRIMES}", f"{number()} = {PRIMES}")
+    assert Console(me).targets == ["objected"] * 2
+
+
 def test_a_ratification_counts_again_on_the_files_that_it_was_given_on(me, example, imported):
     for old, new in [("2 ≤ p", "1 ≤ p"), ("1 ≤ p", "2 ≤ p")]:
         Console(me).ratify()
