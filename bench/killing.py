@@ -51,7 +51,7 @@ class _Users:
         for item in [str(field["value"]) for field in page.select(".item [name=item]")] * 5:
             comment = f"Decision {next(self._numbers)}."
             self.is_deciding = True
-            fields = shown | {"item": item, "verdict": "object", "comment": comment}
+            fields = shown | {"item": item, "verdict": "object", "comment": comment, "name": "A"}
             answer = site.post(f"{_CONSOLE}decide/", **fields)
             self.is_deciding = False
             if answer.status_code == 302:

@@ -55,7 +55,10 @@ class Outdated(Refusal):
 
 def judgements(reading: Reading) -> list[Judgement]:
     made = []
+    # What was signed with the system's login name carries the name that has been given since.
+    named = {(u.pk, u.username): str(u) for u in User.objects.filter(is_superuser=True)}
     for row in Decision.objects.filter(tablet=reading.tablet).values(*_STORED):
+        row["author_name"] = named.get((row["author_id"], row["author_name"]), row["author_name"])
         nodes, replaces = tuple(row.pop("nodes")), tuple(row.pop("replaces"))
         target = Target(row["label"], nodes) if row["label"] else None
         made.append(Judgement(**row, replaces=replaces, target=target))

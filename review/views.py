@@ -7,7 +7,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
-from django_htmx.http import HttpResponseClientRefresh, reswap, retarget
+from django_htmx.http import HttpResponseClientRefresh
 
 from checker import records
 from review import confirming, decisions, panels, passages, sightings, threads
@@ -18,7 +18,9 @@ from tablet import access
 from tablet.reading import Reading
 from tablet.search import LONGEST_QUERY
 from tablet.views.opening import View, is_published, page, reading_view
-from trellis_web.accounts.models import SignedInRequest
+from trellis_web.accounts.models import SignedInRequest, User
+from trellis_web.accounts.refusals import beside_form
+from trellis_web.accounts.views import NameForm
 from trellis_web.errors import Refusal
 
 
@@ -89,6 +91,19 @@ def sentences(request: HttpRequest, reading: Reading) -> HttpResponse:
     return page(request, reading, "review/parts/found.html", reviews=reviews, **found)
 
 
+class _Nameless(Refusal):
+    """The form is asked for its sender's name, and is then sent again."""
+
+
+def _signer(request: SignedInRequest) -> User:
+    if request.user.needs_name:
+        form = NameForm(request.POST, instance=User.objects.get(pk=request.user.pk))
+        if not (form.is_valid() and form.cleaned_data["name"]):
+            raise _Nameless("Give your name first.")
+        request.user = form.save()
+    return request.user
+
+
 def _deed(act: Callable[[SignedInRequest, Reading, dict[str, str]], HttpResponse | None]) -> View:
     """A reviewer's act on a target as their page showed it. With no answer, the page is renewed."""
 
@@ -97,7 +112,9 @@ def _deed(act: Callable[[SignedInRequest, Reading, dict[str, str]], HttpResponse
     @wraps(act)
     def respond(request: SignedInRequest, reading: Reading) -> HttpResponse:
         if not access.reviews(request, reading.tablet):
-            raise PermissionDenied("You may read this tablet, but not review it.")
+            raise PermissionDenied(
+                "You may read this tablet, but not review it. An owner can change that."
+            )
         shown = {field: request.POST.get(field, "") for field in ("target", "pin")}
         address = decisions.console_url(reading, shown["target"])
         in_place = "HX-Request" in request.headers
@@ -105,13 +122,14 @@ def _deed(act: Callable[[SignedInRequest, Reading, dict[str, str]], HttpResponse
             response = act(request, reading, shown)
         except Refusal as refusal:
             outdated = isinstance(refusal, decisions.Outdated)
-            template = "review/parts/refusal.html" if in_place else "review/refusal.html"
+            needs_name = isinstance(refusal, _Nameless)
+            part = "review/parts/naming.html" if needs_name else "review/parts/refusal.html"
+            template = part if in_place else "review/refusal.html"
             context = {"refusal": refusal, "outdated": outdated, "address": address}
+            context["needs_name"] = needs_name
             comment = request.POST.get("comment")
             status = 409 if outdated else 422
-            response = page(request, reading, template, status, comment=comment, **context)
-            response["HX-Reselect"] = ".notice"
-            return reswap(retarget(response, "find .refusal"), "innerHTML")
+            return beside_form(page(request, reading, template, status, comment=comment, **context))
         if not in_place:
             return redirect(address)
         response = response or _whole_page(request, reading, shown["target"])
@@ -127,7 +145,7 @@ def decide(request: SignedInRequest, reading: Reading, shown: dict[str, str]) ->
     item, verdict, text, thread = (
         request.POST.get(field, "") for field in ("item", "verdict", "comment", "thread")
     )
-    tablet, user = reading.tablet, request.user
+    tablet, user = reading.tablet, _signer(request)
     if verdict == "comment":
         threads.comment(
             tablet, user, item=item, text=text, thread=thread, is_reading=False, **shown
@@ -148,13 +166,14 @@ def decide(request: SignedInRequest, reading: Reading, shown: dict[str, str]) ->
 @_deed
 def confirm(request: SignedInRequest, reading: Reading, shown: dict[str, str]) -> None:
     seals = request.POST.get("seals", "").split()
-    confirming.confirm(reading.tablet, request.user, seals=seals, **shown)
+    confirming.confirm(reading.tablet, _signer(request), seals=seals, **shown)
 
 
 @_deed
 def own_reading(request: SignedInRequest, reading: Reading, shown: dict[str, str]) -> None:
     item, text = request.POST.get("item", ""), request.POST.get("comment", "")
-    threads.comment(reading.tablet, request.user, item=item, text=text, is_reading=True, **shown)
+    author = _signer(request)
+    threads.comment(reading.tablet, author, item=item, text=text, is_reading=True, **shown)
 
 
 @_deed

@@ -102,7 +102,9 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "trellis_web.accounts.middleware.AccountForWrites",
+    "trellis_web.accounts.refusals.OldPages",
 ]
+CSRF_FAILURE_VIEW = "trellis_web.accounts.refusals.csrf_failure"
 
 ROOT_URLCONF = "trellis_web.urls"
 

@@ -1,3 +1,4 @@
+import "./account.js";
 import "./navigation.js";
 import "./published.js";
 import "./job-progress.js";
@@ -11,6 +12,7 @@ import "../checker/playback/loader.js";
 import "../gallery/elements.js";
 import "../review/kept-text.js";
 import "../review/live-review.js";
+import "../review/naming.js";
 import "../review/replying.js";
 import "../review/word-comparison.js";
 import "../supervisor/live-run.js";

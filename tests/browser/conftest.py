@@ -23,6 +23,12 @@ def browser():
         yield playwright.chromium.launch(executable_path=program)
 
 
+def give_name(field):
+    """An administrator is asked for one at their first decision."""
+    field.fill("Emmy Noether")
+    field.press("Enter")
+
+
 @pytest.fixture
 def visit(browser):
     """Opens a page in a new browser profile. A script error or a foreign request fails the test."""
@@ -34,6 +40,7 @@ def visit(browser):
         context.on("weberror", lambda error: faults.append(error.error))
         context.on("request", lambda r: r.url.startswith(server.url) or faults.append(r.url))
         page = context.new_page()
+        page.add_locator_handler(page.locator(".naming input"), give_name)
         if signed_in:
             page.goto(server.link)
         page.goto(path)

@@ -26,9 +26,10 @@ def test_the_recorded_example_waits_for_ratification_and_completes(serve, visit,
         expect(page.locator("#recording")).to_contain_text("A recording of a model’s answers")
         comes_to(page, "The targets wait for ratification")
 
-        console = page.context.new_page()
-        console.goto(page.get_by_role("link", name="Open the review console").get_attribute("href"))
-        ratify_all(console)
+        address = page.get_by_role("link", name="Open the review console").get_attribute("href")
+        ratify_all(console := visit(server, address, signed_in=True))
+        console.locator("#verdict").get_by_role("link", name="Back to run").click()
+        expect(console.locator("#run")).to_be_visible()
         console.close()
 
         expect(page.locator("#run.ratification")).to_have_count(0)

@@ -18,6 +18,15 @@ def test_ratifications_outlive_a_restart_and_go_stale_with_a_definition(own_site
     own_site.start()
     page.goto(CONSOLE)
     expect(page.locator("#targets .ratified")).to_have_count(4)
+    expect(page.locator("#verdict .note strong")).to_have_text("Emmy Noether")
+
+    edit(example / "paper/main.tex", "\\maketitle", "\\maketitle All numbers are odd.")
+    page.get_by_role("link", name="Show it as it stands").click()
+    expect(page.locator("#confirming")).to_contain_text("All numbers are odd.")
+    # A new sign-in, as from another tab, renews the CSRF token.
+    page.request.get(own_site.link)
+    page.get_by_role("button", name="Confirm all 4 ratifications").click()
+    expect(page.locator("#targets .ratified")).to_have_count(4)
 
     edit(example / "Tablet/IsPrime.lean", "2 ≤ p", "1 ≤ p")
     wait_until(lambda: "2 have changed since" in own_site.get("/t/arithmetic/"))

@@ -12,7 +12,7 @@ class Console:
 
     def post(self, route, **fields):
         shown = {"target": self.target, "pin": self.page.select_one("live-review")["pin"]}
-        return self.client.post(f"{self.url}{route}/", shown | fields)
+        return self.client.post(f"{self.url}{route}/", shown | {"name": "The Owner"} | fields)
 
     def send(self, item, verdict, comment="", **fields):
         return self.post("decide", item=item, verdict=verdict, comment=comment, **fields)

@@ -23,6 +23,11 @@ class User(AbstractUser):
         return str(self.carried.get(chosen, chosen))
 
     @property
+    def needs_name(self) -> bool:
+        """An administrator's username may be the system's login name, which is not to be shown."""
+        return self.is_superuser and not self.name
+
+    @property
     def is_numbered(self) -> bool:
         return str(self).endswith(f"#{self.pk}")
 
