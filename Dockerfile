@@ -1,7 +1,7 @@
 # One image for the site and for its workers. docs/deploying.md says how to run it.
 FROM debian:bookworm-slim AS base
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends bubblewrap ca-certificates curl git python3 \
+    && apt-get install -y --no-install-recommends bubblewrap ca-certificates curl elan git python3 \
     && rm -rf /var/lib/apt/lists/*
 
 FROM base AS build
@@ -17,6 +17,8 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 --create-home trellis && install -d -o trellis -g trellis -m 700 /data
 ENV PATH=/opt/trellis/bin:$PATH TRELLIS_HOME=/data TRELLIS_SANDBOX=bwrap TRELLIS_LISTEN=0.0.0.0
+# In the volume, and among what a backup leaves out.
+ENV ELAN_HOME=/data/toolchains/elan
 USER trellis
 WORKDIR /data
 VOLUME /data

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from checker import cases, history
 from checker.config import Config
 from checker.fingerprints import digest
-from checker.project import read_pin, read_sources
+from checker.project import read_pins, read_sources
 from checker.result import Result
 from checker.sandbox import Limits
 from checker.speedups.comparing import ProjectLevels
@@ -53,7 +53,7 @@ def check_chain(
     """As `compare` for each config, lowest first. `cold` uses empty caches, and keeps nothing."""
     project = project.resolve()
     try:
-        read_pin(project)
+        read_pins(project)
         files = read_sources(project)
     except (Refusal, OSError):
         # The plain check says what is wrong.

@@ -2,14 +2,14 @@
 
 import tempfile
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from checker.advisories import advisories_for, closed_for
 from checker.names import Name
-from checker.packages import Packages, fetch_packages
+from checker.packages import Packages, fetch_packages, needs_official_lean
 from checker.result import Fault, KernelRun, Undecided
 from checker.sandbox import Command, Limits, Mount, Outcome, Sandbox, choose_sandbox
 from checker.scratch import scratch_folder
@@ -43,15 +43,18 @@ class Check:
         self.axioms: list[Name] = []
         self.kernels: list[KernelRun] = []
         self.packages = Packages()
+        self.may_import_anything = False
         self.timeline, self.levels = timeline or Timeline([""], (), report), levels
 
     @contextmanager
-    def opened(self, pin: str | None) -> Iterator[None]:
-        """Whatever goes wrong around the check leaves this as a `Fault`."""
+    def opened(self, pin: str | None, manifest: str | None = None) -> Iterator[None]:
+        """For the texts of lean-toolchain and lake-manifest.json. Whatever goes wrong around the
+        check leaves this as a `Fault`."""
         try:
             self.poll()
             self.sandbox = choose_sandbox()
-            self.toolchain = installed_toolchain(pin) or self._install(pin)
+            official = needs_official_lean(pin, manifest)
+            self.toolchain = installed_toolchain(pin, official) or self._install(pin, official)
             with scratch_folder() as self.folder:
                 yield
         except (Refusal, OSError) as error:
@@ -60,12 +63,14 @@ class Check:
         except MemoryError as error:
             raise Undecided("limit", "The check ran out of memory.") from error
 
-    def _install(self, pin: str | None) -> Toolchain:
+    def _install(self, pin: str | None, official: bool) -> Toolchain:
         with self.step("prepare"):
-            return find_toolchain(pin, self.log)
+            return find_toolchain(pin, self.log, official)
 
-    def open_packages(self, project: Path) -> Packages:
-        self.packages = fetch_packages(project, self.toolchain, self.sandbox, self.log, self.stop)
+    def open_packages(self, project: Path, tops: Collection[Name]) -> Packages:
+        """For the modules `tops`, and those under them."""
+        means = self.toolchain, self.sandbox, self.log, self.stop
+        self.packages = fetch_packages(project, *means, tops, self.may_import_anything)
         return self.packages
 
     def poll(self) -> None:

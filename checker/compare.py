@@ -11,7 +11,7 @@ from checker.exporting import export_constants
 from checker.kernels import Kernel, named_kernel
 from checker.names import Name
 from checker.programs import Programs, build_programs
-from checker.project import build_module, open_project, read_pin
+from checker.project import build_module, open_project, read_pins
 from checker.replay import refuse_revoked, replay, require_strictness
 from checker.result import Comparison, Fault, Undecided
 from checker.sandbox import Limits
@@ -42,7 +42,7 @@ def compare(
 def compare_in(check: Check, project: Path, config: Config, strict: bool) -> Comparison:
     fault: Fault | None = None
     try:
-        with check.opened(read_pin(project.resolve())):
+        with check.opened(*read_pins(project.resolve())):
             _stages(check, project.resolve(), config)
     except Refusal as refusal:
         fault = Undecided("environment", str(refusal))
@@ -73,7 +73,7 @@ def _stages(check: Check, project: Path, config: Config) -> None:
     wanted = (*config.axioms, *config.theorems, *config.holes)
     with check.step("prepare"):
         programs, kernels = prepare(check, config)
-        built = open_project(check, project)
+        built = open_project(check, project, (config.challenge, config.solution))
     with check.step("freeze"):
         try:
             build_module(check, built, config.challenge)

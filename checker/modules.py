@@ -63,7 +63,7 @@ class Modules:
                 raise Refusal(f"{file!r} is not a path inside the tablet.")
             (source / file).parent.mkdir(parents=True, exist_ok=True)
             (source / file).write_text(files[file], encoding="utf-8")
-        self.packages = packages = packages or check.open_packages(source)
+        self.packages = packages = packages or check.open_packages(source, ["Tablet"])
         fetched = packages.mounted_path
         # A package that lies inside the tablet is built as a part of it.
         inner = [root.split("/.lake/")[0] for root in packages.lean_path if root not in fetched]

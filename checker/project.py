@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -22,10 +22,15 @@ _TEXT = re.compile(r".*\.lean|lakefile\.toml|lake-manifest\.json|lean-toolchain"
 _LEFT_OUT = re.compile(r"\.lake|\.git|\.venv|.*\.(olean(\.\w+)?|ilean|ir)", re.S)
 
 
-def read_pin(project: Path) -> str | None:
+def read_pins(project: Path) -> tuple[str | None, str | None]:
     if not any((project / name).is_file() for name in _LAKEFILES):
         raise Refusal(f"{project} is not a Lake project: it has no {' or '.join(_LAKEFILES)}.")
-    return _read(project, "lean-toolchain")
+    return pins_in(project)
+
+
+def pins_in(project: Path) -> tuple[str | None, str | None]:
+    """The texts of lean-toolchain and lake-manifest.json."""
+    return _read(project, "lean-toolchain"), _read(project, "lake-manifest.json")
 
 
 def _read(project: Path, name: str) -> str | None:
@@ -76,10 +81,10 @@ def copy_project(project: Path, copy: Path) -> None:
             shutil.copy(entry, copy / name)
 
 
-def open_project(check: Check, project: Path) -> Built:
-    """Copies the project, and fetches the packages."""
+def open_project(check: Check, project: Path, tops: Collection[Name]) -> Built:
+    """Copies the project, and fetches what the modules `tops` import of its packages."""
     copy_project(project, copy := check.new_folder())
-    packages = check.open_packages(project)
+    packages = check.open_packages(project, tops)
     packages.show_to_lake(copy)
     return Built(packages.mounts, work=copy, prefix=("lake", "env"))
 

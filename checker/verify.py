@@ -123,7 +123,7 @@ class Run:
     ) -> Verification:
         try:
             self.choose(files, targets, expect, axioms)
-            with self.check.opened(files.get("lean-toolchain")):
+            with self.check.opened(files.get("lean-toolchain"), files.get("lake-manifest.json")):
                 self.judge(files, strict)
         except Refusal as refusal:
             self.faults.append((Undecided("environment", str(refusal)), None))

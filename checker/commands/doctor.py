@@ -11,7 +11,8 @@ from typing import Literal
 
 from checker import kernels
 from checker.advisories import advisories_for, guards_with
-from checker.commands.setup import pin_of
+from checker.commands.setup import pins_of
+from checker.packages import needs_official_lean
 from checker.packages._given import given_folder, given_libraries, given_packages
 from checker.packages._manifest import Manifest
 from checker.programs import programs_built
@@ -42,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     setup = shlex.join(["trellis", "setup", *([str(args.folder)] if args.folder else [])])
-    lean, toolchain = _lean(pin_of(args.folder), setup)
+    lean, toolchain = _lean(*pins_of(args.folder), setup)
     parts = [_git(), _sandbox(), lean, _programs(toolchain, setup)]
     parts += _packages(args.folder, toolchain)
     parts += _site_faults() or _kernels(toolchain)
@@ -68,15 +69,23 @@ def _sandbox() -> _Part:
         return _Part("sandbox", "missing", str(refusal))
 
 
-def _lean(pin: str | None, setup: str) -> tuple[_Part, Toolchain | None]:
+def _lean(pin: str | None, manifest: str | None, setup: str) -> tuple[_Part, Toolchain | None]:
     try:
+        official = needs_official_lean(pin, manifest)
         toolchain = installed_toolchain(pin)
     except Refusal as refusal:
         return _Part("lean", "missing", str(refusal)), None
     if toolchain is None:
         advice = f"Lean {parse_pin(pin).version} is not installed. Run `{setup}`."
         return _Part("lean", "missing", advice), None
-    return _Part("lean", "ok", f"{toolchain.version} in {toolchain.root}"), toolchain
+    found = f"{toolchain.version} in {toolchain.root}"
+    if official and toolchain.is_from_conda:
+        advice = (
+            "is conda-forge's build, so Mathlib must be built from source, which takes hours. "
+            f"Install elan, leave TRELLIS_LEAN unset, and run `{setup}`."
+        )
+        return _Part("lean", "warning", f"{found} {advice}"), toolchain
+    return _Part("lean", "ok", found), toolchain
 
 
 def _programs(toolchain: Toolchain | None, setup: str) -> _Part:

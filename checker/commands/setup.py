@@ -5,12 +5,12 @@ import sys
 from pathlib import Path
 
 from checker.commands._checking import harmless
-from checker.packages import fetch_packages
+from checker.packages import fetch_packages, needs_official_lean
 from checker.programs import build_programs
+from checker.project import pins_in
 from checker.sandbox import choose_sandbox
 from checker.statements.examiner import build_examiner
 from checker.toolchain import find_toolchain
-from tablet.folder import Unreadable, read_inside
 from trellis_web.errors import Refusal
 
 
@@ -25,10 +25,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    pin = pin_of(args.folder)
+    pin, manifest = pins_of(args.folder)
     # First, so that nobody downloads Lean only to learn that it cannot be run.
     sandbox = choose_sandbox()
-    toolchain = find_toolchain(pin, _say)
+    toolchain = find_toolchain(pin, _say, needs_official_lean(pin, manifest))
     build_programs(toolchain, sandbox, _say)
     try:
         build_examiner(toolchain, sandbox, _say)
@@ -40,15 +40,13 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def pin_of(folder: Path | None) -> str | None:
+def pins_of(folder: Path | None) -> tuple[str | None, str | None]:
+    """The texts of lean-toolchain and lake-manifest.json."""
     if folder is None:
-        return None
+        return None, None
     if not folder.is_dir():
         raise Refusal(f"{folder} is not a folder.")
-    try:
-        return read_inside(folder.resolve(), "lean-toolchain")
-    except Unreadable as error:
-        raise Refusal(f"lean-toolchain: {error}") from error
+    return pins_in(folder.resolve())
 
 
 def _say(line: str) -> None:

@@ -1,32 +1,45 @@
-"""A project's pinned Lake packages: fetched and built once, then mounted read-only.
+"""A project's pinned Lake packages. What it imports of them is fetched and built once, and then
+mounted read-only."""
 
-An entry of the store holds one whole set of pins, never a single package. A package's build can
-alter its neighbours, so only a project that pins that package may get what the build left.
-"""
-
-import hashlib
 import json
-import shutil
-import tempfile
+import secrets
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import astuple
 from pathlib import Path
 
+from checker.names import Name
+from checker.packages import _mathlib, _store
 from checker.packages._build import build
-from checker.packages._fetch import check_out
-from checker.packages._given import BUILT, given_folder, given_packages
-from checker.packages._manifest import Manifest, read_manifest
+from checker.packages._given import given_folder, given_libraries, given_packages
+from checker.packages._imports import outer_imports, project_sources, root_of
+from checker.packages._lean import require_pinned_version
+from checker.packages._manifest import parse_manifest, read_manifest
+from checker.packages._needs import Needs, is_named_for
 from checker.packages._packages import Library, Packages
 from checker.packages._steps import Steps
 from checker.sandbox import Sandbox
 from checker.toolchain import Toolchain
 from trellis_web.errors import Refusal
-from trellis_web.home import home
 
-__all__ = ["Packages", "fetch_packages"]
+__all__ = ["Packages", "fetch_packages", "needs_official_lean"]
 
-_LAYOUT = 1
+
+def needs_official_lean(pin: str | None, manifest: str | None) -> bool:
+    """Whether a project with this lean-toolchain and lake-manifest.json will want Mathlib's cache.
+
+    It is refused if the operator's packages will not go with its Lean.
+    """
+    try:
+        pinned = parse_manifest(json.loads(manifest or "{}"))
+    except (ValueError, RecursionError, Refusal):
+        return False  # Opening its packages will say what is wrong.
+    listed = {package.name for package in pinned.packages if pinned.is_fetched(package)}
+    if listed and (folder := given_folder()):
+        libraries = given_libraries(folder, pinned)
+        require_pinned_version([each for each in libraries if each.name in listed], pin)
+        return False
+    return _mathlib.NAME in listed
 
 
 def fetch_packages(
@@ -35,80 +48,77 @@ def fetch_packages(
     sandbox: Sandbox,
     on_line: Callable[[str], None] | None = None,
     stop: threading.Event | None = None,
+    tops: Collection[Name] = (),
+    whole: bool = False,
 ) -> Packages:
-    """A failure, a limit or `stop` is a Refusal, and leaves nothing in the store."""
+    """What the modules `tops` and those under them import, or without any, the whole project.
+
+    With `whole`, also the libraries that the project requires, for one who may import any of them.
+    A failure, a limit or `stop` is a Refusal. The next call goes on from what was done.
+    """
     if folder := given_folder():
-        return given_packages(folder, project, toolchain)
+        return given_packages(folder, project, toolchain, tops)
     manifest = read_manifest(project)
     if not manifest.requires:
         return Packages(manifest=manifest)
-    identity = ascii((_LAYOUT, toolchain.key, astuple(manifest)))
-    key = hashlib.sha256(identity.encode()).hexdigest()[:32]
-    entry = home() / "packages" / key
-    if (roots := _roots(entry)) is None:
-        roots = _fill(entry, manifest, project, toolchain, Steps(sandbox, on_line, stop))
-    pins = hashlib.sha256(ascii((_LAYOUT, astuple(manifest))).encode()).hexdigest()
-    libraries = []
-    for package in manifest.packages:
-        place = entry / "packages" / package.folder.removeprefix(f"{manifest.packages_dir}/")
-        built = place / BUILT
-        if (
-            f"/work/{package.folder}/{BUILT}" in roots
-            and built.is_dir()
-            and built.resolve() == built
-        ):
-            libraries.append(Library(package.name, built, place))
-    return Packages(tuple(libraries), manifest, key, pins)
+    own = project_sources(project, manifest)
+    sought = outer_imports(own, tops)
+    roots = {root_of(module) for module in sought}
+    named = {root for root in roots if any(is_named_for(p, root) for p in manifest.packages)}
+    mistyped = {root for root in roots - named if own.has_root(root)}
+    wanted = sorted(module for module in sought if root_of(module) not in mistyped)
 
-
-def _roots(entry: Path) -> tuple[str, ...] | None:
-    try:
-        roots = tuple(json.loads((entry / "lean_path.json").read_bytes()))
-    except (FileNotFoundError, ValueError):
-        return None
-    return roots if (entry / "packages").is_dir() else None
-
-
-def _fill(
-    entry: Path, manifest: Manifest, project: Path, toolchain: Toolchain, steps: Steps
-) -> tuple[str, ...]:
-    from filelock import FileLock
-
-    entry.parent.mkdir(exist_ok=True)
-    lock = FileLock(entry.with_suffix(".lock"))
-    try:
-        lock.acquire(cancel_check=steps.stop.is_set if steps.stop else None)
-    except TimeoutError as error:
-        raise Refusal("Waiting for the packages was cancelled.") from error
-    try:
-        if (roots := _roots(entry)) is not None:
-            return roots
-        for leftover in (entry, *entry.parent.glob(f"{entry.name}.partial-*")):
-            shutil.rmtree(leftover, ignore_errors=True)
-        scratch = Path(tempfile.mkdtemp(prefix=f"{entry.name}.partial-", dir=entry.parent))
-        try:
-            roots = _make(scratch, manifest, project, toolchain, steps)
-            (scratch / "entry").rename(entry)
-        finally:
-            shutil.rmtree(scratch, ignore_errors=True)
-        return roots
-    finally:
-        lock.release()
+    # Following the imports through Mathlib takes longer than a small check.
+    note = _store.entry("needs", toolchain.key, astuple(manifest), wanted, whole)
+    if not (found := _recall(note)):
+        steps = Steps(sandbox, on_line, stop or threading.Event())
+        found = _make(Needs(manifest, project, steps), wanted, whole, toolchain, steps)
+        _remember(note, *found)
+    libraries, pins = found
+    key = _store.digest(toolchain.key, pins) if pins else ""
+    return Packages(tuple(libraries), manifest, key, pins, sought=sought)
 
 
 def _make(
-    scratch: Path, manifest: Manifest, project: Path, toolchain: Toolchain, steps: Steps
-) -> tuple[str, ...]:
-    work = scratch / "work"
-    packages = work / manifest.packages_dir
-    for package in manifest.packages:
-        if package.url:
-            check_out(package, project, packages / package.name, steps)
-    roots = build(manifest, work, toolchain, steps)
-    # A link left in this place would have us move, and later mount, a folder of the host.
-    if not packages.is_dir() or packages.resolve() != packages:
-        raise Refusal("A package's build replaced the folder of packages.")
-    (scratch / "entry").mkdir()
-    packages.rename(scratch / "entry" / "packages")
-    (scratch / "entry" / "lean_path.json").write_text(json.dumps(roots))
-    return roots
+    needs: Needs, wanted: list[Name], whole: bool, toolchain: Toolchain, steps: Steps
+) -> tuple[list[Library], str]:
+    def build_with(modules: list[Name]) -> tuple[list[Library], str]:
+        needs.seek(modules)
+        return build(needs, toolchain, steps)
+
+    required = [package for package in needs.pinned if whole and not package.inherited]
+    for package in needs.pinned:
+        if whole and package.name == _mathlib.NAME:
+            wanted = [*wanted, *needs.library(package)]
+    found = build_with(wanted)
+    for package in required:
+        try:
+            more = [*wanted, *needs.library(package)]
+            found, wanted = build_with(more), more
+        except Refusal as refusal:
+            if steps.stop.is_set():
+                raise
+            steps.say(f"Going on without the rest of {package.name}. {refusal}")
+    return found
+
+
+def _recall(note: Path) -> tuple[list[Library], str] | None:
+    try:
+        rows, pins = json.loads(note.read_bytes())
+    except (FileNotFoundError, ValueError):
+        return None
+    store = note.parent.parent
+    libraries = [Library(name, store / folder, store / sources) for name, folder, sources in rows]
+    return (libraries, pins) if all(each.folder.is_dir() for each in libraries) else None
+
+
+def _remember(note: Path, libraries: list[Library], pins: str) -> None:
+    store = note.parent.parent
+    rows = [
+        (each.name, str(each.folder.relative_to(store)), str(each.sources.relative_to(store)))
+        for each in libraries
+    ]
+    note.parent.mkdir(parents=True, exist_ok=True)
+    draft = note.with_suffix(f".{secrets.token_hex(8)}")
+    draft.write_text(json.dumps([rows, pins]))
+    draft.replace(note)

@@ -3,38 +3,58 @@
 git runs in a sandbox, so it has limits, and neither the user's credentials nor their configuration.
 """
 
+import shutil
 from pathlib import Path
 
-from checker.packages import _host
+from checker.packages import _host, _store
 from checker.packages._manifest import Package
-from checker.packages._steps import Steps
+from checker.packages._steps import Failed, Steps
 from checker.sandbox import Command, Limits, Mount
 from tablet.sources.git import redirects, require_allowed
-from trellis_web.errors import Refusal
 
+_NO_SUCH_COMMIT = 3
 # Not every server gives out a single commit. Lake finds a package's released files by its tag.
-_SCRIPT = """
+_SCRIPT = f"""
 set -e
 url=$1 source=$2 rev=$3 tag=$4
 git config --global safe.directory '*'
+git config --global http.lowSpeedLimit 100
+git config --global http.lowSpeedTime 120
+rm -rf .git
 git init -q --template= -b main .
 git config core.logAllRefUpdates false
 git config gc.auto 0
 git config maintenance.auto false
 git remote add -- origin "$url"
-git fetch -q --depth 1 -- "$source" "$rev" 2>/dev/null ||
-    git fetch -q --tags -- "$source" '+refs/heads/*:refs/remotes/origin/*'
+git fetch --progress --depth 1 -- "$source" "$rev" ||
+    git fetch -q --progress --tags -- "$source" '+refs/heads/*:refs/remotes/origin/*'
 if [ -n "$tag" ]; then
     git fetch -q --depth 1 -- "$source" "refs/tags/$tag:refs/tags/$tag" 2>/dev/null || :
 fi
-git cat-file -e "$rev" || { echo "The repository has no commit $rev."; exit 1; }
-git checkout -q --detach "$rev^{commit}"
+git cat-file -e "$rev" || {{ echo "The repository has no commit $rev."; exit {_NO_SUCH_COMMIT}; }}
+git checkout -qf --detach "$rev^{{commit}}"
 """
 
 
-def check_out(package: Package, project: Path, folder: Path, steps: Steps) -> None:
-    env = {"PATH": "/bin", "HOME": "/tmp", "GIT_TERMINAL_PROMPT": "0"}
+def check_out(package: Package, project: Path, steps: Steps) -> Path:
+    """The checkout is shared by all projects, so no package's code ever runs in it."""
     require_allowed(package.url)
+    folder = _store.entry("checkouts", package.url, package.rev, package.input_rev)
+    with steps.alone_in(folder):
+        if not folder.is_dir():
+            partial = folder.with_suffix(".partial")
+            shutil.rmtree(partial, ignore_errors=True)
+            partial.mkdir()
+            try:
+                _fetch(package, project, partial, steps)
+                partial.rename(folder)
+            finally:
+                shutil.rmtree(partial, ignore_errors=True)
+    return folder
+
+
+def _fetch(package: Package, project: Path, folder: Path, steps: Steps) -> None:
+    env = {"PATH": "/bin", "HOME": "/tmp", "GIT_TERMINAL_PROMPT": "0"}
     remote = package.url.startswith("https://")
     if remote:
         source, mounts = package.url, _host.network_mounts()
@@ -43,7 +63,6 @@ def check_out(package: Package, project: Path, folder: Path, steps: Steps) -> No
         source = "/source"
         mounts = frozenset({Mount(_repository(package, project), source)})
         env |= {"GIT_ALLOW_PROTOCOL": "file"}
-    folder.mkdir(parents=True)
     tag = package.input_rev if package.input_rev != package.rev else None
     command = Command(
         ["sh", "-c", _SCRIPT, "fetch", package.url, source, package.rev, tag or ""],
@@ -52,8 +71,9 @@ def check_out(package: Package, project: Path, folder: Path, steps: Steps) -> No
         env,
         Limits(seconds=3600),
         network=remote,
+        redraws=True,
     )
-    steps.run(f"Fetching {package.name} at {package.rev[:12]}", command)
+    steps.run(f"Fetching {package.name} at {package.rev[:12]}", command, hopeless=_NO_SUCH_COMMIT)
 
 
 def _repository(package: Package, project: Path) -> Path:
@@ -64,4 +84,4 @@ def _repository(package: Package, project: Path) -> Path:
                 return folder
     except OSError:
         pass
-    raise Refusal(f"The package {package.name} is not found: {package.url} is no git repository.")
+    raise Failed(f"The package {package.name} is not found: {package.url} is no git repository.")

@@ -4,19 +4,20 @@ import hashlib
 import os
 import struct
 import subprocess
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from checker.packages._imports import imported_roots
+from checker.names import Name
+from checker.packages._imports import outer_imports, project_sources, root_of
+from checker.packages._lean import require_readable
 from checker.packages._manifest import PLAIN_NAME, Manifest, Package, read_manifest
-from checker.packages._packages import Library, Packages
+from checker.packages._packages import BUILT, LOADED, Library, Packages
 from checker.result import GivenPackages
 from checker.toolchain import Toolchain
 from trellis_web import environment
 from trellis_web.errors import Refusal
 
-BUILT = ".lake/build/lib/lean"
-LOADED = (".olean", ".olean.server", ".olean.private", ".ir", ".ir.sig")
 _STAMP = struct.Struct("QQq")
 
 
@@ -51,16 +52,18 @@ def given_libraries(folder: Path, manifest: Manifest) -> list[Library]:
     return libraries
 
 
-def given_packages(folder: Path, project: Path, toolchain: Toolchain) -> Packages:
+def given_packages(
+    folder: Path, project: Path, toolchain: Toolchain, tops: Collection[Name] = ()
+) -> Packages:
     """A project that neither requires nor imports a package gets none."""
     manifest = read_manifest(project, may_be_missing=True)
     libraries = given_libraries(folder, manifest)
     owners = {root: library.name for library in reversed(libraries) for root in library.roots}
     pinned = {p.name: p for p in manifest.packages}
-    unpinned = []
-    if any(library.name not in pinned for library in libraries):
-        imported = imported_roots(project) & owners.keys()
-        unpinned = sorted({owners[root] for root in imported} - pinned.keys())
+    roots = map(root_of, outer_imports(project_sources(project, manifest), tops))
+    imported = {owners[root] for root in roots if root in owners}
+    require_readable([library for library in libraries if library.name in imported], toolchain)
+    unpinned = sorted(imported - pinned.keys())
     if not unpinned and not manifest.requires:
         return Packages(manifest=manifest)
     used = [pinned[each.name] for each in libraries if each.name in pinned]

@@ -1,33 +1,83 @@
-"""One sandboxed step of preparing packages."""
+"""The sandboxed steps of preparing packages, and how they are told."""
 
+import re
 import threading
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 from checker.sandbox import Command, Sandbox
 from trellis_web.errors import Refusal
 
 _LINES_SHOWN = 15
+_PAUSES = (2, 10)
+_SECONDS_BETWEEN_METERS = 2
+_METER = re.compile(r"(?<!\d)\d\d?%")
+
+
+class Failed(Refusal):
+    """A step ran to its end, and did not succeed. A limit or a cancellation is never this."""
 
 
 @dataclass(frozen=True)
 class Steps:
     sandbox: Sandbox
     on_line: Callable[[str], None] | None
-    stop: threading.Event | None
+    stop: threading.Event
 
     def say(self, line: str) -> None:
         if self.on_line:
             self.on_line(line)
 
-    def run(self, what: str, command: Command, *, may_fail: bool = False) -> None:
-        """A limit is never passed over: what it left half done would be kept for good."""
+    def run(self, what: str, command: Command, *, hopeless: int | None = None) -> None:
+        """A step with a network is tried again, unless it exits with `hopeless`."""
         self.say(f"{what}.")
-        outcome = self.sandbox.run(command, self.on_line, self.stop)
-        if outcome.limit == "cancelled":
-            raise Refusal(f"{what} was cancelled.")
-        if outcome.limit:
-            raise Refusal(f"{what} went past the limit on {outcome.limit}.")
-        if outcome.exit_code and not may_fail:
-            ending = "\n".join(outcome.log.splitlines()[-_LINES_SHOWN:])
-            raise Refusal(f"{what} failed:\n{ending[-4000:]}")
+        for pause in (*(_PAUSES if command.network else ()), None):
+            outcome = self.sandbox.run(command, self._listener(), self.stop)
+            if outcome.limit == "cancelled":
+                raise Refusal(f"{what} was cancelled.")
+            if outcome.limit:
+                raise Refusal(f"{what} went past the limit on {outcome.limit}.")
+            if outcome.exit_code == 0:
+                return
+            if pause is None or outcome.exit_code == hopeless:
+                ending = "\n".join(outcome.log.splitlines()[-_LINES_SHOWN:])
+                raise Failed(f"{what} failed:\n{ending[-4000:]}")
+            self.say(f"{what} failed. Trying again in {pause} seconds.")
+            self.stop.wait(pause)
+
+    def _listener(self) -> Callable[[str], None]:
+        """A download draws its meter many times a second."""
+        due = 0.0
+
+        def hear(line: str) -> None:
+            nonlocal due
+            if _METER.search(line):
+                if time.monotonic() < due:
+                    return
+                due = time.monotonic() + _SECONDS_BETWEEN_METERS
+            if line.strip():
+                self.say(line.rstrip())
+
+        return hear
+
+    @contextmanager
+    def alone_in(self, folder: Path) -> Iterator[None]:
+        from filelock import FileLock
+
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(folder.with_suffix(".lock"))
+        try:
+            lock.acquire(blocking=False)
+        except TimeoutError:
+            self.say("Waiting for another check, which is preparing the same packages.")
+            try:
+                lock.acquire(cancel_check=self.stop.is_set)
+            except TimeoutError as error:
+                raise Refusal("Waiting for the packages was cancelled.") from error
+        try:
+            yield
+        finally:
+            lock.release()

@@ -37,7 +37,7 @@ def _install(files: Mapping[str, str], stop: threading.Event) -> None:
     """Lean, our programs and the packages are got once, and must count against neither run."""
     check = Check(stop=stop)
     try:
-        with check.opened(files.get("lean-toolchain")):
+        with check.opened(files.get("lean-toolchain"), files.get("lake-manifest.json")):
             Modules(check, build_programs(check.toolchain, check.sandbox, stop=stop), files)
     except Fault as fault:
         raise Refusal(str(fault)) from fault

@@ -4,6 +4,7 @@ import os
 import platform
 import re
 import resource
+import shlex
 import shutil
 import signal
 import socket
@@ -30,6 +31,7 @@ _FIRST_PROCESS = 'echo >&0 && read -r go && "$@" </dev/null; exit $?'
 _ISOLATION = ("--unshare-all", "--unshare-user", "--uid", "1000", "--gid", "1000")
 _CREDENTIALS = struct.Struct("iII")
 _START_SECONDS = 60
+_APPARMOR = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 
 
 class Bubblewrap:
@@ -45,8 +47,8 @@ class Bubblewrap:
         tried = subprocess.run([program, *probe], capture_output=True, text=True, errors="replace")
         if tried.returncode:
             raise Refusal(
-                f"bubblewrap cannot make a sandbox here ({tried.stderr.strip()}). It needs user "
-                "namespaces, which a container or Ubuntu's AppArmor may forbid."
+                f"bubblewrap cannot make a sandbox here ({tried.stderr.strip()}). "
+                + _remedy(program)
             )
 
     def run(
@@ -146,6 +148,20 @@ class _Run:
         if code < 0:
             raise Refusal(f"bubblewrap was ended from outside, by signal {-code}.")
         return code
+
+
+def _remedy(program: str) -> str:
+    if not (_APPARMOR.exists() and _APPARMOR.read_text().strip() == "1"):
+        return "It needs user namespaces. docs/deploying.md says how a container gets them."
+    profile = f'abi <abi/4.0>, profile trellis-bwrap "{Path(program).resolve()}"'
+    profile += " flags=(unconfined) { userns, }"
+    return (
+        "AppArmor forbids it the user namespaces that it needs. To allow them to bubblewrap:\n"
+        f"  echo {shlex.quote(profile)} | sudo tee /etc/apparmor.d/trellis-bwrap\n"
+        "  sudo apparmor_parser -r /etc/apparmor.d/trellis-bwrap\n"
+        "If Trellis runs in a container, allow them to all programs, on its host:\n"
+        f"  sudo sysctl -w kernel.{_APPARMOR.name}=0"
+    )
 
 
 def _layout(command: Command) -> list[str]:

@@ -42,6 +42,7 @@ class Command:
 
     With `stdout`, standard output goes to that file and only standard error is logged.
     `network` shares the host's network, and is only for fetching packages.
+    With `redraws`, a carriage return ends a line of the log too.
     """
 
     argv: Sequence[str]
@@ -51,6 +52,7 @@ class Command:
     limits: Limits = Limits()
     stdout: Path | None = None
     network: bool = False
+    redraws: bool = False
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,8 @@ _RESERVE = 256 << 20
 
 
 class Log:
-    def __init__(self, limit: int, on_line: Callable[[str], None] | None) -> None:
+    def __init__(self, limit: int, on_line: Callable[[str], None] | None, redraws: bool) -> None:
+        self._redraws = redraws
         self._limit = min(limit, LOG_BYTES)
         self._on_line = on_line
         self._bytes = bytearray()
@@ -23,7 +24,7 @@ class Log:
         """Keep what fits, and say whether all of it did."""
         start = len(self._bytes)
         room = self._limit - start
-        self._bytes += chunk[:room]
+        self._bytes += (chunk.replace(b"\r", b"\n") if self._redraws else chunk)[:room]
         self._tell(self._bytes.rfind(b"\n", start) + 1)
         return len(chunk) <= room
 

@@ -45,7 +45,7 @@ def watch(
     if stop and stop.is_set():
         return Outcome(None, "cancelled", "", 0.0)
     limits = command.limits
-    log = Log(limits.output_bytes, on_line)
+    log = Log(limits.output_bytes, on_line, command.redraws)
     folder = Folder(command.work, limits.disk_bytes)
     met: list[str] = []
 

@@ -63,7 +63,12 @@ class Builder:
                     raise
                 check.log(f"Building with Lake, since {doubt}.")
                 self.levels = dict(configs)
-        self._built = self.modules.built if self.modules else open_project(check, project)
+        self._built = (
+            self.modules.built if self.modules else open_project(check, project, self._tops())
+        )
+
+    def _tops(self) -> set[Name]:
+        return {top for each in self.levels.values() for top in (each.challenge, each.solution)}
 
     def _open(self, layout: Layout, project: Path) -> ReusedModules:
         for level, config in list(self.levels.items()):
@@ -74,7 +79,7 @@ class Builder:
                 if not self.levels:
                     raise
         check = self._check
-        packages = check.open_packages(project)
+        packages = check.open_packages(project, self._tops())
         if packages.libraries and not packages.manifest.requires:
             raise Doubt("the project imports a package that it does not require")
         if any(

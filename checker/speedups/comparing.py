@@ -14,7 +14,7 @@ from checker.compare import compare_in, conclude, judge_statements, permitted_to
 from checker.config import Config
 from checker.modules import WORKERS
 from checker.names import Name
-from checker.project import read_pin
+from checker.project import read_pins
 from checker.result import Comparison, Fault, Rejected
 from checker.speedups.building import Builder, Exported, wanted
 from checker.speedups.replaying import FastReplay, blocks_under
@@ -69,7 +69,7 @@ class ProjectLevels:
         check = self.session.check(list(configs))
         attempt = _Attempt(self, check, configs, switches)
         try:
-            with check.opened(read_pin(self.project)):
+            with check.opened(*read_pins(self.project)):
                 accepted = attempt.judge()
         except Refusal:
             return {}, False

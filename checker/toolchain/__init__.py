@@ -6,21 +6,22 @@ from pathlib import Path
 
 from checker.toolchain import _conda, _elan
 from checker.toolchain._folder import Toolchain, read_toolchain
-from checker.toolchain._pin import parse_pin
+from checker.toolchain._pin import Pin, parse_pin
 from trellis_web.errors import Refusal
 
 __all__ = ["Toolchain", "find_toolchain", "installed_toolchain"]
 
 
-def installed_toolchain(pin: str | None) -> Toolchain | None:
-    """As `find_toolchain`, but None where that would install one."""
+def installed_toolchain(pin: str | None, official: bool = False) -> Toolchain | None:
+    """As `find_toolchain`, but None where that would install one. It gives elan one try a day."""
     wanted = parse_pin(pin)
     if named := os.environ.get("TRELLIS_LEAN"):
         folder, label = Path(named), f"TRELLIS_LEAN ({named})"
     else:
         folder = _elan.folder(wanted) if _elan.folder(wanted).is_dir() else _conda.folder(wanted)
         label = str(folder)
-        if not folder.is_dir():
+        is_second_best = official and _is_for_elan(wanted) and not _elan.has_failed(wanted)
+        if is_second_best or not folder.is_dir():
             return None
     toolchain = read_toolchain(folder, label)
     if not wanted.is_met_by(toolchain.version):
@@ -30,14 +31,23 @@ def installed_toolchain(pin: str | None) -> Toolchain | None:
     return toolchain
 
 
-def find_toolchain(pin: str | None, progress: Callable[[str], None] | None = None) -> Toolchain:
+def _is_for_elan(wanted: Pin) -> bool:
+    """Whether elan could add it."""
+    is_settled = os.environ.get("TRELLIS_LEAN") or _elan.folder(wanted).is_dir()
+    return not is_settled and _elan.program() is not None
+
+
+def find_toolchain(
+    pin: str | None, progress: Callable[[str], None] | None = None, official: bool = False
+) -> Toolchain:
     """`pin` is the text of a lean-toolchain file, or None for the example's version.
 
-    The toolchain is the one in TRELLIS_LEAN, else elan's, else conda-forge's.
+    The toolchain is the one in TRELLIS_LEAN, else elan's, else conda-forge's. With `official`, elan
+    is asked even if conda-forge's is installed.
     """
-    if toolchain := installed_toolchain(pin):
-        return toolchain
     wanted = parse_pin(pin)
+    if not (official and _is_for_elan(wanted)) and (toolchain := installed_toolchain(pin)):
+        return toolchain
     say = progress or (lambda line: None)
     advice = "Install elan, which has every version, or set TRELLIS_LEAN to a toolchain's folder."
     if elan := _elan.program():
@@ -45,7 +55,7 @@ def find_toolchain(pin: str | None, progress: Callable[[str], None] | None = Non
             _elan.install(elan, wanted, say)
             return find_toolchain(pin)
         except Refusal as refusal:
-            advice = str(refusal)
+            say(advice := str(refusal))
     try:
         _conda.install(wanted, say)
     except Refusal as refusal:

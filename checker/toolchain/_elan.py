@@ -4,11 +4,15 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from collections.abc import Callable
 from pathlib import Path
 
 from checker.toolchain._pin import Pin
 from trellis_web.errors import Refusal
+from trellis_web.home import home
+
+_SECONDS_BETWEEN_TRIES = 24 * 3600
 
 
 def _home() -> Path:
@@ -23,20 +27,54 @@ def folder(pin: Pin) -> Path:
     return _home() / "toolchains" / pin.elan_name.replace("/", "--").replace(":", "---")
 
 
+def _failure(pin: Pin) -> Path:
+    return home() / "toolchains" / f"elan-{pin.version}.failed"
+
+
+def has_failed(pin: Pin) -> bool:
+    """Of late, so that a machine without a network does not wait for elan at every check."""
+    note = _failure(pin)
+    return note.exists() and time.time() - note.stat().st_mtime < _SECONDS_BETWEEN_TRIES
+
+
 def install(elan: str, pin: Pin, say: Callable[[str], None]) -> None:
-    say(f"Installing {pin.elan_name} with elan.")
+    """Debian's elan unpacks in place, where a check could find half a toolchain. So it gets a home
+    of its own, and the toolchain is moved from there."""
+    from filelock import FileLock
+
+    target = folder(pin)
+    scratch = _home() / f"{target.name}.partial"
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(scratch.with_suffix(".lock")):
+            if not target.is_dir():
+                say(f"Installing {pin.elan_name} with elan.")
+                shutil.rmtree(scratch, ignore_errors=True)
+                try:
+                    _run(elan, pin, scratch)
+                    (scratch / "toolchains" / target.name).rename(target)
+                finally:
+                    shutil.rmtree(scratch, ignore_errors=True)
+    except (OSError, Refusal) as error:
+        _failure(pin).parent.mkdir(exist_ok=True)
+        _failure(pin).touch()
+        raise Refusal(f"elan could not install it ({error}).") from error
+
+
+def _run(elan: str, pin: Pin, scratch: Path) -> None:
+    scratch.mkdir()
     # On a terminal elan draws its own progress bar. It runs away from the project, whose files it
     # would otherwise consult.
-    output = sys.stderr if sys.stderr.isatty() else subprocess.PIPE
     done = subprocess.run(
         [elan, "toolchain", "install", pin.elan_name],
         cwd="/",
+        env=os.environ | {"ELAN_HOME": str(scratch)},
         stdin=subprocess.DEVNULL,
-        stdout=output,
+        stdout=sys.stderr if sys.stderr.isatty() else subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
         errors="replace",
     )
-    if not folder(pin).is_dir():
+    if done.returncode:
         said = (done.stdout or "").strip().rpartition("\n")[2]
-        raise Refusal(f"elan could not install it ({said or f'exit status {done.returncode}'}).")
+        raise Refusal(said or f"exit status {done.returncode}")

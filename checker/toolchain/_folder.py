@@ -31,6 +31,10 @@ class Toolchain:
         return f"{self.version}-{hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]}"
 
     @property
+    def is_from_conda(self) -> bool:
+        return (self.root / "conda-meta").is_dir()
+
+    @property
     def mounts(self) -> tuple[Mount, ...]:
         # At the same path as outside, because conda writes that path into the linker's flags.
         return (Mount(self.root, str(self.root)), Mount(self.root, PLAIN_PATH))

@@ -100,7 +100,8 @@ def opened(sheets: Sheets, tops: Collection[str], stop: threading.Event | None) 
     files = lean_files(sheets, tops)
     with open_session(Timeline([""], SWITCHES), SWITCHES, False, None, stop) as session:
         check = session.check([0])
-        with check.opened(files.get("lean-toolchain")):
+        check.may_import_anything = True
+        with check.opened(files.get("lean-toolchain"), files.get("lake-manifest.json")):
             programs = build_programs(check.toolchain, check.sandbox, check.log, check.stop)
             try:
                 modules: Modules = ReusedModules(session, SWITCHES, check, programs, files)

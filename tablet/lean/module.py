@@ -67,6 +67,11 @@ class LeanModule:
         return [(".".join(parts(m[1])), self._line_at(m.start(1))) for m in self._import_lines]
 
     @property
+    def written_imports(self) -> list[str]:
+        """With their «», which may hold a dot."""
+        return [match[1] for match in self._import_lines]
+
+    @property
     def _imports_end(self) -> int:
         return self._import_lines[-1].end() if self._import_lines else 0
 

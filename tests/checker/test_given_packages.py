@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
@@ -89,6 +90,30 @@ def test_a_folder_that_cannot_serve_is_refused(tmp_path, given, monkeypatch, cap
             opened(top)
         assert main(["doctor"]) == 1
         assert message in capsys.readouterr().out
+
+
+def olean(version, commit=""):
+    return f"olean\2\1{version:\0<33}{commit:\0<40}"
+
+
+def test_another_lean_than_built_them_gets_one_message(tmp_path, given, monkeypatch):
+    folder, entry = given
+    monkeypatch.setattr("checker.check.choose_sandbox", lambda: SimpleNamespace(name="none"))
+    monkeypatch.setattr("checker.check.find_toolchain", None)
+    write(folder / "small" / BUILT, {"Small.olean": olean("4.33.0-pre")})
+    files = node("Main", "theorem Main : answer = 42 := rfl", "!Small")
+    files["lake-manifest.json"] = json.dumps({"packages": [entry]})
+    result = verify_tablet(files | {"lean-toolchain": "4.30.0-rc1"}, targets=["Main"])
+    said = "pins Lean 4.30.0-rc1, but small in TRELLIS_PACKAGES was built with Lean 4.33.0."
+    assert (result.verdict, said in result.message) == ("undecided", True), result.message
+
+    top = project(tmp_path / "top", [entry])
+    for ours, message in [(olean("4.34.0"), "pins Lean"), (olean("4.33.0", "a"), "TRELLIS_LEAN")]:
+        write(top, {"lib/lean/Init.olean": ours})
+        with pytest.raises(Refusal, match=message):
+            opened(top)
+    write(top, {"Top.lean": "import Lean"})
+    assert opened(top).given, "a package that is not imported is no hindrance"
 
 
 @pytest.fixture

@@ -1,19 +1,17 @@
 import json
 import os
 import shutil
-import ssl
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from re import compile as pattern
 
 import pytest
 
-from checker.packages import Packages, _build, fetch_packages
+from checker.packages import Packages, _steps, fetch_packages
 from checker.sandbox import Command
+from checker.toolchain import Toolchain
 from trellis_web.errors import Refusal
 
 pytestmark = [pytest.mark.lean, pytest.mark.slow]
@@ -28,6 +26,7 @@ SMALL = {
 def store(tmp_path, monkeypatch, _checker_environment):
     monkeypatch.setenv("TRELLIS_HOME", str(tmp_path / "home"))
     monkeypatch.delenv("TRELLIS_PACKAGES", raising=False)
+    monkeypatch.setattr(_steps, "_PAUSES", (0, 0))
     return tmp_path / "home" / "packages"
 
 
@@ -74,8 +73,8 @@ def run(folder, packages, toolchain, sandbox, script="lake build"):
     return sandbox.run(Command(["sh", "-c", script], folder, mounts, env))
 
 
-def entries_of(store):
-    return [path for path in store.iterdir() if path.is_dir()]
+def modules_in(store):
+    return sorted(path.stem for path in store.glob("builds/*/modules/**/*.olean"))
 
 
 class Recording:
@@ -87,29 +86,11 @@ class Recording:
         return self.sandbox.run(command, on_line, stop)
 
 
-@pytest.fixture
-def server(tmp_path, monkeypatch):
-    """Serves tmp_path/served over https on loopback, under a certificate of its own."""
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    subprocess.run(
-        [
-            *("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=127.0.0.1"),
-            *("-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate),
-        ],
-        check=True,
-        capture_output=True,
-    )
-    monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
-    for name in ("https_proxy", "HTTPS_PROXY"):
-        monkeypatch.delenv(name, raising=False)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(certificate, key)
-    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "served")
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as httpd:
-        httpd.socket = context.wrap_socket(httpd.socket, server_side=True)
-        threading.Thread(target=httpd.serve_forever, args=[0.05]).start()
-        yield f"https://127.0.0.1:{httpd.server_port}"
-        httpd.shutdown()
+def publish_on(github, path, files, name="small", **more):
+    entry = publish(github.folder.with_name(name), files, name, **more)
+    git(entry["url"], "clone", "-q", "--bare", ".", github.folder / path)
+    git(github.folder / path, "update-server-info")
+    return entry | {"url": f"https://github.com/{path}"}
 
 
 def test_a_pinned_package_is_built_once_and_mounted_read_only(tmp_path, toolchain, sandbox):
@@ -159,38 +140,49 @@ lean_lib Broken
     assert built.exit_code == 0, built.log
 
 
-def test_only_fetches_have_a_network(tmp_path, toolchain, sandbox, server, monkeypatch):
-    """A stand-in for Mathlib: its `cache get` downloads a file that the library needs."""
-    lakefile = SMALL["lakefile.toml"] + '[[lean_exe]]\nname = "cache"\nroot = "Cache"\n'
-    cache = f"""def main : IO Unit := discard <| IO.Process.run
-      {{ cmd := "curl", args := #["-fsSo", ".lake/packages/small/got", "{server}/got"] }}"""
+def test_only_what_is_imported_is_fetched_and_built(tmp_path, toolchain, any_sandbox, store):
+    lakefile = SMALL["lakefile.toml"] + 'srcDir = "src"\n[[require]]\nname = "doc-gen4"\n'
     files = {
         "lakefile.toml": lakefile,
-        "Cache.lean": cache,
-        "Small.lean": 'def answer := (include_str "got").length',
+        "src/Small.lean": "import DocGen4",
+        "src/Small/1.5.lean": "module\npublic def half := 21",
+        "src/Small/Used.lean": "/- import Small -/ import Small.«1.5»\ndef answer := 2 * half",
+        "src/Small/Broken.lean": "def wrong := nonsense",
     }
-    entry = publish(tmp_path / "served" / "small", files, url=f"{server}/small/.git")
-    git(tmp_path / "served" / "small", "update-server-info")
-    write(tmp_path / "served", {"got": "x" * 42})
-    monkeypatch.setattr(_build, "_MATHLIB", pattern(".*"))
-    top = project(tmp_path / "top", [entry])
-    recording = Recording(sandbox)
-    packages = fetch_packages(top, toolchain, recording)
-    online = [command.argv[-1] for command in recording.commands if command.network]
-    assert online == ["main", "get"]
-    built = run(top, packages, toolchain, sandbox)
-    assert built.exit_code == 0, built.log
+    entry = publish(tmp_path / "small", files)
+    docs = entry | {"name": "«doc-gen4»", "url": "./nowhere"}
+    top = project(tmp_path / "top", [docs, entry], "import Top.Small.Used")
+    write(top, {"Top/Small/Used.lean": "\ufeffimport Small.Used\r\n"})
+    write(top, {"Docs.lean": "import DocGen4", "Bad.lean": "import Small.Broken"})
+    said = []
+    fetch = partial(fetch_packages, top, toolchain, any_sandbox, said.append)
+    first = fetch(tops=["Top"])
+    assert modules_in(store) == ["1.5", "Used"]
+    assert any("2 modules of small must be built from source" in line for line in said)
 
-
-def test_a_package_that_does_not_build_leaves_nothing(tmp_path, toolchain, any_sandbox, store):
-    entry = publish(tmp_path / "small", SMALL | {"Small.lean": "def answer := nonsense"})
+    with pytest.raises(Refusal, match="doc-gen4 is not found"):
+        fetch(tops=["Docs"])
     with pytest.raises(Refusal, match=r"(?s)Building the packages failed.*nonsense"):
-        fetch_packages(project(tmp_path / "top", [entry]), toolchain, any_sandbox)
-    assert entries_of(store) == []
+        fetch(tops=["Bad"])
+    assert modules_in(store) == ["1.5", "Used"]
+    assert fetch(tops=["Top"], whole=True) == first
+    assert sum(line.startswith("Fetching small") for line in said) == 1
+
+    assert first.lacks("unknown module prefix 'Small'", {"Top"}) is None
+    assert "found no import" in first.lacks("unknown module prefix 'DocGen4'", {"Top"})
 
 
-def test_a_build_cannot_have_a_folder_of_the_host_mounted(tmp_path, toolchain, any_sandbox, store):
-    private = write(tmp_path / "private", {"secret": "s"})
+def test_a_failed_download_is_tried_again(tmp_path, toolchain, sandbox, github):
+    top = project(tmp_path / "top", [publish_on(github, "someone/small", SMALL)])
+    said, recording = [], Recording(sandbox)
+    github.refuses = lambda path: not any("Trying again" in line for line in said)
+    packages = fetch_packages(top, toolchain, recording, said.append)
+    assert [library.name for library in packages.libraries] == ["small"]
+    assert [command.argv[-1] for command in recording.commands if command.network] == ["main"] * 2
+
+
+def test_a_build_cannot_have_a_file_of_the_host_mounted(tmp_path, toolchain, any_sandbox, store):
+    private = write(tmp_path / "private", {"small/.lake/build/lib/lean/Small.olean": "secret"})
 
     class Swapping(Recording):
         def run(self, command, on_line=None, stop=None):
@@ -201,10 +193,9 @@ def test_a_build_cannot_have_a_folder_of_the_host_mounted(tmp_path, toolchain, a
             return outcome
 
     top = project(tmp_path / "top", [publish(tmp_path / "small", SMALL)])
-    with pytest.raises(Refusal, match="replaced the folder"):
+    with pytest.raises(Refusal, match="put a link in the place of"):
         fetch_packages(top, toolchain, Swapping(any_sandbox))
-    assert entries_of(store) == []
-    assert (private / "secret").exists()
+    assert modules_in(store) == []
 
 
 @pytest.mark.parametrize(
@@ -222,10 +213,18 @@ def test_a_fetch_can_be_cancelled(tmp_path, toolchain, any_sandbox, store):
     stop = threading.Event()
     with pytest.raises(Refusal, match="cancelled"):
         fetch_packages(top, toolchain, any_sandbox, lambda line: stop.set(), stop)
-    assert entries_of(store) == []
+    assert not any(path.is_dir() for path in store.glob("*/*"))
 
 
 def test_no_packages_cost_nothing(tmp_path):
     assert fetch_packages(tmp_path, None, None) == Packages()
     assert fetch_packages(project(tmp_path / "top", []), None, None) == Packages()
     assert not Path(os.environ["TRELLIS_HOME"]).exists()
+
+
+def test_a_project_that_imports_no_package_fetches_none(tmp_path):
+    entry = {"type": "git", "name": "mathlib", "url": "./nowhere", "rev": "1" * 40}
+    entry |= {"inputRev": "main", "inherited": False}
+    top = project(tmp_path / "top", [entry], "import Lean\nimport Top.Mistyped")
+    packages = fetch_packages(top, Toolchain(top, "4.33.0"), None)
+    assert (packages.libraries, packages.key) == ((), "")

@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from checker.sandbox import Command, Limits, Mount, choose_sandbox
+from checker.sandbox import Command, Limits, Mount, _bubblewrap, choose_sandbox
 from trellis_web.errors import Refusal
 
 pytestmark = pytest.mark.slow
@@ -300,3 +300,22 @@ def test_nothing_runs_without_a_sandbox(tmp_path, monkeypatch, name, message):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(Refusal, match=message):
         choose_sandbox()
+
+
+@pytest.mark.parametrize(("setting", "remedy"), [("1", "apparmor_parser -r"), ("0", "container")])
+def test_a_forbidden_bubblewrap_is_refused_with_the_remedy(tmp_path, monkeypatch, setting, remedy):
+    (tmp_path / "bwrap").write_text("#!/bin/sh\necho 'uid map: Permission denied' >&2; exit 1")
+    (tmp_path / "bwrap").chmod(0o755)
+    (tmp_path / "setting").write_text(f"{setting}\n")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(_bubblewrap, "_APPARMOR", tmp_path / "setting")
+    with pytest.raises(Refusal, match=f"(?s)Permission denied.*{remedy}") as refusal:
+        _bubblewrap.Bubblewrap()
+    assert (f'"{tmp_path}/bwrap"' in str(refusal.value)) == (setting == "1")
+
+
+def test_a_meter_that_is_redrawn_is_heard_as_it_goes(sandbox, tmp_path):
+    said, stop = [], threading.Event()
+    command = Command(["sh", "-c", r"printf '1%%\r2%%\r'; sleep 600"], tmp_path, redraws=True)
+    sandbox.run(command, lambda line: (said.append(line), stop.set()), stop)
+    assert said == ["1%", "2%"]

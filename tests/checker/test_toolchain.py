@@ -10,6 +10,8 @@ import pytest
 from checker.check import Check
 from checker.toolchain import _conda, find_toolchain, installed_toolchain
 from checker.toolchain._pin import DEFAULT
+from tests.checker.fixtures import missing
+from tests.checker.test_manifest import MATHLIB
 from trellis_web.errors import Refusal
 from trellis_web.home import EXAMPLE
 
@@ -124,13 +126,50 @@ def test_the_key_follows_the_binaries(tmp_path, monkeypatch):
     assert find_toolchain(None).key != before
 
 
-def test_elan_is_asked_first_and_once(tmp_path):
-    ready = lay_out(tmp_path / "ready")
-    target = tmp_path / "elan/toolchains/leanprover--lean4---v4.33.0"
-    script = f'echo "$@" >>{tmp_path}/asked; mkdir {target.parent}; mv {ready} {target}'
-    give_elan(tmp_path, script)
-    assert find_toolchain(None).root == find_toolchain(None).root == target
-    assert (tmp_path / "asked").read_text() == "toolchain install leanprover/lean4:v4.33.0\n"
+@pytest.fixture
+def elan(tmp_path, github):
+    """Debian's elan, which trusts and reaches only our own server. Gives the release's archive."""
+    if not (program := os.environ.get("TRELLIS_TEST_ELAN")):
+        missing("TRELLIS_TEST_ELAN is not set. Run the tests through scripts/with-checker.")
+    trusting = f"--ro-bind {github.certificate} /etc/ssl/certs/ca-certificates.crt"
+    give_elan(tmp_path, f'exec bwrap --dev-bind / / {trusting} {program} "$@"')
+    link = "leanprover/lean4/releases/download/v4.33.0/lean-4.33.0-linux.tar.gz"
+    for name in (link, "leanprover/lean4/releases/expanded_assets/v4.33.0"):
+        (github.folder / name).parent.mkdir(parents=True)
+        (github.folder / name).write_text(f'<a href="/{link}">')
+    with tarfile.open(github.folder / link, "w:gz") as tar:
+        tar.add(lay_out(tmp_path / "official"), "lean-4.33.0-linux")
+    return github.folder / link
+
+
+def test_elan_is_asked_first_and_once(tmp_path, elan, github):
+    with ThreadPoolExecutor() as pool:
+        first, second = pool.map(lambda _: find_toolchain(None), range(2))
+    assert first.root == second.root == tmp_path / "elan/toolchains/leanprover--lean4---v4.33.0"
+    assert not first.is_from_conda
+    assert sum(path.endswith(elan.name) for path in github.asked) == 1
+
+
+def test_mathlib_gets_elans_lean_though_condas_is_there(tmp_path, elan, github, monkeypatch):
+    monkeypatch.delenv("TRELLIS_PACKAGES", raising=False)
+    monkeypatch.setattr("checker.check.choose_sandbox", lambda: None)
+    manifest = json.dumps({"packages": [MATHLIB]})
+
+    def lean_for(manifest):
+        with (check := Check()).opened(None, manifest):
+            return check.toolchain
+
+    whole = elan.read_bytes()
+    elan.write_bytes(whole[:100])
+    assert lean_for(manifest).is_from_conda
+    elan.write_bytes(whole)
+    github.asked.clear()
+    assert lean_for(manifest).is_from_conda, "elan has had today's try"
+    os.utime(tmp_path / "home/toolchains/elan-4.33.0.failed", (0, 0))
+    assert lean_for(None).is_from_conda
+    assert github.asked == []
+    assert lean_for(manifest) == lean_for(None)
+    assert not lean_for(None).is_from_conda
 
 
 def test_where_elan_fails_conda_is_tried_and_both_are_heard(tmp_path):

@@ -1,0 +1,179 @@
+"""Mathlib's `cache` program, in a Mathlib of three modules, against a server of our own."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from checker.packages import _mathlib, _steps, fetch_packages
+from checker.packages._build import duration
+from checker.packages._manifest import parse_manifest
+from checker.packages._steps import Steps
+from checker.sandbox import Command
+from checker.toolchain import Toolchain
+from tests.checker.test_manifest import MATHLIB
+from tests.checker.test_packages import (
+    SMALL,
+    Recording,
+    modules_in,
+    project,
+    publish,
+    publish_on,
+    run,
+)
+
+REAL = os.environ.get("TRELLIS_PACKAGES")
+LEAN = "leanprover/lean4:v4.33.0\n"
+LAKEFILE = """import Lake
+open Lake DSL
+require "leanprover-community" / "batteries" @ git "main"
+package mathlib where
+  moreLeancArgs := #["-O0"]
+lean_lib Mathlib
+lean_lib Cache where
+  globs := #[`Cache.+]
+lean_exe cache where
+  root := `Cache.Main
+"""
+MODULES = {
+    "Mathlib.lean": "import Mathlib.Answer\nimport Mathlib.Other",
+    "Mathlib/Answer.lean": "import Batteries.Half\ndef answer := 2 * half",
+    "Mathlib/Other.lean": "",
+}
+PROOF = "import Mathlib.Answer\nexample : answer = 42 := rfl"
+
+
+@pytest.fixture
+def store(tmp_path, monkeypatch, _checker_environment):
+    monkeypatch.setenv("TRELLIS_HOME", str(tmp_path / "home"))
+    monkeypatch.delenv("TRELLIS_PACKAGES", raising=False)
+    monkeypatch.setattr(_steps, "_PAUSES", (0, 0))
+    return tmp_path / "home" / "packages"
+
+
+def publish_mathlib(github, program, library):
+    files = {
+        "lakefile.toml": 'name = "batteries"\n[[lean_lib]]\nname = "Batteries"\n',
+        "Batteries/Half.lean": "def half := 21",
+    }
+    path = "leanprover-community/batteries"
+    batteries = publish_on(github, path, files | library, "batteries", inherited=True)
+    manifest = json.dumps({"version": "1.1.0", "packages": [batteries]})
+    files = {"lakefile.lean": LAKEFILE, "lean-toolchain": LEAN, "lake-manifest.json": manifest}
+    path = "leanprover-community/mathlib4"
+    return [publish_on(github, path, files | MODULES | program, "mathlib"), batteries]
+
+
+@pytest.mark.lean
+@pytest.mark.slow
+@pytest.mark.skipif(not REAL, reason="It needs Mathlib's sources: set TRELLIS_PACKAGES.")
+def test_the_real_program(tmp_path, toolchain, any_sandbox, github, store, monkeypatch):
+    def copied(package, pattern):
+        top = Path(REAL, package)
+        return {str(path.relative_to(top)): path.read_text() for path in top.glob(pattern)}
+
+    program = copied("mathlib", "Cache/*.lean")
+    pins = publish_mathlib(github, program, copied("batteries", "*/Tactic/OpenPrivate.lean"))
+    monkeypatch.setenv("MATHLIB_CACHE_GET_URL", "https://github.com/cache")
+    top, said = project(tmp_path / "top", pins, PROOF), []
+
+    def fetch():
+        said.clear()
+        github.asked.clear()
+        packages = fetch_packages(top, toolchain, any_sandbox, said.append)
+        assert modules_in(store) == ["Answer", "Half"]
+        return packages, "\n".join(said)
+
+    def forget(*more):
+        for pattern in ("needs", "builds/*/modules", "builds/*/work/**/lean/Mathlib", *more):
+            for folder in list(store.glob(pattern)):
+                shutil.rmtree(folder)
+        for file in list(store.glob("builds/*/work/**/lib/lean/Batteries/Half.*")):
+            file.unlink()
+
+    log = fetch()[1]
+    assert "some files were not found in the cache" in log
+    assert "2 modules of batteries, mathlib must be built from source" in log
+
+    [work] = store.glob("builds/*/work")
+    env = toolchain.env | {"MATHLIB_CACHE_DIR": "/work/packed"}
+    # As in Mathlib's own repository, its files are packed from its own folder.
+    script = """cd .lake/packages/mathlib; mkdir .lake/packages; cp -r ../batteries .lake/packages
+        LEAN_SRC_PATH=.:.lake/packages/batteries .lake/build/bin/cache pack"""
+    mounts = [*toolchain.mounts, *_mathlib._host.program("git")]
+    packed = any_sandbox.run(Command(["sh", "-c", script], work, mounts, env))
+    assert packed.exit_code == 0, packed.log
+    shutil.move(work / "packed", github.folder / "cache" / "f")
+    forget("builds/*/work/.lake/packages/mathlib/.lake/packages")
+
+    github.refuses = lambda path: len(github.asked) == 1
+    packages, log = fetch()
+    assert "Trying again" in log
+    assert "Downloaded: 1 file(s)" in log
+    assert len(github.asked) == 3, "only the file that failed is asked for twice"
+    assert "from source" not in log
+    assert "Built Mathlib" not in log
+    built = run(top, packages, toolchain, any_sandbox)
+    assert built.exit_code == 0, built.log
+
+    forget()
+    assert "from source" not in fetch()[1]
+    assert github.asked == []
+
+
+@pytest.mark.lean
+@pytest.mark.slow
+def test_without_its_cache_mathlib_is_built_once_for_all_projects(
+    tmp_path, toolchain, any_sandbox, github, store, monkeypatch
+):
+    monkeypatch.setenv("MATHLIB_CACHE_GET_URL", "https://github.com/cache")
+    mathlib, batteries = publish_mathlib(github, {}, {})
+    recording, said = Recording(any_sandbox), []
+    top = project(tmp_path / "top", [mathlib, batteries], PROOF)
+    first = fetch_packages(top, toolchain, recording, said.append)
+    assert sum("cache" in command.argv for command in recording.commands) == 3
+    assert any("2 modules of batteries, mathlib must be built" in line for line in said)
+
+    above = {"Small.lean": "import Mathlib.Answer\ndef more := answer + 1"}
+    above["lakefile.toml"] = SMALL["lakefile.toml"] + '[[require]]\nname = "mathlib"\n'
+    respelled = mathlib | {"url": mathlib["url"] + ".git", "inputRev": "v1"}
+    pins = [publish(tmp_path / "small", SMALL | above), batteries, respelled]
+    other = project(tmp_path / "other", pins, PROOF)
+    assert fetch_packages(other, toolchain, None).key == first.key
+
+    (other / "Top.lean").write_text("import Small\nexample : more = 43 := rfl")
+    recording.commands.clear()
+    second = fetch_packages(other, toolchain, recording)
+    assert {*first.libraries} < {*second.libraries}
+    [work] = (
+        path for path in store.glob("builds/*/work") if (path / ".lake/packages/small").exists()
+    )
+    assert [path.name for path in (work / ".lake/packages").iterdir()] == ["small"]
+    assert not any(command.network for command in recording.commands)
+    built = run(other, second, toolchain, any_sandbox)
+    assert built.exit_code == 0, built.log
+
+
+@pytest.mark.parametrize(
+    ("url", "lean", "why"),
+    [
+        ("https://github.com/stranger/mathlib4", LEAN, "does not come from Lean's community"),
+        (MATHLIB["url"], "leanprover/lean4:v4.33.0-rc1", "built with Lean 4.33.0-rc1"),
+        (MATHLIB["url"], LEAN, "install elan"),
+    ],
+)
+def test_a_cache_that_cannot_serve_is_not_asked(tmp_path, monkeypatch, url, lean, why):
+    monkeypatch.delenv("MATHLIB_CACHE_GET_URL", raising=False)
+    (tmp_path / "conda-meta").mkdir()
+    packages, said = parse_manifest({"packages": [MATHLIB | {"url": url}]}).packages, []
+    toolchain = Toolchain(tmp_path, "4.33.0")
+    _mathlib.download([], packages, lean, None, toolchain, Steps(None, said.append, None))
+    assert why in said[0]
+
+
+def test_the_estimate_follows_the_modules_and_the_cores(monkeypatch):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1})
+    estimates = [duration(modules) for modules in (3, 2200, 8000)]
+    assert estimates == ["a minute", "about 73 minutes", "about 4 hours"]
