@@ -3,7 +3,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("tablet", "0004_judged_targets"),
+        ("tablet", "0005_shows_source"),
     ]
 
     operations = [
