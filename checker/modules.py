@@ -91,7 +91,8 @@ class Modules:
         name = module_of_file(self.file(module))
         return name if is_node(name) else None
 
-    def _ask(self, what: str, words: Sequence[str], work: Path) -> list[list[Name]]:
+    def answer(self, what: str, words: Sequence[str], work: Path | None = None) -> bytes:
+        """What our program prints for `words`, with the built modules in its sight."""
         answer = self._check.new_folder() / "answer"
         mounts = [*self.built.mounts, self._programs.mount]
         outcome = self._check.run(
@@ -100,10 +101,12 @@ class Modules:
         if outcome.exit_code != 0 or answer.stat().st_size > _ANSWER_BYTES:
             fault = Rejected if outcome.exit_code == 1 else Undecided
             raise fault("build", f"{what} failed: {last_words(outcome)}")
+        return answer.read_bytes()
+
+    def _ask(self, what: str, words: Sequence[str], work: Path) -> list[list[Name]]:
+        lines = self.answer(what, words, work).splitlines()
         try:
-            return [
-                list(map(names.join, orjson.loads(x))) for x in answer.read_bytes().splitlines()
-            ]
+            return [list(map(names.join, orjson.loads(line))) for line in lines]
         except (ValueError, TypeError, AttributeError):
             raise Undecided("build", f"{what} gave an answer that cannot be read.") from None
 

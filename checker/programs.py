@@ -15,12 +15,12 @@ PROGRAM = "/trellis/programs/trellis-lean"
 
 _SOURCES = Path(__file__).with_name("lean")
 _SCRIPT = f"""
-modules="Exporter Guards Replayer Speedups Main"
+modules="Binders Exporter Guards Replayer Speedups Main"
 for m in $modules; do lean -R /source /source/$m.lean -o $m.olean -c $m.c; done
 for m in $modules; do leanc -O2 -DNDEBUG -c $m.c -o $m.o & done
 wait
 mkdir built
-leanc -s -o built/trellis-lean Exporter.o Guards.o Replayer.o Speedups.o Main.o
+leanc -s -o built/trellis-lean Binders.o Exporter.o Guards.o Replayer.o Speedups.o Main.o
 built/trellis-lean export Init -- {" ".join(PRIMITIVES + STANDARD_AXIOMS)} > built/reference.ndjson
 """
 

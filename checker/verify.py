@@ -223,8 +223,9 @@ class Run:
         if self._examine and self.statements.constants:
             try:
                 self.subject = read_subject(export, self.statements, modules, built, files)
-            except (OSError, MemoryError) as error:
-                failure = f"The statements cannot be read from the export: {error!r}"
+            except (Fault, OSError, MemoryError) as error:
+                why = str(error) or repr(error)
+                failure = f"The statements cannot be read from the export: {why}"
                 self.statements = replace(self.statements, failure=failure, examined=True)
         with check.step("replay"):
             sound = self._replay(programs, kernels, export, sound, permitted)

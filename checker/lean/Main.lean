@@ -2,6 +2,7 @@
 The checker's Lean programs, as one executable so that a toolchain links them once.
 -/
 import Lean.Elab.Import
+import Binders
 import Exporter
 import Replayer
 import Speedups
@@ -35,6 +36,7 @@ unsafe def main (arguments : List String) : IO UInt32 := do
   match before with
   | "export" :: modules => Trellis.Exporter.run (← load modules) (after.tail.map (·.toName))
   | "declared" :: modules => printDeclared (← load modules) after.tail
+  | "binders" :: modules => Trellis.Binders.run modules
   | ["imports", listing] => printImports listing
   | ["replay", tape] => Trellis.Replayer.run tape
   | ["select", job] => Trellis.Speedups.select (← Trellis.Speedups.readJob job)

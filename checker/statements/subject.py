@@ -1,23 +1,23 @@
 """What the examiner is given: a closure's terms, cut out of the export and made safe to print."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from itertools import chain, repeat
 from typing import Any
-
-import orjson
 
 from checker import names, terms
 from checker.modules import Modules
 from checker.names import Name, Part
 from checker.packages import Packages
-from checker.statements.declarations import Binder, binders, code_of, declarations
+from checker.result import Undecided
+from checker.statements.binders import Binders, Outline, read_binders
 from checker.statements.report import Statements
 from checker.terms import Block, Constant, Export
 from tablet.lean.module import LeanModule
 
-_BINDERS = ("default", "implicit", "strictImplicit", "instImplicit")
-_BRACKETS = ("(", "{", "⦃", "[")
-_BINDING = (terms.LAMBDA, terms.FORALL, terms.LET)
+_PARTS = {terms.APP: 2, terms.LAMBDA: 2, terms.FORALL: 2, terms.LET: 3, terms.PROJECTION: 1}
+_BARE = Outline()
+_MOST_TERMS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -39,21 +39,14 @@ def read_subject(
     seen = statements.constants
     own = {name for name in seen if seen[name].module}
     blocks = [block for block in export.blocks if block.constants[0].name in own]
-    tables = _Tables(export, own, [term for block in blocks for term in _terms_of(block)])
+    tables = _Tables(export, own, read_binders(modules, {seen[name].module for name in own}))
     library = sorted({name for constant in seen.values() for name in constant.mentions} - own)
     sources = _sources(built, files)
     imports = {m for text in sources.values() for m, _ in LeanModule(text, "").imports}
     imports = {"Init", *(names.join(module.split(".")) for module in imports)}
-    written = {m: _parameters(sources.get(m, "")) for m in {seen[name].module for name in own}}
-
-    def entries(block: Block) -> list[dict[str, Any]]:
-        name = block.constants[0].name
-        given = written[seen[name].module].get(names.join(written_parts(name)), ())
-        return tables.block(block, seen[name].auxiliary, given)
-
     job = {
         "imports": [names.split(module) for module in sorted(imports) if module not in modules],
-        "blocks": list(map(entries, blocks)),
+        "blocks": [tables.block(b, seen[b.constants[0].name].auxiliary) for b in blocks],
         "library": list(map(tables.constant, library)),
         "axioms": [tables.constant(name) for name in seen if name not in own],
     }
@@ -78,24 +71,6 @@ def _sources(built: Collection[Name], files: Mapping[str, str]) -> dict[Name, st
     return found
 
 
-def _parameters(source: str) -> dict[Name, list[Binder]]:
-    """Each declaration's parameters, where the text shows them all."""
-    code, found = code_of(source), {}
-    for declaration in declarations(code):
-        given = binders(code, *declaration.span)[0]
-        if not declaration.variables and all(b.bracket in _BRACKETS for b in given):
-            found[declaration.name] = [replace(b, name=b.name.strip("«»")) for b in given]
-    return found
-
-
-def _terms_of(block: Block) -> Iterable[int]:
-    for constant in block.constants:
-        if constant.kind != "recursor":
-            yield constant.type
-        if constant.kind == "definition":
-            yield constant.terms[0]
-
-
 def _printable(part: Part) -> Part:
     """Lean prints a line break in a name as it is, and hides all that follows `_@`."""
     if part in ("_@", "_hyg"):
@@ -104,8 +79,8 @@ def _printable(part: Part) -> Part:
 
 
 class _Tables:
-    def __init__(self, export: Export, own: Collection[Name], roots: Sequence[int]) -> None:
-        self._export = export
+    def __init__(self, export: Export, own: Collection[Name], binders: Binders) -> None:
+        self._export, self._binders = export, binders
         self.names: list[list[Part]] = []
         self.constants: dict[Name, int] = {}
         self.levels: list[list[int]] = []
@@ -113,11 +88,8 @@ class _Tables:
         self.terms: list[list[int]] = []
         self._words: dict[Part, int] = {}
         self._levels: dict[int, int] = {}
+        self._numbers: dict[tuple[int, int], int] = {}
         self._name_own(own)
-        inside = sorted(export.under(roots))
-        self._numbers = {term: i for i, term in enumerate(inside)}
-        self._binders = _read_binders(export, {t for t in inside if export.tags[t] in _BINDING})
-        self.terms += map(self._term, inside)
 
     def _name_own(self, own: Collection[Name]) -> None:
         """Each gets a name that no other has, and keeps its place under its type's name."""
@@ -160,17 +132,32 @@ class _Tables:
             self.levels.append([tag, *named, *(self._levels[level] for level in below)])
         return self._levels[root]
 
-    def _term(self, term: int) -> list[int]:
-        e, number = self._export, self._numbers
+    def _number(self, term: int, outline: int) -> int:
+        """One term of the export has a row for each way in which its variables are named."""
+        e, numbers, waiting = self._export, self._numbers, [(term, outline)]
+        while (term, outline) not in numbers:
+            if len(self.terms) > _MOST_TERMS:
+                raise Undecided("limit", f"The statements have more than {_MOST_TERMS:,} terms.")
+            at, shape = waiting[-1][0], self._binders.outlines.get(waiting[-1][1], _BARE)
+            inside = (e.a[at], e.b[at], e.c[at])[: _PARTS.get(e.tags[at], 0)]
+            parts = list(zip(inside, chain(shape.parts, repeat(0)), strict=False))
+            if missing := [part for part in parts if part not in numbers]:
+                waiting.append(missing[0])
+                continue
+            numbers[waiting.pop()] = len(self.terms)
+            self.terms.append(self._row(at, shape, [numbers[part] for part in parts]))
+        return numbers[term, outline]
+
+    def _row(self, term: int, shape: Outline, parts: list[int]) -> list[int]:
+        e = self._export
         tag, a, b, c = e.tags[term], e.a[term], e.b[term], e.c[term]
         if tag == terms.APP:
-            return [tag, number[a], number[b]]
-        if tag in _BINDING:
-            word, info, is_made = self._binders.get(term, ("x", 0, True))
-            last = number[c] if tag == terms.LET else info
-            return [tag, number[a], number[b], self._word(word), last, int(is_made)]
+            return [tag, *parts]
+        if tag in (terms.LAMBDA, terms.FORALL, terms.LET):
+            last = parts[2] if tag == terms.LET else shape.brackets
+            return [tag, *parts[:2], self._word(shape.word), last, int(shape.is_made)]
         if tag == terms.PROJECTION:
-            return [tag, number[a], self.constant(e.names[b]), c]
+            return [tag, *parts, self.constant(e.names[b]), c]
         if tag == terms.CONSTANT:
             return [tag, self.constant(e.names[a]), *map(self._level, e.level_lists[b])]
         if tag in (terms.NUMBER, terms.TEXT):
@@ -179,28 +166,13 @@ class _Tables:
         return [tag, self._level(a) if tag == terms.SORT else a]
 
     def _signature(self, constant: Constant) -> dict[str, Any]:
-        return {"name": self.constant(constant.name), "type": self._numbers[constant.type]}
+        type = self._number(constant.type, self._outlines(constant)[0])
+        return {"name": self.constant(constant.name), "type": type}
 
-    def _renamed(self, term: int, given: Sequence[Binder]) -> int:
-        """An export keeps one of two terms that differ only in their binders' names and brackets.
-        Those of the source are better, and no choice of them alters a meaning."""
-        chain = [term]
-        while self.terms[chain[-1]][0] in (terms.LAMBDA, terms.FORALL):
-            chain.append(self.terms[chain[-1]][2])
-        rows = [self.terms[link] for link in chain[:-1]]
-        present = iter([(self.names[row[3]][0], row[4]) for row in rows])
-        wanted = [(binder.name, _BRACKETS.index(binder.bracket)) for binder in given]
-        if len(rows) < len(wanted) or all(w in present for w in wanted if w[0] not in ("", "_")):
-            return term
-        term = chain[len(wanted)]
-        for row, (word, info) in reversed(list(zip(rows, wanted, strict=False))):
-            is_made = word in ("", "_")
-            name = row[3] if is_made else self._word(word)
-            self.terms.append([*row[:2], term, name, info, int(is_made)])
-            term = len(self.terms) - 1
-        return term
+    def _outlines(self, constant: Constant) -> tuple[int, int]:
+        return self._binders.constants.get(constant.name, (0, 0))
 
-    def block(self, block: Block, auxiliary: bool, given: Sequence[Binder]) -> list[dict[str, Any]]:
+    def block(self, block: Block, auxiliary: bool) -> list[dict[str, Any]]:
         entries = []
         for c in block.constants:
             if c.kind in ("constructor", "recursor"):
@@ -208,11 +180,9 @@ class _Tables:
             entry = self._signature(c) | {"kind": c.kind, "auxiliary": auxiliary}
             entry["universes"] = list(map(self._word, c.universes))
             if c.kind == "definition":
-                value = self._renamed(self._numbers[c.terms[0]], given)
+                value = self._number(c.terms[0], self._outlines(c)[1])
                 entry |= {"value": value, "abbreviation": c.facts == (1,)}
-            elif c.kind != "inductive":
-                entry["type"] = self._renamed(self._numbers[c.type], given)
-            else:
+            elif c.kind == "inductive":
                 made = [m for m in block.constants if m.kind == "constructor" and c.name in m.links]
                 entry |= {
                     "parameters": c.facts[1],
@@ -220,29 +190,3 @@ class _Tables:
                 }
             entries.append(entry)
         return entries
-
-
-def _read_binders(export: Export, wanted: Collection[int]) -> dict[int, tuple[Part, int, bool]]:
-    """Each one's name, its brackets, and whether Lean made the name. No kernel needs these, so
-    they are not kept in memory. The text has been read once, and is known to be well formed."""
-    prefixes, found, last = [0], {}, max(wanted, default=-1)
-    with export.path.open("rb") as file:
-        for line in file:
-            if line.startswith(b'{"app"'):
-                continue
-            record = orjson.loads(line)
-            if "in" in record:
-                prefixes.append((record.get("str") or record["num"])["pre"])
-            elif record.get("ie", -1) > last:
-                break
-            elif record.get("ie") in wanted and "mdata" not in record:
-                body = record.get("lam") or record.get("forallE") or record.get("letE")
-                found[record["ie"]] = body["name"], body.get("binderInfo", "default")
-    binders = {}
-    for term, (at, info) in found.items():
-        parts: list[Part] = []
-        while at and len(parts) < 100:
-            parts.append(export.bound_names[at])
-            at = prefixes[at]
-        binders[term] = (parts[-1] if parts else "x"), _BINDERS.index(info), "_hyg" in parts
-    return binders
