@@ -9,86 +9,22 @@ Without it, `trellis compare --plain` is the baseline. Every time is that of a w
 import argparse
 import json
 import os
-import platform
-import re
 import shutil
-import subprocess
-import sys
 import tempfile
-import threading
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
-
-import psutil
 
 from bench import checker_projects as projects
-from checker.programs import build_programs
+from bench.measuring import TRELLIS, Run, hardware, measure, median
 from checker.sandbox import choose_sandbox
+from checker.speedups.program import build_program
 from checker.switches import SWITCHES
 from checker.toolchain import find_toolchain
 
-_TRELLIS = str(Path(sys.executable).with_name("trellis"))
 _RECORDED = Path(__file__).parent.parent / "checker" / "recorded"
 _SMALLER = ("--levels", "2", "--leaves", "2", "--width", "20")
 _PAIR = ("--leaves", "2", "--width", "20")
-
-
-@dataclass(frozen=True)
-class Run:
-    seconds: float
-    cpu_seconds: float
-    megabytes: float
-    result: Any = None
-
-    def __str__(self) -> str:
-        return f"{self.seconds:.2f} s ({self.cpu_seconds:.1f} s of CPU), {self.megabytes:.0f} MB"
-
-    def step(self, name: str) -> float:
-        return float(next(s["seconds"] for s in self.result["steps"] if s["name"] == name))
-
-
-def _private_bytes(root: psutil.Process) -> int:
-    """Of a process and all below it, without mapped files. Docker's containers are not below."""
-    total = 0
-    with suppress(psutil.Error):
-        for process in (root, *root.children(recursive=True)):
-            with suppress(psutil.Error):
-                memory = process.memory_info()
-                total += memory.rss - memory.shared
-    return total
-
-
-def _measure(argv: Sequence[str], folder: Path, env: dict[str, str]) -> Run:
-    peak, over, start = [0], threading.Event(), time.monotonic()
-    cpu_before = sum(os.times()[2:4])
-    process = subprocess.Popen(
-        argv, cwd=folder, env=os.environ | env, stdout=subprocess.PIPE, stderr=subprocess.PIPE
-    )
-
-    def sample(root: psutil.Process) -> None:
-        while not over.wait(0.25):
-            peak[0] = max(peak[0], _private_bytes(root))
-
-    threading.Thread(target=sample, args=[psutil.Process(process.pid)], daemon=True).start()
-    out, err = process.communicate()
-    seconds, cpu = time.monotonic() - start, sum(os.times()[2:4]) - cpu_before
-    over.set()
-    if process.returncode:
-        sys.exit(f"{' '.join(argv)} did not accept:\n{(out + err).decode()[-2000:]}")
-    return Run(seconds, cpu, peak[0] / 2**20, json.loads(out) if "--json" in argv else None)
-
-
-def _median(runs: Sequence[Run]) -> Run:
-    return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
-
-
-def _hardware() -> str:
-    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    return f"{len(os.sched_getaffinity(0))} cores of {model[1] if model else platform.machine()}"
 
 
 class Bench:
@@ -97,11 +33,11 @@ class Bench:
         self.peer = "comparator" if comparator else "--plain"
         os.environ["TRELLIS_HOME"] = str(work / "home")
         self.toolchain, self.sandbox = find_toolchain(None, print), choose_sandbox()
-        build_programs(self.toolchain, self.sandbox)
+        build_program(self.toolchain, self.sandbox)
         self._chain_is_built = False
 
     def ours(self, folder: Path, *words: str) -> Run:
-        return _measure([_TRELLIS, *words, "--json"], folder, {})
+        return measure([TRELLIS, *words, "--json"], folder, {})
 
     def theirs(self, folder: Path, config: str, keep_build: bool = False) -> Run:
         if not self.comparator:
@@ -110,7 +46,7 @@ class Bench:
             shutil.rmtree(folder / ".lake", ignore_errors=True)
         path = f"{self.toolchain.root / 'bin'}{os.pathsep}{os.environ['PATH']}"
         lake = str(self.toolchain.root / "bin" / "lake")
-        return _measure([lake, "env", str(self.comparator), config], folder, {"PATH": path})
+        return measure([lake, "env", str(self.comparator), config], folder, {"PATH": path})
 
     def say(self, row: str, baseline: Run, ours: Run, target: str) -> None:
         ratio = baseline.seconds / ours.seconds
@@ -126,13 +62,11 @@ class Bench:
         for _ in range(repeats):
             projects.edit_proof(folder / "Tablet" / f"{module}.lean", time.time_ns())
             rounds.append([run() for run in runs])
-        return [_median(column) for column in zip(*rounds, strict=True)]
+        return [median(column) for column in zip(*rounds, strict=True)]
 
     def chain(self) -> None:
         configs = projects.chain(folder := self.work / "chain")
-        ours = _median(
-            [self.ours(folder, "chain", *configs, "--cold") for _ in range(self.repeats)]
-        )
+        ours = median([self.ours(folder, "chain", *configs, "--cold") for _ in range(self.repeats)])
         levels = [self.theirs(folder, config) for config in configs]
         self._chain_is_built = True
         total = Run(
@@ -192,14 +126,14 @@ class Bench:
         )
 
     def nodes(self) -> None:
-        def measure(count: int) -> Run:
+        def edited(count: int) -> Run:
             config = projects.many_nodes(folder := self.work / f"nodes{count}", count)
             self.ours(folder, "compare", config)
             return self._edited(
                 folder, "Top", self.repeats, lambda: self.ours(folder, "compare", config)
             )[0]
 
-        few, many = measure(100), measure(1000)
+        few, many = edited(100), edited(1000)
         ratio = many.seconds / few.seconds
         print(
             f"An edit above 100 nodes: {few}; above 1,000: {many}; "
@@ -227,7 +161,7 @@ class Bench:
             recorded = {
                 "title": "12 levels above 2 leaves that count primes",
                 "measured_by": "Trellis's benchmark",
-                "hardware": _hardware(),
+                "hardware": hardware(),
                 "timeline": run.result["timeline"],
             }
             (_RECORDED / f"{name}.json").write_text(json.dumps(recorded) + "\n")
@@ -260,7 +194,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         work = (args.work or Path(scratch)).resolve()
         bench = Bench(work, args.comparator and args.comparator.resolve(), max(1, args.repeats))
-        print(f"{_hardware()}, Lean {bench.toolchain.version}, sandbox {bench.sandbox.name}")
+        print(f"{hardware()}, Lean {bench.toolchain.version}, sandbox {bench.sandbox.name}")
         for row in args.rows or _ROWS:
             getattr(bench, row)()
             print(f"  (load average {os.getloadavg()[0]:.1f})", flush=True)

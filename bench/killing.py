@@ -66,7 +66,7 @@ class _Users:
         time.sleep(0.7)
 
     def check(self, site: Site) -> None:
-        site.post("/t/arithmetic/checks/start/", fast="on")
+        site.post("/t/arithmetic/checks/start/")
         time.sleep(1)
 
 

@@ -26,8 +26,8 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 
 from bench.supervising import cpu_seconds
-from checker.programs import build_programs
 from checker.sandbox import choose_sandbox
+from checker.speedups.program import build_program
 from checker.toolchain import find_toolchain
 from supervisor.agents import inbox
 from supervisor.agents.recording import Step, write_recording
@@ -232,7 +232,7 @@ def main() -> None:
     add("--verbose", action="store_true", help="print each run's progress")
     args = parser.parse_args()
     toolchain = find_toolchain(None, print)
-    build_programs(toolchain, choose_sandbox(), print)
+    build_program(toolchain, choose_sandbox(), print)
     # The sides have homes of their own, and must not install Lean again.
     os.environ.setdefault("TRELLIS_LEAN", str(toolchain.root))
     programs = home() / "programs"

@@ -26,10 +26,13 @@ class Recipe:
     prefix: str = ""
     finish: Callable[[Path], None] = lambda built: None
     """What is left to do outside the sandbox."""
+    base: "Recipe | None" = None
+    """Another that it builds on, whose folder it reads as /base."""
 
     @cached_property
     def _digest(self) -> str:
         texts = [self.script, *(path.read_bytes() for path in sorted(self.sources.rglob("*.lean")))]
+        texts += [self.base._digest] if self.base else []
         return hashlib.sha256(ascii(texts).encode()).hexdigest()[:16]
 
     def folder(self, toolchain: Toolchain) -> Path:
@@ -63,11 +66,14 @@ class Recipe:
             if on_line:
                 on_line(f"Compiling the {self.title} for {lean}. This is done once.")
             mounts = [*toolchain.mounts, Mount(self.sources, "/source")]
+            if self.base:
+                mounts.append(Mount(self.base.build(toolchain, sandbox, on_line, stop), "/base"))
             env = {**toolchain.env, "LEAN_PATH": self.lean_path}
             command = Command(["/bin/sh", "-ec", self.script], Path(work), mounts, env)
             outcome = sandbox.run(command, None, stop)
             if outcome.exit_code != 0:
-                why = outcome.limit or outcome.log.strip()[:600]
+                errors = [line for line in outcome.log.splitlines() if ": warning: " not in line]
+                why = outcome.limit or "\n".join(errors).strip()[:600]
                 raise Refusal(f"The {self.title} does not compile with {lean}: {why}")
             self.finish(Path(work, "built"))
             shutil.rmtree(folder, ignore_errors=True)

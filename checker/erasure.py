@@ -64,7 +64,7 @@ class Roles:
             raise Undecided("limit", "A statement's meaning is too large to hash.")
 
     def is_proof(self, name: Name) -> bool:
-        return finish(self._constant(name, frozenset())) == PROOF
+        return finish(self.constant(name, ())) == PROOF
 
     def visible(self, root: int, scope: Scope) -> Scope:
         """The part of `scope` that the term can mention, so that shared terms are judged once."""
@@ -101,14 +101,14 @@ class Roles:
         if tag == terms.SORT:
             return ("kind", 0, 0) if (yield self._is_zero(a, zeros)) else None
         if tag == terms.CONSTANT:
-            name, inner = e.names[a], set()
-            for universe, level in zip(e.constants[name].universes, e.level_lists[b], strict=False):
+            places = []
+            for place, level in enumerate(e.level_lists[b]):
                 if (yield self._is_zero(level, zeros)):
-                    inner.add(universe)
-            role = yield self._constant(name, frozenset(inner))
+                    places.append(place)
+            role = yield self.constant(e.names[a], tuple(places))
         elif tag == terms.PROJECTION:
             whole = yield self.of(a, scope, zeros)
-            role = PROOF if whole == PROOF else (yield self._field(e.names[b], e.c[term]))
+            role = PROOF if whole == PROOF else (yield self.field(e.names[b], e.c[term]))
         elif tag == terms.APP:
             role = yield self.of(a, scope, zeros)
             if role and role != PROOF:
@@ -121,16 +121,18 @@ class Roles:
                 return ("kind", 0, role[2] + 1) if role and role[:2] == ("kind", 0) else None
         return role
 
-    def _constant(self, name: Name, zeros: frozenset[Name]) -> Work[Role]:
+    def constant(self, name: Name, places: tuple[int, ...]) -> Work[Role]:
+        """With its universes at these places set to 0."""
         constant = self._export.constants[name]
         if constant.kind == "theorem":
             return PROOF
+        zeros = frozenset(u for place, u in enumerate(constant.universes) if place in places)
         role = _inhabitant((yield self.of(constant.type, (), zeros)))
         if role is None and constant.kind == "definition":
             role = yield self.of(constant.terms[0], (), zeros)
         return role
 
-    def _field(self, structure: Name, index: int) -> Work[Role]:
+    def field(self, structure: Name, index: int) -> Work[Role]:
         e = self._export
         made = [n for n in e.constants[structure].links if e.constants[n].kind == "constructor"]
         if len(made) != 1:

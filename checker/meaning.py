@@ -40,7 +40,7 @@ class Meanings:
         self._blocks: dict[Block, bytes] = {}
 
     def hash(self, name: Name) -> str:
-        return digest(_VERSION, name, finish(self._constant(name))).hex()
+        return digest(_VERSION, name, finish(self.constant(name))).hex()
 
     def type_hash(self, name: Name) -> str:
         """The same for two theorems that state the same under other names."""
@@ -48,7 +48,7 @@ class Meanings:
         owner = _Owner(self._export.block_of[name], _numbered(constant.universes))
         return digest(_VERSION, finish(self._term(constant.type, (), owner))).hex()
 
-    def _constant(self, name: Name) -> Work[bytes]:
+    def constant(self, name: Name) -> Work[bytes]:
         block = self._export.block_of[name]
         if block not in self._blocks:
             members = []
@@ -75,7 +75,7 @@ class Meanings:
     def _reference(self, name: Name, owner: _Owner) -> Work[bytes]:
         if self._export.block_of[name] is owner.block:
             return digest("own", name)
-        found: bytes = yield self._constant(name)
+        found: bytes = yield self.constant(name)
         return found
 
     def _term(self, term: int, scope: Scope, owner: _Owner) -> Work[bytes]:
@@ -108,7 +108,7 @@ class Meanings:
         else:
             parts.append(e.literals[a])
             for name in sorted(e.named_by([term]).intersection(owner.block.mentions)):
-                parts.append((yield self._constant(name)))
+                parts.append((yield self.constant(name)))
         owner.terms[term, scope] = digest(*parts)
         return owner.terms[term, scope]
 

@@ -27,7 +27,7 @@ from checker.terms import walk
 from tablet.names import is_node, module_of_file
 from trellis_web.errors import Refusal
 
-_SOURCE, _OUTPUT = "/trellis/source", "/trellis/output"
+_SOURCE, OUTPUT = "/trellis/source", "/trellis/output"
 SUFFIXES = (".olean", ".olean.server", ".olean.private", ".ir", ".ir.sig")
 _TOOLCHAIN_ROOTS = ("Init", "Std", "Lean", "Lake")
 _SEVERITIES = {"error": "error", "warning": "warning", "information": "info"}
@@ -77,8 +77,8 @@ class Modules:
         # The first entry that has a module's root is the only one that Lean tries. So no package
         # can stand in for the toolchain's library, or for a node.
         (self._output / "Tablet").mkdir()
-        path = [f"{check.toolchain.root}/lib/lean", _OUTPUT, *fetched]
-        mounts = [Mount(source, _SOURCE), Mount(self._output, _OUTPUT), *packages.mounts]
+        path = [f"{check.toolchain.root}/lib/lean", OUTPUT, *fetched]
+        mounts = [Mount(source, _SOURCE), Mount(self._output, OUTPUT), *packages.mounts]
         self.built = Built(mounts, {"LEAN_PATH": ":".join(path)})
 
     def __contains__(self, module: Name) -> bool:

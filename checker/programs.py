@@ -15,12 +15,14 @@ PROGRAM = "/trellis/programs/trellis-lean"
 
 _SOURCES = Path(__file__).with_name("lean")
 _SCRIPT = f"""
-modules="Binders Exporter Guards Replayer Speedups Main"
+modules="Binders Exporter Guards Replayer Main"
 for m in $modules; do lean -R /source /source/$m.lean -o $m.olean -c $m.c; done
 for m in $modules; do leanc -O2 -DNDEBUG -c $m.c -o $m.o & done
 wait
 mkdir built
-leanc -s -o built/trellis-lean Binders.o Exporter.o Guards.o Replayer.o Speedups.o Main.o
+leanc -s -o built/trellis-lean *.o
+rm Main.o Main.olean
+cp *.o *.olean built
 built/trellis-lean export Init -- {" ".join(PRIMITIVES + STANDARD_AXIOMS)} > built/reference.ndjson
 """
 
@@ -44,17 +46,17 @@ class Programs:
         return (self.folder / "sha256").read_text()
 
 
-def _add_digest(built: Path) -> None:
+def add_digest(built: Path) -> None:
     with (built / "trellis-lean").open("rb") as program:
         (built / "sha256").write_text(hashlib.file_digest(program, "sha256").hexdigest())
 
 
 _PARTS = ("trellis-lean", "reference.ndjson", "sha256")
-_RECIPE = Recipe("checker", _SOURCES, _SCRIPT, "/work", _PARTS, finish=_add_digest)
+RECIPE = Recipe("checker", _SOURCES, _SCRIPT, "/work", _PARTS, finish=add_digest)
 
 
 def programs_built(toolchain: Toolchain) -> bool:
-    return _RECIPE.is_built(toolchain)
+    return RECIPE.is_built(toolchain)
 
 
 def build_programs(
@@ -64,4 +66,4 @@ def build_programs(
     stop: threading.Event | None = None,
 ) -> Programs:
     """Does nothing where they are built already. A failure or `stop` is a Refusal."""
-    return Programs(_RECIPE.build(toolchain, sandbox, on_line, stop))
+    return Programs(RECIPE.build(toolchain, sandbox, on_line, stop))

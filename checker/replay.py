@@ -77,14 +77,14 @@ def ask_lean(
     programs: Programs,
     export: Export,
     blocks: Sequence[Block],
-    job: tuple[Mount, str] | None = None,
+    job: tuple[Sequence[Mount], str] | None = None,
 ) -> dict[str, Any]:
     """Returns the replayer's answer only if it accepts. A `job` is for the speed-ups' replayer."""
     folder, said = check.new_folder(), check.new_folder() / "answer.json"
     write_tape(export, blocks, folder / "tape")
     argv, mounts = [PROGRAM, "replay", f"{_INPUT}/tape"], [programs.mount, Mount(folder, _INPUT)]
     if job:
-        argv, mounts = [*argv, job[1]], [*mounts, job[0]]
+        argv, mounts = [*argv, job[1]], [*mounts, *job[0]]
     outcome = run_kernel(check, "Lean's kernel", argv, mounts=mounts, env=_ALLOCATOR, stdout=said)
     try:
         answer: dict[str, Any] = json.loads(said.read_bytes()) if outcome.exit_code == 0 else {}
@@ -102,7 +102,7 @@ def ask_lean(
     raise Undecided("limit", f"Lean's kernel gave up on {about}", path)
 
 
-def _lean(
+def replay_plainly(
     check: Check, programs: Programs, export: Export, blocks: Sequence[Block]
 ) -> dict[Block, float]:
     """The seconds that each block took."""
@@ -117,22 +117,28 @@ def replay(
     export: Export,
     blocks: Sequence[Block],
     axioms: Collection[Name],
-    lean: Callable[[Check, Programs, Export, Sequence[Block]], dict[Block, float]] = _lean,
+    lean: Callable[[Check, Programs, Export, Sequence[Block]], dict[Block, float]] = replay_plainly,
     threads: int = 1,
+    write: Callable[[Path], tuple[int, list[Name]]] | None = None,
 ) -> None:
     """Returns only if all accept, but for an installed kernel that declines a further axiom.
 
-    A refusal by Lean's kernel has the constant as its `path`.
+    A refusal by Lean's kernel has the constant as its `path`. `write` makes the other kernels'
+    export where `export` is thin. It gives the number of constants, and further axioms to permit.
     """
-    folder = check.new_folder()
+    folder, count = check.new_folder(), sum(len(block.constants) for block in blocks)
     if kernels:
-        write_ndjson(export, blocks, folder / "export.ndjson")
+        if write:
+            count, assumed = write(folder / "export.ndjson")
+            axioms = {*axioms, *assumed}
+        else:
+            write_ndjson(export, blocks, folder / "export.ndjson")
         (folder / "nanoda.json").write_text(json.dumps(_nanoda_config(axioms, threads)))
 
     def run(kernel: Kernel | None) -> Fault | None:
         try:
             if kernel:
-                _run(check, kernel, Mount(folder, _INPUT), blocks)
+                _run(check, kernel, Mount(folder, _INPUT), blocks, count)
             else:
                 seconds = lean(check, programs, export, blocks)
                 # Whoever checks several levels at once shares the constants out among them.
@@ -176,13 +182,13 @@ def _nanoda_config(axioms: Collection[Name], threads: int) -> dict[str, object]:
     }
 
 
-def _run(check: Check, kernel: Kernel, given: Mount, blocks: Sequence[Block]) -> None:
+def _run(check: Check, kernel: Kernel, given: Mount, blocks: Sequence[Block], count: int) -> None:
     nanoda = kernel.family == "nanoda"
     words, mounts = _command(kernel, check.toolchain.root)
     words.append(f"{_INPUT}/{'nanoda.json' if nanoda else 'export.ndjson'}")
     outcome = run_kernel(check, f"The kernel {kernel.name}", words, mounts=[given, *mounts])
     constants = [constant for block in blocks for constant in block.constants]
-    can_decline, count = kernel.family in _CAN_DECLINE, len(constants)
+    can_decline = kernel.family in _CAN_DECLINE
     if can_decline and outcome.exit_code == 2:
         # For any other cause, a proof could rid itself of a kernel that would have refused it.
         assumes = any(c.kind == "axiom" and c.name not in STANDARD_AXIOMS for c in constants)

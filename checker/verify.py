@@ -77,8 +77,7 @@ def verify_tablet(
         timeline.end(0, result.verdict)
     if run.subject:
         check, pin = Check(report, stop, limits), files.get("lean-toolchain")
-        statements = examining.examine(check, pin, run.subject, run.statements, run.verified)
-        result = replace(result, statements=statements)
+        result = replace(result, statements=run.examine(check, pin, run.subject, run.verified))
     return timeline.attach([result])[0]
 
 
@@ -89,7 +88,7 @@ def _reference(path: Path) -> Export:
 
 
 class Run:
-    """The speed-ups replace `open_modules`, `export` and `replay`."""
+    """`speedups/verifying.py` replaces some of its steps."""
 
     def __init__(self, check: Check, examine: bool = False) -> None:
         self.check, self._examine = check, examine
@@ -134,11 +133,12 @@ class Run:
     def open_modules(self, programs: Programs, files: Mapping[str, str]) -> Modules:
         return Modules(self.check, programs, files)
 
-    def settle(
-        self, programs: Programs, kernels: Sequence[Kernel], modules: Modules, built: Sequence[Name]
-    ) -> bool:
-        """Whether a subclass has what it needs once the modules are built. It verifies nothing."""
-        return False
+    def reference(self, programs: Programs) -> Export | None:
+        """The primitives and axioms that the export must agree with."""
+        return _reference(programs.reference)
+
+    def declared(self, modules: Modules, built: Sequence[Name]) -> dict[Name, list[Name]]:
+        return modules.declared(built)
 
     def export(
         self, programs: Programs, modules: Modules, built: Sequence[Name], roots: Sequence[Name]
@@ -154,6 +154,11 @@ class Run:
         axioms: Collection[Name],
     ) -> None:
         replay(self.check, programs, kernels, export, blocks, axioms)
+
+    def examine(
+        self, check: Check, pin: str | None, subject: Subject, proved: Collection[Name]
+    ) -> Statements:
+        return examining.examine(check, pin, subject, self.statements, proved)
 
     def choose(
         self,
@@ -207,19 +212,20 @@ class Run:
             programs = build_programs(check.toolchain, check.sandbox, check.log, check.stop)
             self.modules = modules = self.open_modules(programs, files)
         with check.step("freeze"):
-            reference = _reference(programs.reference)
+            reference = self.reference(programs)
         with check.step("build"):
-            built = self._build(modules)
-        if not built or self.settle(programs, kernels, modules, built):
+            built = self.build(modules)
+        if not built:
             return
         with check.step("export"):
-            self.owners = modules.declared(built)
+            self.owners = self.declared(modules, built)
             claims = self._claims(modules, built)
             roots = (*rules.STANDARD_AXIOMS, *self.extra, *claims)
             export = self._export_with_claimed(programs, modules, built, roots)
         with check.step("compare"):
-            rules.check_statements(reference, export, (), (), rules.STANDARD_AXIOMS)
-            sound, permitted = self._compare(modules, export, claims)
+            if reference:
+                rules.check_statements(reference, export, (), (), rules.STANDARD_AXIOMS)
+            sound, permitted = self.compare(modules, export, claims, Meanings(export))
         if self._examine and self.statements.constants:
             try:
                 self.subject = read_subject(export, self.statements, modules, built, files)
@@ -248,7 +254,7 @@ class Run:
             self.faults.append((fault, self.node_at(fault) or node))
             self._concerns[fault] = (node,)
 
-    def _build(self, modules: Modules) -> list[Name]:
+    def build(self, modules: Modules) -> list[Name]:
         present = [n for n in self.covering if n in self.nodes and module_of(n) in modules]
         for node in self.covering:
             if node not in present:
@@ -271,11 +277,10 @@ class Run:
             self._fail(node, Rejected("missing", message))
         return claims
 
-    def _compare(
-        self, modules: Modules, export: Export, claims: Sequence[str]
+    def compare(
+        self, modules: Modules, export: Export, claims: Sequence[str], meanings: Meanings
     ) -> tuple[set[str], set[Name]]:
         """The claims that are left for the kernels, and the axioms that they may rest on."""
-        meanings = Meanings(export)
         declared = {name for name, c in export.constants.items() if c.kind == "axiom"}
         self.axiom_hashes = {a: meanings.hash(a) for a in self.extra if a in declared}
         permitted = set(rules.STANDARD_AXIOMS)

@@ -9,6 +9,7 @@ from checker.packages import fetch_packages, needs_official_lean
 from checker.programs import build_programs
 from checker.project import pins_in
 from checker.sandbox import choose_sandbox
+from checker.speedups.program import build_program
 from checker.statements.examiner import build_examiner
 from checker.toolchain import find_toolchain
 from trellis_web.errors import Refusal
@@ -30,6 +31,10 @@ def run(args: argparse.Namespace) -> int:
     sandbox = choose_sandbox()
     toolchain = find_toolchain(pin, _say, needs_official_lean(pin, manifest))
     build_programs(toolchain, sandbox, _say)
+    try:
+        build_program(toolchain, sandbox, _say)
+    except Refusal as refusal:
+        _say(f"{refusal}\nChecks will give their verdicts, but more slowly.")
     try:
         build_examiner(toolchain, sandbox, _say)
     except Refusal as refusal:

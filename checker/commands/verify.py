@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    switches = chosen_switches(args) if args.switches else frozenset()
+    switches = chosen_switches(args)
     expect: dict[str, str] = {}
     for pair in args.expect:
         node, _, found = pair.rpartition("=")

@@ -7,6 +7,7 @@ believed: `checker/export.py` reads it as hostile text.
 import Lean.Data.Json
 import Lean.Environment
 import Lean.Util.FoldConsts
+import Lean.Util.Path
 
 open Lean
 
@@ -28,10 +29,23 @@ structure State where
   applications : Std.HashMap Key Nat := {}
   others : Std.HashMap String Nat := {}
   begun : NameHashSet := {}
-  /-- The kind of a constant that a thin export only names. -/
-  stub : ConstantInfo → Option String := fun _ => none
+  /-- A thin export only names such a constant. -/
+  isStub : Name → Bool := fun _ => false
 
-abbrev M := ReaderT (Environment × IO.FS.Stream) (StateRefT State IO)
+abbrev Find := Name → Option ConstantInfo
+
+abbrev M := ReaderT (Find × IO.FS.Stream) (StateRefT State IO)
+
+/-- Loads no extension and no plugin, so none of the modules' code runs. -/
+def load (modules : Array Name) : IO Environment := do
+  let some root ← IO.getEnv "LEAN_SYSROOT" | throw (IO.userError "LEAN_SYSROOT is not set")
+  initSearchPath root
+  importModules (modules.map ({ module := · })) {} (leakEnv := true)
+
+def parts : Name → Array Json
+  | .anonymous => #[]
+  | .str pre s => (parts pre).push (.str s)
+  | .num pre i => (parts pre).push (toJson i)
 
 def emit (line : String) : M Unit := do (← read).2.putStr (line.push '\n')
 
@@ -104,11 +118,11 @@ def termsOf : ConstantInfo → List Expr
   | c => [c.type]
 
 /-- The constants that one declaration makes together with `c`. -/
-def blockOf (env : Environment) (c : ConstantInfo) : List ConstantInfo :=
+def blockOf (find : Find) (c : ConstantInfo) : List ConstantInfo :=
   let family (n : Name) : List Name := Id.run do
-    let some (.inductInfo type) := env.find? n | return [c.name]
+    let some (.inductInfo type) := find n | return [c.name]
     let constructors := type.all.flatMap fun t =>
-      if let some (.inductInfo t) := env.find? t then t.ctors else []
+      if let some (.inductInfo t) := find t then t.ctors else []
     let nested := (List.range type.numNested).map fun i => type.all.head!.str s!"rec_{i + 1}"
     return type.all ++ constructors ++ type.all.map (·.str "rec") ++ nested
   let members := match c with
@@ -117,7 +131,7 @@ def blockOf (env : Environment) (c : ConstantInfo) : List ConstantInfo :=
     | .ctorInfo c => family c.induct
     | .recInfo c => family (c.all.headD c.name)
     | c => [c.name]
-  members.filterMap (env.find? ·)
+  members.filterMap find
 
 mutual
 
@@ -193,13 +207,12 @@ unsafe def fields (c : ConstantInfo) : M String := do
 /-- Writes `n` after all that it mentions. An absent constant is for the reader to find. -/
 unsafe def declare (n : Name) : M Unit := do
   if (← get).begun.contains n then return
-  let env := (← read).1
-  let some c := env.find? n | return
-  if let some kind := (← get).stub c then
+  let find := (← read).1
+  let some c := find n | return
+  if (← get).isStub n then
     modify fun s => { s with begun := s.begun.insert n }
-    let body := object [("name", toString (← name n)), ("kind", quoted kind)]
-    return ← emit (object [("library", body)])
-  let block := blockOf env c
+    return ← emit (object [("library", toString (← name n))])
+  let block := blockOf find c
   if (← get).visited.size > 1000000 then modify fun s => { s with visited := {} }
   modify fun s => { s with begun := block.foldl (·.insert ·.name) (s.begun.insert n) }
   for e in block.flatMap termsOf do e.getUsedConstants.forM declare
@@ -223,7 +236,7 @@ def header : String := object [("meta", object [
 
 unsafe def run (env : Environment) (roots : List Name) : IO Unit := do
   let out ← IO.getStdout
-  ((do emit header; roots.forM declare : M Unit).run (env, out)).run' {}
+  ((do emit header; roots.forM declare : M Unit).run ((env.find? ·), out)).run' {}
   out.flush
 
 end Trellis.Exporter

@@ -5,16 +5,12 @@ import Lean.Elab.Import
 import Binders
 import Exporter
 import Replayer
-import Speedups
 
 open Lean
-open Trellis.Speedups (parts)
+open Trellis.Exporter (parts)
 
-/-- Loads no extension and no plugin, so none of the modules' code runs. -/
-def load (modules : List String) : IO Environment := do
-  let some root ← IO.getEnv "LEAN_SYSROOT" | throw (IO.userError "LEAN_SYSROOT is not set")
-  initSearchPath root
-  importModules (modules.toArray.map fun m => { module := m.toName }) {}
+def load (modules : List String) : IO Environment :=
+  Trellis.Exporter.load (modules.toArray.map (·.toName))
 
 /-- A line for each file that `listing` names: its imports, as Lean's own parser reads them. -/
 def printImports (listing : String) : IO Unit := do
@@ -39,7 +35,5 @@ unsafe def main (arguments : List String) : IO UInt32 := do
   | "binders" :: modules => Trellis.Binders.run modules
   | ["imports", listing] => printImports listing
   | ["replay", tape] => Trellis.Replayer.run tape
-  | ["select", job] => Trellis.Speedups.select (← Trellis.Speedups.readJob job)
-  | ["replay", tape, job] => Trellis.Speedups.replay tape (← Trellis.Speedups.readJob job)
-  | _ => throw (IO.userError "expected export, select, declared, imports or replay")
+  | _ => throw (IO.userError "expected export, declared, imports or replay")
   return 0

@@ -11,6 +11,7 @@ from checker.check import Check
 from checker.modules import Modules
 from checker.programs import build_programs
 from checker.result import Fault
+from checker.speedups.program import program_for
 from checker.switches import SWITCHES
 from trellis_web.errors import Refusal
 
@@ -39,6 +40,7 @@ def _install(files: Mapping[str, str], stop: threading.Event) -> None:
     try:
         with check.opened(files.get("lean-toolchain"), files.get("lake-manifest.json")):
             Modules(check, build_programs(check.toolchain, check.sandbox, stop=stop), files)
+            program_for(check)
     except Fault as fault:
         raise Refusal(str(fault)) from fault
 

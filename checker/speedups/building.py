@@ -17,8 +17,11 @@ from checker.project import build_module, open_project
 from checker.result import Fault, Rejected
 from checker.speedups.builds import ReusedModules
 from checker.speedups.lakefile import Layout, read_layout
+from checker.speedups.library.known import Library
+from checker.speedups.program import program_for
 from checker.speedups.selection import Selection, read_selection, select
-from checker.speedups.session import Doubt, Session
+from checker.speedups.session import Doubt, Session, threads_for
+from checker.speedups.store import Store
 from checker.terms import Export
 
 # Each of these needs a build that writes nothing but one module's outputs.
@@ -66,6 +69,7 @@ class Builder:
         self._built = (
             self.modules.built if self.modules else open_project(check, project, self._tops())
         )
+        self._packages = self.modules.packages if self.modules else check.packages
 
     def _tops(self) -> set[Name]:
         return {top for each in self.levels.values() for top in (each.challenge, each.solution)}
@@ -129,14 +133,15 @@ class Builder:
         path, key = check.new_folder() / "export.ndjson", None
         if self.modules and "build-reuse" in self._switches:
             stamps = [self.modules.stamps[top] for top in tops]
-            key = digest("challenge", self._programs.digest, stamps, roots, thin, selected)
+            exporter = program_for(check) if selected else self._programs
+            key = digest("challenge", exporter.digest, stamps, roots, thin, selected)
         if key and (kept := self._session.outputs.get(key)):
             path.write_bytes(kept)
             if not selected:
                 return Exported(read_export(path, check.poll), None)
         else:
             if selected:
-                path = select(check, self._programs, self._built, tops, roots, (), thin)
+                path = select(check, self._built, self._packages, tops, roots, (), thin)
             else:
                 export = export_constants(check, self._programs, self._built, tops, roots)
                 path = export.path
@@ -144,8 +149,7 @@ class Builder:
                 self._session.outputs.put({key: path.read_bytes()})
             if not selected:
                 return Exported(export, None)
-        selection = read_selection(check, path, thin)
-        return Exported(selection.export, selection)
+        return self._read(path, thin, None)
 
     def export(self, tops: Sequence[Name], thin: bool) -> Exported:
         check, configs = self._check, list(self.levels.values())
@@ -153,7 +157,13 @@ class Builder:
         whole = self.modules.unchecked.keys() & self._layout.below(*tops) if self.modules else ()
         if not thin and not whole and len(configs) == 1:
             return Exported(export_constants(check, self._programs, self._built, tops, roots), None)
-        path = select(check, self._programs, self._built, tops, roots, whole, thin)
+        path = select(check, self._built, self._packages, tops, roots, whole, thin)
         store = self._session.outputs if "ledger" in self._switches else None
-        selection = read_selection(check, path, thin, store)
+        return self._read(path, thin, store)
+
+    def _read(self, path: Path, thin: bool, store: Store | None) -> Exported:
+        selection = read_selection(self._check, path, thin, store)
+        if thin:
+            library = Library(self._session, self._check, self._packages)
+            selection.stand_on(library, threads_for(self._switches))
         return Exported(selection.export, selection)

@@ -18,12 +18,12 @@ import orjson
 
 from checker.check import Check
 from checker.fingerprints import digest
-from checker.modules import SUFFIXES, WORKERS, Modules
+from checker.modules import OUTPUT, SUFFIXES, WORKERS, Modules
 from checker.names import Name
 from checker.packages import Packages
 from checker.programs import Programs
 from checker.result import Fault
-from checker.speedups.session import Doubt, Session
+from checker.speedups.session import WITHIN_A_LEVEL, Doubt, Session
 from checker.speedups.source import needs_kernel, runs_code
 
 # Raise it with any change to how a module is built, stored or confirmed.
@@ -73,7 +73,7 @@ class ReusedModules(Modules):
     ) -> None:
         super().__init__(check, programs, files, packages)
         if shadows_a_package(self.packages, self._files):
-            raise Doubt("a module has the name of a package's")
+            raise Doubt("a module has the name of a package's", *WITHIN_A_LEVEL)
         self.graph: dict[Name, list[Name]] = {}
         self.stamps: dict[Name, bytes | None] = {}
         """None for a module that may run code of its own, or imports one."""
@@ -97,6 +97,11 @@ class ReusedModules(Modules):
         }
         built, failed = super().build(left, workers)
         return sorted((*stored, *built)), failed
+
+    def outputs(self) -> list[str]:
+        """The `.olean` files that are built so far, as a sandbox sees them."""
+        places = (self._place(module).relative_to(self._output) for module in list(self.stamps))
+        return [f"{OUTPUT}/{place}.olean" for place in places]
 
     def _take_stored(self, graph: Mapping[Name, list[Name]]) -> set[Name]:
         """Handing a stored module to a thread would cost more than taking it."""
@@ -201,6 +206,7 @@ class ReusedModules(Modules):
 
     def confirm(self, modules: Collection[Name]) -> None:
         """A replay has checked all that the kernel was spared, so these are as if built with it."""
-        if self._store:
-            for module in modules:
-                self._store.put({self.unchecked[module].key: self._pack(module, None)[1]})
+        for module in modules:
+            key = self.unchecked.pop(module).key
+            if self._store:
+                self._store.put({key: self._pack(module, None)[1]})

@@ -1,4 +1,4 @@
-"""`compare` with speed-ups: up to three tries, each with fewer of them, and the last one plain.
+"""`compare` with speed-ups: a few tries, each with fewer of them, and the last one plain.
 
 A try is exact if it judged the very exports that the plain check would. Any try may accept. Only
 an exact one may reject, and only the plain one may be undecided.
@@ -17,13 +17,12 @@ from checker.names import Name
 from checker.project import read_pins
 from checker.result import Comparison, Fault, Rejected
 from checker.speedups.building import Builder, Exported, wanted
+from checker.speedups.library.ahead import learning_ahead
 from checker.speedups.replaying import FastReplay, blocks_under
-from checker.speedups.session import Doubt, Session
+from checker.speedups.session import WITHIN_A_LEVEL, Doubt, Session
+from checker.speedups.tries import INEXACT, give_way
 from checker.terms import Block
 from trellis_web.errors import Refusal
-
-_WITHIN_A_LEVEL = {"build-reuse", "parallel-replay", "ledger", "thin-export", "kernel-once"}
-_INEXACT = {"thin-export", "kernel-once"}
 
 
 class ProjectLevels:
@@ -54,39 +53,35 @@ class ProjectLevels:
 
     def alone(self, level: int) -> Comparison:
         config, switches = self._configs[level], self.session.switches - {"one-check"}
-        switches -= _INEXACT if level in self.refused else set()
-        while switches & _WITHIN_A_LEVEL:
-            results, again = self._try({level: config}, switches)
+        switches -= INEXACT if level in self.refused else set()
+        while switches & WITHIN_A_LEVEL:
+            results, switches = self._try({level: config}, switches)
             if results:
                 return results[level]
-            switches = switches - _INEXACT if again and switches & _INEXACT else frozenset()
         return compare_in(self.session.check([level]), self.project, config, self._strict)
 
     def _try(
-        self, configs: Mapping[int, Config], switches: Collection[str]
-    ) -> tuple[dict[int, Comparison], bool]:
-        """The verdicts that stand, and whether an exact try could find others."""
+        self, configs: Mapping[int, Config], switches: frozenset[str]
+    ) -> tuple[dict[int, Comparison], frozenset[str]]:
+        """The verdicts that stand, and the speed-ups for another try."""
         check = self.session.check(list(configs))
         attempt = _Attempt(self, check, configs, switches)
         try:
             with check.opened(*read_pins(self.project)):
                 accepted = attempt.judge()
         except Refusal:
-            return {}, False
+            return {}, frozenset()
         except Fault as fault:
             if attempt.exact and fault.verdict == "rejected":
-                return {
-                    i: conclude(check, c, fault, self._strict) for i, c in configs.items()
-                }, False
-            if not check.stop.is_set():
-                why = str(fault).partition("\n")[0].rstrip(".")
-                check.log(f"Checking again with fewer speed-ups: {why}.")
-            hopeful = isinstance(fault, Doubt) or fault.reason != "limit" or bool(fault.path)
-            return {}, hopeful and not attempt.exact
+                found = {i: conclude(check, c, fault, self._strict) for i, c in configs.items()}
+                return found, switches
+            if check.stop.is_set():
+                return {}, frozenset()
+            return {}, give_way(check, switches, fault, INEXACT)
         results = {}
         for level, check.axioms in accepted.items():
             results[level] = conclude(check, configs[level], None, self._strict)
-        return results, True
+        return results, switches
 
 
 class _Attempt:
@@ -108,12 +103,16 @@ class _Attempt:
             builder = Builder(
                 owner.session, switches, check, programs, owner.project, owner.files, self._configs
             )
-        # The other kernels need a full export, and all kernels must check the same one.
-        thin = "thin-export" in switches and not kernels
-        challenge, built = self._freeze_and_build(builder, thin)
-        self.exact = not challenge.selection and not (builder.modules and builder.modules.unchecked)
-        with check.step("export"):
-            solution = builder.export(built, thin)
+        thin = "thin-export" in switches
+        with learning_ahead(
+            owner.session, check, builder.modules if thin else None
+        ) as stop_learning:
+            challenge, built = self._freeze_and_build(builder, thin)
+            stop_learning()
+            unchecked = builder.modules and builder.modules.unchecked
+            self.exact = not challenge.selection and not unchecked
+            with check.step("export"):
+                solution = builder.export(built, thin)
         export = solution.export
         with check.step("compare"):
             levels, fault = self._compare(builder.levels, challenge, solution)
@@ -134,11 +133,7 @@ class _Attempt:
             raise fault
         accepted, seconds = {}, dict(fast.seconds)
         for level, config in levels.items():
-            roots = (export.block_of[name] for name in (*config.theorems, *config.holes))
-            # Only now are the axioms beneath the library's constants known.
-            used = frozenset[Name]().union(*(fast.axioms[block] for block in roots))
-            if used <= set(config.axioms):
-                accepted[level] = sorted(used)
+            accepted[level] = rules.axioms_under(export, (*config.theorems, *config.holes))
             # A block counts as checked for the lowest level that needs it, and spared for the rest.
             extra = seconds.keys() - needed if level == max(levels) else set()
             check.timeline.count(level, needs[level] | extra, seconds)

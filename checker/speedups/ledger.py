@@ -3,31 +3,34 @@
 from collections.abc import Callable, Collection, Mapping
 from hashlib import sha256
 
-import orjson
-
 from checker.fingerprints import Fingerprints, digest
-from checker.names import Name
 from checker.speedups.store import Store
 from checker.terms import Block, Export
 
 Keys = dict[Block, bytes]
 
 
-def add_keys(export: Export, keys: Keys, poll: Callable[[], None] = lambda: None) -> None:
-    """A block's key covers its constants and the keys of all that they mention. The terms are
-    those that the tape gives the kernel."""
-    prints = Fingerprints(export)
+def add_prints(export: Export, prints: Keys, poll: Callable[[], None] = lambda: None) -> None:
+    """A block's print covers its own constants. The terms are those that the kernel is given."""
+    fingerprints = Fingerprints(export)
     for block in export.blocks:
-        if block not in keys:
+        if block not in prints:
             poll()
-            below = b"".join(keys[export.block_of[name]] for name in block.mentions)
-            own = [prints.constant(constant) for constant in block.constants]
-            keys[block] = digest(own, sha256(below).digest())
+            prints[block] = digest([fingerprints.constant(c) for c in block.constants])
+
+
+def keys_of(export: Export, prints: Keys) -> Keys:
+    """A block's key covers its print and the keys of all that it mentions."""
+    keys: Keys = {}
+    for block in export.blocks:
+        below = b"".join(keys[export.block_of[name]] for name in block.mentions)
+        keys[block] = sha256(prints[block] + below).digest()
+    return keys
 
 
 class Ledger:
-    """`scope` names the kernel, its library and our version. A `bounded` block counts only if it
-    passed within a build's limits."""
+    """`scope` names the kernel and our version. A `bounded` block counts only if it was checked
+    within a build's limits."""
 
     def __init__(self, store: Store, scope: bytes, keys: Keys) -> None:
         self._store, self._scope, self._keys = store, scope, keys
@@ -35,22 +38,17 @@ class Ledger:
     def _key(self, block: Block, bounded: bool) -> bytes:
         return sha256(self._scope + self._keys[block] + bytes([bounded])).digest()
 
-    def held(
-        self, blocks: Collection[Block], bounded: Collection[Block]
-    ) -> dict[Block, tuple[frozenset[Name], int]]:
-        """Those that have an entry, each with its axioms and the allocations that it took."""
+    def held(self, blocks: Collection[Block], bounded: Collection[Block]) -> dict[Block, int]:
+        """Those that have an entry, each with the allocations that it took."""
         wanted = {self._key(block, block in bounded): block for block in blocks}
-        found = ((wanted[k], orjson.loads(v)) for k, v in self._store.get_all(wanted).items())
-        return {block: (frozenset(axioms), beats) for block, (axioms, beats) in found}
+        return {wanted[key]: int(beats) for key, beats in self._store.get_all(wanted).items()}
 
-    def enter(
-        self, passed: Mapping[Block, tuple[frozenset[Name], int]], bounded: Collection[Block]
-    ) -> None:
+    def enter(self, passed: Mapping[Block, int], bounded: Collection[Block]) -> None:
         """Only for a replay that passed as a whole: one block can pass on top of a bad one."""
         self._store.put(
             {
-                self._key(block, within): orjson.dumps([sorted(axioms), beats])
-                for block, (axioms, beats) in passed.items()
+                self._key(block, within): b"%d" % beats
+                for block, beats in passed.items()
                 for within in {False, block in bounded}
             }
         )

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
 
 from checker import names
 from checker.check import Check
@@ -9,13 +11,16 @@ from checker.fingerprints import digest
 from checker.kernels import Kernel
 from checker.names import Name
 from checker.programs import Programs
-from checker.replay import ask_lean, replay
+from checker.replay import ask_lean, replay, replay_plainly
 from checker.result import Fault
-from checker.rules import STANDARD_AXIOMS
+from checker.rules import resting_on
 from checker.speedups.builds import ReusedModules
-from checker.speedups.ledger import Ledger, add_keys
-from checker.speedups.selection import Selection, is_stub, job_file
-from checker.speedups.session import CORES, Doubt, Session, checker_version
+from checker.speedups.ledger import Ledger, add_prints, keys_of
+from checker.speedups.library.others import OtherKernels
+from checker.speedups.library.stubs import is_stub
+from checker.speedups.program import job_file, program_for
+from checker.speedups.selection import Selection
+from checker.speedups.session import NEED_THE_PROGRAM, Doubt, Session, checker_version, threads_for
 from checker.terms import Block, Export, walk
 
 _HELD, _CHECK, _CHECK_BOUNDED = range(3)
@@ -40,8 +45,9 @@ class FastReplay:
     ) -> None:
         self._session, self._switches = session, switches
         self._selection, self._modules = selection, modules
-        self._threads = CORES if "parallel-replay" in switches else 1
-        self._keys = selection.keys if selection else {}
+        self._library = selection.library if selection else None
+        self._threads = threads_for(switches)
+        self._prints = selection.prints if selection else {}
         self._beats: dict[Block, int] = {}
         self._whole: dict[Name, set[Block]] = {}
         """All that is declared by each module that was built without the kernel."""
@@ -50,8 +56,6 @@ class FastReplay:
             for name, block in selection.export.block_of.items():
                 for module in self._whole.keys() & selection.modules_of(name):
                     self._whole[module].add(block)
-        self._bounded: set[Block] = set().union(*self._whole.values())
-        self.axioms: dict[Block, frozenset[Name]] = {}
         self.seconds: dict[Block, float] = {}
 
     def replay(
@@ -64,88 +68,99 @@ class FastReplay:
         axioms: Collection[Name],
     ) -> None:
         """As the plain `replay`. Lean's kernel also checks all that it was spared in the build."""
+        others = None
+        if kernels and self._library:
+            others = OtherKernels(self._library, self._session.ledger, kernels)
+
+        def write(path: Path) -> tuple[int, list[Name]]:
+            assert others
+            return others.write(check, export, *self._split(blocks), path)
+
+        text = write if others else None
         try:
-            self._require_all_spared()
-            replay(check, programs, kernels, export, blocks, axioms, self._lean, self._threads)
-            self._require_short_tactics()
-        except Fault:
-            if self._whole:
-                self._session.give_up("kernel-once")
-            raise
+            replay(
+                check, programs, kernels, export, blocks, axioms, self._lean, self._threads, text
+            )
+        except Fault as fault:
+            if not self._whole:
+                raise
+            self._session.give_up("kernel-once")
+            self._confirm_the_rest(check, programs, export, fault)
+            raise Doubt(str(fault), "kernel-once") from fault
+        if others:
+            others.note_accepted()
+        if doubts := self._confirm():
+            raise Doubt(doubts[0], "kernel-once")
+
+    def _confirm_the_rest(
+        self, check: Check, programs: Programs, export: Export, fault: Fault
+    ) -> None:
+        """The modules that do not rest on a refused declaration need not be built again."""
+        spoiled = {export.block_of[name] for name in resting_on(export, fault.path)}
+        self._whole = {m: own for m, own in self._whole.items() if spoiled.isdisjoint(own)}
+        if spoiled and self._whole:
+            with suppress(Fault):
+                self._lean(check, programs, export, ())
+                self._confirm()
+
+    def _confirm(self) -> list[str]:
+        """Why any of the modules that Lean's kernel has just passed must still be built with it."""
+        doubts = {module: why for module in self._whole if (why := self._doubt(module))}
         if self._modules:
-            self._modules.confirm(self._whole)
+            self._modules.confirm(self._whole.keys() - doubts.keys())
+        self._whole = {}
+        return list(doubts.values())
 
-    def _require_all_spared(self) -> None:
-        for module, blocks in self._whole.items():
-            assert self._modules
-            kinds = {c.name: c.kind for block in blocks for c in block.constants}
-            # Lean prints a name with fewer «» than we do.
-            kinds |= {".".join(map(str, names.split(name))): kind for name, kind in kinds.items()}
-            for name, times in Counter(self._modules.unchecked[module].spared).items():
-                kind = kinds.get(
-                    name.removesuffix("._unsafe_rec").replace("«", "").replace("»", "")
-                )
-                if kind is None or (times > 1 and "_proof_" in name):
-                    raise Doubt(f"{module} threw {name} away, unchecked")
+    def _doubt(self, module: Name) -> str | None:
+        assert self._modules and self._selection
+        blocks, selection = self._whole[module], self._selection
+        checked = {c.name for block in blocks for c in block.constants} - selection.clashes.keys()
+        declared = {selection.proofs.get(name, name) for name in checked}
+        # Lean prints a name with fewer «» than we do.
+        declared |= {".".join(map(str, names.split(name))) for name in declared}
+        for name, times in Counter(self._modules.unchecked[module].spared).items():
+            plain = name.removesuffix("._unsafe_rec").replace("«", "").replace("»", "")
+            if plain not in declared or (times > 1 and "_proof_" in name):
+                return f"the replay did not meet {module}'s own {name}"
+        if sum(self._beats.get(block, 0) for block in blocks) > _BUILD_BEATS:
+            return f"a normal build of {module} might run out of heartbeats"
+        return None
 
-    def _require_short_tactics(self) -> None:
-        for module, blocks in self._whole.items():
-            if sum(self._beats[block] for block in blocks) > _BUILD_BEATS:
-                raise Doubt(f"a normal build of {module} might run out of heartbeats")
+    def _split(self, blocks: Sequence[Block]) -> tuple[list[Block], list[int]]:
+        """Those for the kernel, and the numbers of the library's."""
+        numbers = self._selection.numbers if self._selection else {}
+        known = [numbers[block.constants[0].name] for block in blocks if is_stub(block)]
+        return [block for block in blocks if not is_stub(block)], known
 
     def _lean(
         self, check: Check, programs: Programs, export: Export, blocks: Sequence[Block]
     ) -> dict[Block, float]:
-        bounded = self._bounded
+        if NEED_THE_PROGRAM.isdisjoint(self._switches):
+            self.seconds = replay_plainly(check, programs, export, blocks)
+            return self.seconds
+        bounded: set[Block] = set().union(*self._whole.values())
         needed = {*blocks, *blocks_under(export, (block.constants[0].name for block in bounded))}
-        stubs = [block for block in export.blocks if block in needed and is_stub(block)]
-        own = [block for block in export.blocks if block in needed and not is_stub(block)]
-        # On top of the library the kernel could run its compiled code. The plain one has none.
-        if stubs and export.constants.keys() & {"Lean.reduceBool", "Lean.reduceNat"}:
-            raise Doubt("the proof trusts the compiler")
-        ledger = None
+        own, known = self._split([block for block in export.blocks if block in needed])
+        program, ledger = program_for(check), None
         if "ledger" in self._switches:
-            add_keys(export, self._keys, check.poll)
+            add_prints(export, self._prints, check.poll)
             toolchain = self._session.name_of(check.toolchain)
-            scope = digest(checker_version(), programs.digest, toolchain)
-            ledger = Ledger(self._session.ledger, scope, self._keys)
+            scope = digest(checker_version(), program.digest, toolchain)
+            ledger = Ledger(self._session.ledger, scope, keys_of(export, self._prints))
         held = ledger.held(own, bounded) if ledger else {}
 
-        library = [stub.constants[0].name for stub in stubs]
-        job = {
-            "imports": list(map(names.split, self._library_modules(library))),
-            "library": list(map(names.split, library)),
-            "threads": self._threads,
-            "modes": [
-                _HELD if b in held else _CHECK_BOUNDED if b in bounded else _CHECK for b in own
-            ],
-        }
-        # The sandbox has no search path, so the only modules to be found are the toolchain's.
-        answer = ask_lean(check, programs, export, own, job_file(check, job))
+        job, mounts = {"parts": [], "known": [], "unchecked": 0}, []
+        if self._library:
+            job, library = self._library.job(known)
+            mounts.append(library)
+        modes = [_HELD if b in held else _CHECK_BOUNDED if b in bounded else _CHECK for b in own]
+        file, path = job_file(check, job | {"threads": self._threads, "modes": modes})
+        answer = ask_lean(check, program, export, own, ([file, *mounts], path))
 
-        for stub, traced in zip(stubs, answer["axioms"], strict=True):
-            self.axioms[stub] = frozenset(map(names.join, traced))
-            if not self.axioms[stub] <= {*STANDARD_AXIOMS, "sorryAx"}:
-                raise Doubt(f"{stub.constants[0].name} trusts the compiler")
-        self.seconds = {}
-        for block, (nanoseconds, beats) in zip(own, answer["costs"], strict=True):
-            if block in held:
-                self.axioms[block], self._beats[block] = held[block]
-                continue
-            below = (self.axioms[export.block_of[name]] for name in block.mentions)
-            itself = frozenset(c.name for c in block.constants if c.kind == "axiom")
-            self.axioms[block], self._beats[block] = itself.union(*below), beats
-            self.seconds[block] = nanoseconds / 1e9
-        if ledger and self.seconds:
-            ledger.enter({b: (self.axioms[b], self._beats[b]) for b in self.seconds}, bounded)
+        costs = {b: cost for b, cost in zip(own, answer["costs"], strict=True) if b not in held}
+        passed = {block: beats for block, (_, beats) in costs.items()}
+        self.seconds = {block: nanoseconds / 1e9 for block, (nanoseconds, _) in costs.items()}
+        self._beats |= held | passed
+        if ledger and passed:
+            ledger.enter(passed, bounded)
         return self.seconds
-
-    def _library_modules(self, library: Sequence[Name]) -> list[Name]:
-        """Only those that the stubs need, which is often a small part of what was imported."""
-        selection = self._selection
-        modules = sorted({selection.modules_of(name)[0] for name in library} if selection else ())
-        if any(module.partition(".")[0] not in ("Init", "Std", "Lean") for module in modules):
-            raise Doubt("the export takes a module for the library's")
-        if not all(str(part).isidentifier() for m in modules for part in names.split(m)):
-            raise Doubt("a module of the library has an unusual name")
-        return modules

@@ -1,13 +1,11 @@
-"""An export that is thin, or serves several modules, or holds all that some modules declare.
-
-A thin export names a constant of the toolchain's library and leaves its content out. Such a stub
-equals only the stub of the same name, and the replay looks that name up in the real library.
-"""
+"""An export that is thin, or serves several modules, or holds all that some modules declare."""
 
 import io
+import mmap
 import pickle
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
@@ -16,27 +14,27 @@ from typing import Any
 import orjson
 
 from checker import names, terms
-from checker.check import Check, last_words
-from checker.export import LINE_BYTES, Reader
+from checker.check import Check
+from checker.export import Reader
 from checker.exporting import Built
 from checker.fingerprints import digest
 from checker.names import Name
-from checker.programs import PROGRAM, Programs
+from checker.packages import Packages
 from checker.rules import PRIMITIVES
-from checker.sandbox import Mount
-from checker.speedups.ledger import Keys, add_keys
+from checker.speedups.ledger import Keys, add_prints
+from checker.speedups.library.known import BLAME, FIRST, Library, search_path
+from checker.speedups.library.stubs import is_stub, link, stub
+from checker.speedups.program import run_job
 from checker.speedups.session import Doubt, checker_version
 from checker.speedups.store import Store
-from checker.terms import Block, Constant, Export
+from checker.terms import Export
 
-# No name is spelled with a space in front, so no declaration has these universes.
-_STUB = (" library",)
-_CHUNK = 1 << 20
+_BREAK = b"{}\n"
 _WORTH_KEEPING = range(1 << 16, 1 << 29)
-
-
-def is_stub(block: Block) -> bool:
-    return block.constants[0].universes == _STUB
+# Lean proves these wherever they are first needed, and not always in the same way.
+_GENERATED = re.compile(
+    r".*\.(eq_(\d+|def|unfold)|congr_simp|(hcongr|congr_eq)_\d+|(mutual_)?induct\w*|fun_cases\w*|_\w+)"
+)
 
 
 class _ThinReader(Reader):
@@ -45,23 +43,49 @@ class _ThinReader(Reader):
             return super()._declaration(kind, body)
         if (self.export.tags[0], self.export.a[0]) != (terms.SORT, 0):
             raise ValueError("its first term is not Prop")
-        stub = Constant(str(body["kind"]), self.name(body["name"]), _STUB, 0, (), (), ())
-        return self._add((stub,), (self.line,), recursive=False)
+        return self._add(stub(self.name(body)).constants, (self.line,), recursive=False)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Selection:
     """Which module declares what is the exporter's word. It decides only what counts as whose."""
 
     export: Export
-    keys: Keys
-    """The ledger's keys, as far as they are known."""
+    prints: Keys
+    """The ledger's prints, as far as they are known."""
     modules: Sequence[Name]
+    is_library: Sequence[bool]
     imports: Sequence[Sequence[int]]
-    owners: dict[Name, list[int]]
+    owners: Mapping[Name, list[int]]
+    clashes: Mapping[Name, list[int]]
+    """The project's theorems that another module proves in another way. Lean keeps one proof."""
+    proofs: Mapping[Name, Name]
+    """Each module's own proof of such a theorem, under another name, with the theorem's."""
+    library: Library | None = None
+    numbers: Mapping[Name, int] = field(default_factory=dict)
+    """Of the stubs, in `library`."""
 
     def modules_of(self, name: Name) -> list[Name]:
-        return [self.modules[owner] for owner in self.owners[name]]
+        return [self.modules[owner] for owner in self.owners.get(name, ())]
+
+    def declared(self) -> dict[Name, list[Name]]:
+        """The project's constants, each with all of its modules that declare it."""
+        own = ((n, [i for i in row if not self.is_library[i]]) for n, row in self.owners.items())
+        own = ((name, row) for name, row in own if row and name not in self.proofs)
+        return {name: sorted(self.modules[i] for i in row) for name, row in own}
+
+    def stand_on(self, library: Library, threads: int) -> None:
+        """Has the library learn what a thin export names, and fills in the stubs."""
+        for module, imports in enumerate(self.imports):
+            if self.is_library[module] and not all(self.is_library[i] for i in imports):
+                raise Doubt(f"the library's {self.modules[module]} imports the project", *BLAME)
+        for name, row in self.clashes.items():
+            if self.is_library[row[0]] and not _GENERATED.fullmatch(name):
+                raise Doubt(f"both the project and the library prove {name}", *BLAME)
+        blocks = self.export.block_of
+        modules = {name: self.modules_of(name)[0] for name in blocks if is_stub(blocks[name])}
+        library.learn(modules, threads)
+        self.library, self.numbers = library, link(self.export, library, modules)
 
     @cached_property
     def _seen_from(self) -> list[int]:
@@ -74,16 +98,16 @@ class Selection:
         return seen
 
     def _sees(self, module: int, name: Name) -> bool:
-        return any(self._seen_from[module] >> owner & 1 for owner in self.owners[name])
+        return any(self._seen_from[module] >> owner & 1 for owner in self.owners.get(name, ()))
 
     def require_scoped(self) -> None:
-        """No module may use a constant that it would lack if it were imported alone."""
+        """No module may use a constant that it would lack, or have otherwise, if imported alone."""
+        if self.clashes:
+            raise Doubt(f"two modules prove {min(self.clashes)}")
         for block in self.export.blocks:
-            for owner in self.owners[block.constants[0].name]:
-                if self.modules[owner].partition(".")[0] in ("Init", "Std", "Lean"):
-                    continue
+            for owner in self.owners.get(block.constants[0].name, ()):
                 used = (*block.mentions, *(c.name for c in block.constants))
-                if not all(self._sees(owner, name) for name in used):
+                if not self.is_library[owner] and not all(self._sees(owner, n) for n in used):
                     raise Doubt(f"{self.modules[owner]} uses what it does not import")
 
     def serves(self, module: Name, roots: Iterable[Name], own: Iterable[Name] = ()) -> bool:
@@ -97,37 +121,25 @@ class Selection:
         )
 
 
-def job_file(check: Check, job: dict[str, Any]) -> tuple[Mount, str]:
-    folder = check.new_folder()
-    (folder / "job.json").write_bytes(orjson.dumps(job))
-    return Mount(folder, "/trellis/job"), "/trellis/job/job.json"
-
-
 def select(
     check: Check,
-    programs: Programs,
     built: Built,
+    packages: Packages,
     modules: Sequence[Name],
     roots: Sequence[Name],
     whole: Collection[Name],
     thin: bool,
+    tops: Sequence[Name] | None = None,
 ) -> Path:
-    """Exports the primitives, `roots`, and all that the modules `whole` declare."""
-    listed = {"modules": modules, "roots": (*PRIMITIVES, *roots), "whole": sorted(whole)}
-    job = {key: list(map(names.split, value)) for key, value in listed.items()}
-    mount, path = job_file(check, {**job, "thin": thin})
-    text = check.new_folder() / "export.ndjson"
-    outcome = check.run(
-        "The export",
-        [*built.prefix, PROGRAM, "select", path],
-        work=built.work,
-        mounts=[*built.mounts, programs.mount, mount],
-        env=built.env,
-        stdout=text,
-    )
-    if outcome.exit_code != 0:
-        raise Doubt(f"the export failed: {last_words(outcome)}")
-    return text
+    """Exports the primitives, `roots`, and all that the modules `whole` declare.
+
+    `tops` are those of `modules` that an edit is most likely to change.
+    """
+    listed = {"modules": modules, "whole": sorted(whole), "tops": modules if tops is None else tops}
+    listed["roots"] = (*(FIRST if thin else PRIMITIVES), *roots)
+    job: dict[str, Any] = {key: list(map(names.split, value)) for key, value in listed.items()}
+    job |= {"thin": thin, "library": search_path(check, packages)}
+    return run_job(check, "The export", "select", job, built, ())
 
 
 def read_selection(check: Check, path: Path, thin: bool, store: Store | None = None) -> Selection:
@@ -135,57 +147,55 @@ def read_selection(check: Check, path: Path, thin: bool, store: Store | None = N
     try:
         listing = orjson.loads(_cut_last_line(path))
         with path.open("rb") as file:
-            reader, keys = _beneath(check, path, file, store) if thin else (Reader(path), {})
+            reader, prints = _beneath(check, path, file, store) if thin else (Reader(path), {})
             reader.read(file, check.poll)
         reader.finish()
         modules = [names.join(parts) for parts in listing["modules"]]
         numbers = range(len(modules))
-        imports = [[numbers.index(i) for i in row] for row in listing["imports"]]
-        owners = {reader.name(n): [numbers.index(i) for i in row] for n, *row in listing["owners"]}
-        if len(imports) != len(modules) or not all(map(owners.get, reader.export.constants)):
+
+        def checked(row: Iterable[Any]) -> list[int]:
+            return list(map(numbers.index, row))
+
+        imports, is_library = list(map(checked, listing["imports"])), listing["library"]
+        owners = {reader.name(name): checked(row) for name, *row in listing["owners"]}
+        clashes = {names.join(name): checked(row) for name, row in listing["clashes"]}
+        proofs = {names.join(name): names.join(name[:-2]) for name in listing["proofs"]}
+        if not len(imports) == len(is_library) == len(modules) or not all(clashes.values()):
+            raise ValueError("its modules do not match")
+        if not all(map(owners.get, reader.export.constants)):
             raise ValueError("a constant has no module")
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
         raise Doubt("the export is malformed") from error
-    return Selection(reader.export, keys, modules, imports, owners)
+    return Selection(reader.export, prints, modules, is_library, imports, owners, clashes, proofs)
 
 
 def _cut_last_line(path: Path) -> bytes:
     """What is left is an export that any kernel can read."""
-    size = path.stat().st_size
     with path.open("r+b") as file:
-        for reach in (_CHUNK, LINE_BYTES):
-            file.seek(max(0, size - reach))
-            _, found, line = file.read()[:-1].rpartition(b"\n")
-            if found:
-                file.truncate(size - len(line) - 1)
-                return line
-    raise ValueError("it has no last line")
+        with mmap.mmap(file.fileno(), 0) as text:
+            start = text.rfind(b"\n", 0, len(text) - 1) + 1
+            line = text[start:]
+        file.truncate(start)
+    return line
 
 
 def _beneath(
     check: Check, path: Path, file: io.BufferedReader, store: Store | None
 ) -> tuple[Reader, Keys]:
-    """Reads as far as the blank line. The result depends on those bytes alone."""
-    seen, size, last = sha256(), 0, b""
-    while chunk := file.read(_CHUNK):
-        end = (last + chunk).find(b"\n\n")
-        part = chunk if end < 0 else chunk[: end + 1 - len(last)]
-        seen.update(part)
-        size, last = size + len(part), chunk[-1:]
-        if end >= 0:
-            break
-    key = digest("beneath", checker_version(), seen.digest())
+    """Reads as far as the break. The result depends on those bytes alone."""
+    with mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as text, memoryview(text) as view:
+        size = text.find(b"\n" + _BREAK) + 1
+        key = digest("beneath", checker_version(), sha256(view[:size]).digest())
     store = store if size in _WORTH_KEEPING else None
     if store and (kept := store.get_own([key]).get(key)):
         # A pickle is code, so it never leaves this machine. Only the lines below write this key.
         state: tuple[Reader, Keys] = pickle.loads(kept)
         state[0].export.path = path
-        file.seek(size + 1)
+        file.seek(size + len(_BREAK))
         return state
-    file.seek(0)
     state = _ThinReader(path), {}
-    state[0].read(file, check.poll, until=b"\n")
+    state[0].read(file, check.poll, until=_BREAK)
     if store:
-        add_keys(state[0].export, state[1], check.poll)
+        add_prints(state[0].export, state[1], check.poll)
         store.put_own({key: pickle.dumps(state, pickle.HIGHEST_PROTOCOL)})
     return state

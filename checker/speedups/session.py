@@ -14,6 +14,7 @@ from checker.fingerprints import digest
 from checker.result import Undecided
 from checker.sandbox import Limits
 from checker.scratch import scratch_folder
+from checker.speedups.library.parts import trim
 from checker.speedups.store import Store
 from checker.timeline import Timeline
 from checker.toolchain import Toolchain
@@ -23,21 +24,32 @@ from trellis_web.storage.commons import commons
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 1
 
-_DECIDING = ("export", "fingerprints", "names", "rules", "tape", "terms")
+NEED_THE_PROGRAM = frozenset({"parallel-replay", "ledger", "thin-export", "kernel-once"})
+WITHIN_A_LEVEL = NEED_THE_PROGRAM | {"build-reuse"}
+
+_DECIDING = ("erasure", "export", "fingerprints", "meaning", "names", "rules", "tape", "terms")
 
 
 class Doubt(Undecided):
-    """A fast path cannot tell what the plain check would say. It never reaches a result."""
+    """A fast path cannot tell what the plain check would say. It never reaches a result.
 
-    def __init__(self, why: str) -> None:
+    `switches` are the speed-ups that are to blame, where that is known.
+    """
+
+    def __init__(self, why: str, *switches: str) -> None:
         super().__init__("environment", why)
+        self.switches = switches
+
+
+def threads_for(switches: Collection[str]) -> int:
+    return CORES if "parallel-replay" in switches else 1
 
 
 @cache
 def checker_version() -> bytes:
     """A hash of the code that could give an entry of the ledger another meaning."""
     here = Path(__file__).parent
-    files = [*sorted(here.glob("*.py")), *(here.parent / f"{name}.py" for name in _DECIDING)]
+    files = [*sorted(here.rglob("*.py")), *(here.parent / f"{name}.py" for name in _DECIDING)]
     return digest([file.read_bytes() for file in files])
 
 
@@ -49,7 +61,10 @@ class Session:
     stop: threading.Event
     outputs: Store
     ledger: Store
+    libraries: Path
     is_shared: bool = False
+    has_grown: bool = False
+    """Whether a known library has learnt anything."""
 
     def name_of(self, toolchain: Toolchain) -> str:
         """Its own key holds the times of its files, which differ from one machine to the next."""
@@ -94,10 +109,18 @@ def open_session(
     size, site = cache_bytes("TRELLIS_CACHE_GB"), None if cold else commons()
     with ExitStack() as stack:
         folder = stack.enter_context(scratch_folder()) if cold else home() / "caches"
-        room = size * (8 if site else 9) // 10
+        room = size * (4 if site else 5) // 10
         outputs = Store(folder / "outputs.sqlite3", room, site.builds if site else None)
         ledger = Store(folder / "ledger.sqlite3", size // 10, site.ledger if site else None)
         for store in (outputs, ledger):
             stack.enter_context(closing(store))
         stop = stop or threading.Event()
-        yield Session(timeline, frozenset(switches), limits, stop, outputs, ledger, bool(site))
+        libraries = folder / "libraries"
+        session = Session(
+            timeline, frozenset(switches), limits, stop, outputs, ledger, libraries, bool(site)
+        )
+        try:
+            yield session
+        finally:
+            if session.has_grown:
+                trim(libraries, size * 4 // 10)

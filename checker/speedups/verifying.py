@@ -1,7 +1,4 @@
-"""`verify` with speed-ups, in tries as `comparing.py` has them.
-
-A meaning hash covers the library by its content, so the export is never thin.
-"""
+"""`verify` with speed-ups, for one set of targets or for the levels of a chain."""
 
 import threading
 from collections.abc import Collection, Mapping, Sequence
@@ -9,23 +6,16 @@ from dataclasses import replace
 from typing import Any
 
 from checker import cases, rules
-from checker.check import Check
-from checker.kernels import Kernel
-from checker.modules import Modules, module_of
-from checker.names import Name
-from checker.programs import Programs
+from checker.modules import module_of
 from checker.result import Verification
 from checker.sandbox import Limits
-from checker.speedups.builds import ReusedModules
-from checker.speedups.replaying import FastReplay, blocks_under
-from checker.speedups.selection import Selection, read_selection, select
+from checker.speedups.fast_run import FastRun, last_try
+from checker.speedups.replaying import blocks_under
 from checker.speedups.session import Session, open_session
 from checker.statements.constants import restricted
-from checker.terms import Block, Export, walk
+from checker.terms import walk
 from checker.timeline import Timeline
 from checker.verify import Run
-
-_WITHIN_A_LEVEL = {"build-reuse", "parallel-replay", "ledger", "kernel-once"}
 
 
 def verify_fast(
@@ -63,24 +53,17 @@ class TabletLevels:
         return self.last_try(level).result()
 
     def last_try(self, level: int, examine: bool = False) -> Run:
-        session, given = self._session, self._checks[level]
-        switches = session.switches
-        while switches & _WITHIN_A_LEVEL:
-            run = _FastRun(session, switches, session.check([level]), examine)
-            result = run.verify(self._files, **given, strict=self._strict)
-            exact = not (run.reused and run.reused.unchecked)
-            if result.verdict == "accepted" or (exact and run.decided(result)):
-                return run
-            run.check.log("Checking again with fewer speed-ups.")
-            switches = frozenset() if exact else switches - {"kernel-once"}
-        plain = Run(session.check([level]), examine)
-        plain.verify(self._files, **given, strict=self._strict)
-        return plain
+        def attempt(switches: frozenset[str]) -> FastRun:
+            run = FastRun(self._session, switches, self._session.check([level]), examine)
+            run.verify(self._files, **self._checks[level], strict=self._strict)
+            return run
+
+        return last_try(self._session.switches, attempt)
 
     def together(self) -> dict[int, Verification]:
         """For levels that differ only in their targets. All are accepted, or none."""
         session = self._session
-        run = _FastRun(session, session.switches, session.check(range(len(self))))
+        run = FastRun(session, session.switches, session.check(range(len(self))))
         targets = [target for given in self._checks for target in given["targets"]]
         joint = run.verify(
             self._files, **{**self._checks[0], "targets": targets}, strict=self._strict
@@ -117,48 +100,3 @@ class TabletLevels:
             session.timeline.count(level, needed, seconds)
             seconds = {block: time for block, time in seconds.items() if block not in needed}
         return results
-
-
-class _FastRun(Run):
-    def __init__(
-        self, session: Session, switches: Collection[str], check: Check, examine: bool = False
-    ) -> None:
-        super().__init__(check, examine)
-        self._session, self._switches = session, switches
-        self.reused: ReusedModules | None = None
-        self.selection: Selection | None = None
-        self.fast: FastReplay | None = None
-
-    def decided(self, result: Verification) -> bool:
-        """A limit met on several threads might not be met on one, and could hide a node."""
-        return result.verdict == "rejected" and all(f.verdict == "rejected" for f, _ in self.faults)
-
-    def open_modules(self, programs: Programs, files: Mapping[str, str]) -> Modules:
-        self.reused = ReusedModules(self._session, self._switches, self.check, programs, files)
-        return self.reused
-
-    def export(
-        self, programs: Programs, modules: Modules, built: Sequence[Name], roots: Sequence[Name]
-    ) -> Export:
-        assert self.reused
-        joint, whole = len(self.check.levels) > 1, self.reused.unchecked
-        if not joint and not whole:
-            return super().export(programs, modules, built, roots)
-        path = select(self.check, programs, modules.built, built, roots, whole, thin=False)
-        self.selection = read_selection(self.check, path, thin=False)
-        if joint:
-            self.selection.require_scoped()
-        return self.selection.export
-
-    def replay(
-        self,
-        programs: Programs,
-        kernels: Sequence[Kernel],
-        export: Export,
-        blocks: Sequence[Block],
-        axioms: Collection[Name],
-    ) -> None:
-        self.fast = self.fast or FastReplay(
-            self._session, self._switches, self.selection, self.reused
-        )
-        self.fast.replay(self.check, programs, kernels, export, blocks, axioms)

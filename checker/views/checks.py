@@ -33,7 +33,7 @@ def start(request: SignedInRequest, reading: Reading) -> HttpResponse:
         messages.warning(request, "The files are still being read, so no check was started.")
         return redirect(tablet)
     reading = Reading(tablet, edition)
-    switches = SWITCHES if "fast" in request.POST else ()
+    switches = () if "plain" in request.POST else SWITCHES
     record = records.start(reading, request.user, *records.expected(reading), switches)
     return redirect("checker:check", reading.tablet.slug, record.id)
 

@@ -6,7 +6,7 @@ node then answers for the axioms that it adds itself. No result of this is ever 
 """
 
 import threading
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -18,16 +18,13 @@ from checker.modules import Modules, module_of
 from checker.names import Name
 from checker.programs import Programs
 from checker.rules import STANDARD_AXIOMS
-from checker.speedups.builds import ReusedModules
-from checker.speedups.replaying import FastReplay
-from checker.speedups.session import Doubt, Session, open_session
-from checker.statements import examining
+from checker.speedups.fast_run import FastRun, last_try
+from checker.speedups.session import Session, open_session
 from checker.statements.constants import restricted
 from checker.statements.report import Statements
 from checker.terms import Block, Export
 from checker.timeline import Timeline
-from checker.verify import Run
-from supervisor.workbench import _frozen, _layout
+from supervisor.workbench import _layout
 from supervisor.workbench._sheets import Sheets
 from supervisor.workbench.edits import CannotDecide, Fault, describe
 from supervisor.workbench.findings import Answer, Finding, Question
@@ -38,7 +35,7 @@ from tablet.problems import line_at
 
 # Not kernel-once: it builds a failing module twice, and failures are common here. The worker's own
 # builds are stored too, so what an edit changed has mostly been built already.
-SWITCHES = frozenset({"build-reuse", "parallel-replay", "ledger"})
+SWITCHES = frozenset({"build-reuse", "parallel-replay", "ledger", "thin-export"})
 _SORRY = "sorryAx"
 _ERRORS = 5
 
@@ -59,8 +56,7 @@ def lean_files(sheets: Sheets, tops: Collection[str]) -> dict[str, str]:
 
 
 def probe(question: Question, stop: threading.Event | None, log: Log) -> Answer:
-    run = _ask(question, stop, log, examine=False)
-    return run.settled or run.answer()
+    return _ask(question, stop, log, examine=False).answer()
 
 
 def printed(question: Question, stop: threading.Event | None, log: Log) -> Statements:
@@ -76,34 +72,33 @@ def printed(question: Question, stop: threading.Event | None, log: Log) -> State
         n for n in question.asked if not (sheets.reach.below[n] | sheets.reach.bit(n)) & holes
     ]
     check, pin = Check(reporter(log), stop), sheets.files.get("lean-toolchain")
-    return examining.examine(check, pin, run.subject, run.statements, proved)
+    return run.examine(check, pin, run.subject, proved)
 
 
 def _ask(question: Question, stop: threading.Event | None, log: Log, examine: bool) -> "_Run":
     files = lean_files(question.sheets, question.asked)
     timeline = Timeline(["An edit"], SWITCHES, reporter(log))
     with timeline.running(), open_session(timeline, SWITCHES, False, None, stop) as session:
-        for speedups in (session, None):
-            run = _Run(question, session.check([0]), speedups, examine)
+
+        def attempt(switches: frozenset[str]) -> _Run:
+            run = _Run(question, session, switches, examine)
             run.verify(files, None, {}, (), strict=False)
-            if not any(isinstance(fault, Doubt) for fault, _ in run.faults):
-                break
+            return run
+
+        run = last_try(SWITCHES, attempt)
         if session.stop.is_set():
             raise CannotDecide("The check was stopped.")
     return run
 
 
-class _Run(Run):
+class _Run(FastRun):
     def __init__(
-        self, question: Question, check: Check, session: Session | None, examine: bool
+        self, question: Question, session: Session, switches: frozenset[str], examine: bool
     ) -> None:
-        super().__init__(check, examine)
-        self._question, self._sheets, self._session = question, question.sheets, session
+        super().__init__(session, switches, session.check([0]), examine)
+        self._question, self._sheets = question, question.sheets
         self._only_prints = examine
-        self._fast = FastReplay(session, SWITCHES) if session else None
         self._added: dict[Name, frozenset[Name]] = {}
-        self._seals: dict[str, str] = {}
-        self.settled: Answer | None = None
 
     def choose(self, *_: object) -> None:
         self.covering = list(self._question.asked)
@@ -113,73 +108,12 @@ class _Run(Run):
             with suppress(ValueError):
                 self.claimed.append(lean_names.parse(text))
 
-    def open_modules(self, programs: Programs, files: Mapping[str, str]) -> Modules:
-        if self._session is None:
-            return super().open_modules(programs, files)
-        return ReusedModules(self._session, SWITCHES, self.check, programs, files)
-
-    def settle(
-        self, programs: Programs, kernels: Sequence[Kernel], modules: Modules, built: Sequence[Name]
-    ) -> bool:
-        """It can only find nodes in order. Whatever is amiss is left for the whole export."""
-        # Another kernel must get the library's text, and a package's constant has no one meaning.
-        is_special = kernels or modules.packages.lean_path or self.claimed or self._only_prints
-        frozen = _frozen.recall(self._sheets.files.store, self.covering)
-        if self.faults or is_special or len(frozen) < len(self.covering) or not self._session:
-            return False
-        try:
-            self.settled = self._against(frozen, self._session, programs, modules, built)
-        except result.Fault:
-            self.check.poll()
-        return self.settled is not None
-
-    def _against(
-        self,
-        frozen: Mapping[str, _frozen.Frozen],
-        session: Session,
-        programs: Programs,
-        modules: Modules,
-        built: Sequence[Name],
-    ) -> Answer | None:
-        check, sheets, covering = self.check, self._sheets, self._question.covering
-        with check.step("export"):
-            selection, self.owners = _frozen.thin_export(
-                session, check, programs, modules, built, self.covering
-            )
-        self._trace(selection.export, modules)
-        self._seal(selection.export)
-        is_open = {node: _SORRY in self._added.get(node, ()) for node in self.covering}
-        if (
-            self._seals != {node: each.seal for node, each in frozen.items()}
-            or set(self.extra) - {_SORRY}
-            or any(is_open[node] and not sheets.lean[node].has_hole for node in self.covering)
-            or any(map(self._hidden_imports, self.covering))
-            or not all(frozen[node].statements for node in covering)
-        ):
-            return None
-        fast, export = FastReplay(session, SWITCHES, selection), selection.export
-        with check.step("replay"):
-            fast.replay(check, programs, (), export, export.blocks, (*STANDARD_AXIOMS, _SORRY))
-        for block, axioms in fast.axioms.items():
-            if _SORRY in axioms and block.constants[0].name not in (_SORRY, *self.owners):
-                return None
-        return Answer(
-            {n: Finding(f.meaning, f.statement, f.closure, is_open[n]) for n, f in frozen.items()},
-            {node: Statements.from_json(frozen[node].statements) for node in covering},
-        )
-
     def export(
         self, programs: Programs, modules: Modules, built: Sequence[Name], roots: Sequence[Name]
     ) -> Export:
         export = super().export(programs, modules, built, roots)
         self._trace(export, modules)
-        self._seal(export)
         return export
-
-    def _seal(self, export: Export) -> None:
-        present = (n for n in self.covering if n in self.owners and n in export.constants)
-        kinds = {node: self.nodes[node].kind for node in present}
-        self._seals = _frozen.seals(self.check, export, self.owners, kinds)
 
     def _trace(self, export: Export, modules: Modules) -> None:
         """The axioms under each constant, other than through a node that answers for them."""
@@ -210,11 +144,9 @@ class _Run(Run):
         blocks: Sequence[Block],
         axioms: Collection[Name],
     ) -> None:
-        if self._only_prints:
-            return None
-        if self._fast is None:
-            return super().replay(programs, kernels, export, blocks, axioms)
-        return self._fast.replay(self.check, programs, kernels, export, blocks, axioms)
+        """The other kernels have their say in the final check."""
+        if not self._only_prints:
+            super().replay(programs, (), export, blocks, axioms)
 
     def answer(self) -> Answer:
         findings, loose = self._failures()
@@ -236,12 +168,6 @@ class _Run(Run):
         covering = [n for n in self._question.covering if n in seen and n in findings]
         # Which axioms a proof rests on is no part of a statement, and would change its digest.
         stated = {n: replace(restricted(self.statements, [n], axioms), axioms={}) for n in covering}
-        frozen = {
-            n: _frozen.Frozen(self._seals[n], f.meaning, f.statement, f.closure, stated.get(n))
-            for n, f in findings.items()
-            if n in self._seals and f.meaning and not f.faults and not self.claimed
-        }
-        _frozen.freeze(self._sheets.files.store, frozen)
         return Answer(findings, stated, loose)
 
     def failures(self) -> list[Fault]:
@@ -283,9 +209,9 @@ class _Run(Run):
         return line_at(lean.text, lean.principal.start) if lean.principal else 1
 
     def _hidden_imports(self, node: str) -> list[str]:
-        if not isinstance(self.modules, ReusedModules):
+        if not self.reused:
             return []
-        read = set(map(names.module_of_import, self.modules.graph[module_of(node)]))
+        read = set(map(names.module_of_import, self.reused.graph[module_of(node)]))
         return sorted(read.intersection(self._sheets.imports) - set(self._sheets.imports[node]))
 
     def _finding(self, node: str) -> Finding:

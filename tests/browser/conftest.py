@@ -4,7 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from checker.programs import build_programs
+from checker.speedups.program import build_program
 from tests.checker.fixtures import missing
 from tests.server import Server
 
@@ -68,7 +68,7 @@ def own_site(example, tmp_path):
 @pytest.fixture
 def serve(tmp_path, toolchain, any_sandbox, checker_home):
     """A server whose home has our Lean programs already."""
-    build_programs(toolchain, any_sandbox)
+    build_program(toolchain, any_sandbox)
     home = tmp_path / "home"
     home.mkdir()
     (home / "programs").symlink_to(checker_home / "programs")

@@ -64,7 +64,7 @@ def test_a_commands_error_shows_at_its_line_and_the_mend_is_checked_fast(serve, 
         write(folder, theorem("T"))
         wait_until(lambda: "1 file has changed" in server.get("/t/small/"))
         page = visit(server, "/t/small/checks/", signed_in=True)
-        page.get_by_label("with the speed-ups").check()
+        expect(page.get_by_label("from scratch")).not_to_be_checked()
         page.get_by_role("button", name="Verify").click()
         expect(page.locator(".record")).to_contain_text("1 of 1 verified", timeout=A_CHECK)
         expect(page.locator(".record")).to_contain_text("ledger")

@@ -61,7 +61,7 @@ def built(commands):
 def test_a_chain_is_recorded_and_its_fast_results_are_the_plain_ones(project, capsys, commands):
     assert main(["chain", "1.json", "2.json", "--json"]) == 0
     fast = json.loads(capsys.readouterr().out)
-    assert sum(" replay " in line for line in commands) == 1
+    assert sum(" select " in line for line in commands) == 2
     assert sum("skipKernelTC" in line for line in commands) == 2
     assert not any("skipKernelTC" in line and "Challenge" in line for line in commands)
     assert main(["chain", "1.json", "2.json", "--json", "--plain"]) == 0
@@ -100,7 +100,7 @@ def test_only_what_changed_is_done_again_and_damage_is_mended(project, commands,
     assert check() == ([], 0)
     write(project, {"Solution/L2.lean": L2.replace("Nat.lt_succ_of_lt l1", "Nat.le.step l1")})
     assert check() == (["L2.lean"], 1)
-    for cache in (checker_home / "caches").iterdir():
+    for cache in (checker_home / "caches").glob("*.sqlite3"):
         cache.write_bytes(cache.read_bytes()[:5000])
     assert check() == everything
 

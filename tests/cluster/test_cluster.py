@@ -81,7 +81,7 @@ def test_a_check_outlives_its_worker_and_the_broker_and_serves_the_next_worker(c
     cluster.wait_for("SELECT 1 FROM tablet_tablet WHERE snapshot_id IS NOT NULL")
 
     def start_check():
-        return browser.submit("/t/tiny/checks/start/", {"fast": "on"}).split("/")[-2]
+        return browser.submit("/t/tiny/checks/start/", {}).split("/")[-2]
 
     def result_of(check):
         query = "SELECT result FROM checker_checkrecord WHERE id = %s AND verdict != ''"

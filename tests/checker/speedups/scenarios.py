@@ -1,7 +1,8 @@
 """Chains that a speed-up could misjudge, each with the verdicts that the plain check gives."""
 
 import json
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 
 from checker.config import Config
 from checker.rules import STANDARD_AXIOMS
@@ -56,6 +57,14 @@ def proofs(folder, verdicts):
     return Scenario(files, configs, list(verdicts.values()))
 
 
+def on_a_package(scenario):
+    files = {
+        path: text if re.search("^prelude", text, re.M) else f"import Small\n{text}"
+        for path, text in scenario.files.items()
+    }
+    return replace(scenario, files=files, package="theorem small : 1 < 2 := by decide\n")
+
+
 L1 = "theorem l1 : 0 < 1 := by decide +kernel"
 L2 = "import Solution.L1\ntheorem l2 : 0 < 2 := Nat.lt_succ_of_lt l1"
 L3 = "import Solution.L2\ntheorem l3 : 0 < 3 := Nat.lt_succ_of_lt l2"
@@ -105,7 +114,27 @@ SCENARIOS = {
         ("import Small\ntheorem l1 : 0 < 1 := absurd forged (by decide)", KERNEL),
         package=f"{UNCHECKED}theorem forged : {FALSE}\n",
     ),
+    "solution-redefines-a-packages-name": Scenario(
+        {
+            "Challenge.lean": "import Small\ntheorem goal : size = 2 := sorry\n",
+            "Solution/Honest.lean": "import Small\ntheorem goal : size = 2 := known\n",
+            "Solution/Copy.lean": "def size := 1 + 1\ntheorem goal : size = 2 := rfl\n",
+            "Solution/Other.lean": "def size := 2\ntheorem goal : size = 2 := rfl\n",
+        },
+        [
+            Config("Challenge", f"Solution.{name}", ("goal",), STANDARD_AXIOMS)
+            for name in ("Honest", "Copy", "Other")
+        ],
+        [OKAY, OKAY, STATEMENT],
+        package="def size := 1 + 1\ntheorem known : size = 2 := rfl\n",
+    ),
     "unused-false-decide": chain((ON_HELPER + L1, BUILD), helper=f"theorem unused : {FALSE}\n"),
+    # Lean keeps one proof of a theorem that two modules prove.
+    "false-second-proof": chain(
+        (f"{ON_HELPER}import Solution.L2\n{L1}", BUILD),
+        ("theorem twice : 1 = 2 := sorry\ntheorem l2 : 0 < 2 := by decide", OKAY),
+        helper=f"theorem twice : {FALSE}\n",
+    ),
     "false-example": chain((f"{L1}\nexample : {FALSE}", BUILD)),
     "tactic-relies-on-a-refusal": chain(
         (f"{L1}\ntheorem other : 1 = 2 := by first | decide +kernel | sorry", OKAY)
@@ -130,3 +159,4 @@ SCENARIOS = {
         axioms=("propext", "Quot.sound"),
     ),
 }
+ON_A_PACKAGE = {f"{n}-on-a-package": on_a_package(SCENARIOS[n]) for n in ("sound-proofs", "cheats")}

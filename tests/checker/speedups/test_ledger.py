@@ -2,22 +2,23 @@ from dataclasses import replace
 
 from checker.export import read_export
 from checker.rules import resting_on
-from checker.speedups.ledger import add_keys
+from checker.speedups.ledger import add_prints, keys_of
 from tests.checker.exports import SMALL
 
 
-def keys_of(export):
-    add_keys(export, keys := {})
+def keys_by_name(export):
+    add_prints(export, prints := {})
+    keys = keys_of(export, prints)
     return {name: keys[block] for name, block in export.block_of.items()}
 
 
 def test_a_key_changes_with_all_that_it_rests_on_and_nothing_else():
-    before = keys_of(read_export(SMALL))
+    before = keys_by_name(read_export(SMALL))
     for place in range(0, len(read_export(SMALL).blocks), 7):
         export = read_export(SMALL)
         first, *rest = (block := export.blocks[place]).constants
         changed = replace(block, constants=(replace(first, facts=(*first.facts, 1)), *rest))
         export.blocks[place] = changed
         export.block_of |= {constant.name: changed for constant in block.constants}
-        after = keys_of(export)
+        after = keys_by_name(export)
         assert {n for n in before if before[n] != after[n]} == resting_on(export, [first.name])

@@ -5,11 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from checker import history
 from checker.chain import check_chain
 from checker.compare import compare
 from checker.switches import SWITCHES
 from tests.checker.exports import write
-from tests.checker.speedups.scenarios import SCENARIOS
+from tests.checker.speedups.scenarios import ON_A_PACKAGE, SCENARIOS
+from trellis_web.cli import main
 
 pytestmark = [pytest.mark.lean, pytest.mark.slow, pytest.mark.usefixtures("lean")]
 
@@ -48,3 +50,14 @@ def test_speed_ups_give_the_plain_verdicts_cold_and_warm(tmp_path, name, mix):
         assert {result.verdict for result in check()} == {"accepted"}
         write(folder, scenario.files)
     assert verdicts(check()) == scenario.verdicts
+
+
+@pytest.mark.skipif(not MATRIX, reason="It takes minutes. Set TRELLIS_MATRIX=1.")
+@pytest.mark.parametrize("name", ON_A_PACKAGE)
+def test_a_package_changes_no_verdict_of_the_proof_cases_or_of_their_audit(tmp_path, name):
+    scenario = ON_A_PACKAGE[name]
+    folder = scenario.write(tmp_path / "project")
+    results = check_chain(folder, scenario.configs, switches=SWITCHES).levels
+    assert verdicts(results) == scenario.verdicts, [result.message for result in results]
+    assert main(["audit"]) == 0
+    assert history.audit_counts() == (len(results), 0, 0)

@@ -1,0 +1,44 @@
+"""Examining the same statements only once. An edit to a proof changes no print and no flag."""
+
+from collections.abc import Collection
+from dataclasses import asdict, replace
+from functools import cache
+from pathlib import Path
+
+import orjson
+
+from checker.check import Check
+from checker.fingerprints import digest
+from checker.names import Name
+from checker.speedups.store import Store
+from checker.statements import examining
+from checker.statements.report import Statements
+from checker.statements.subject import Subject
+from checker.toolchain import Toolchain
+
+
+@cache
+def _examiner_version() -> bytes:
+    found = Path(examining.__file__).parent.rglob("*")
+    return digest([path.read_bytes() for path in sorted(found) if path.suffix in (".py", ".lean")])
+
+
+def examine_once(
+    store: Store,
+    toolchain: Toolchain,
+    check: Check,
+    pin: str | None,
+    subject: Subject,
+    statements: Statements,
+    proved: Collection[Name],
+) -> Statements:
+    """As `examining.examine`. An answer that a limit or a fault cut short is not kept."""
+    asked = orjson.dumps([subject.job, replace(statements, axioms={})])
+    shown = sorted(statements.constants.keys() & set(proved))
+    key = digest(_examiner_version(), toolchain.key, subject.packages.key, asked, shown)
+    if kept := store.get_own([key]).get(key):
+        return replace(Statements.from_json(orjson.loads(kept)), axioms=statements.axioms)
+    found = examining.examine(check, pin, subject, statements, proved)
+    if not found.failure and not found.unfinished:
+        store.put_own({key: orjson.dumps(asdict(found))})
+    return found

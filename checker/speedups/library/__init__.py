@@ -1,0 +1,1 @@
+"""The known library, which `thin-export` stands on."""

@@ -1,0 +1,61 @@
+"""Replaying the library while the project is still being built.
+
+It learns what the modules built so far use. That is a guess at what the check will ask for, so
+nothing that goes wrong here counts.
+"""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+import orjson
+
+from checker import names
+from checker.check import Check
+from checker.names import Name
+from checker.result import Fault
+from checker.speedups.builds import ReusedModules
+from checker.speedups.library.known import Library
+from checker.speedups.program import run_job
+from checker.speedups.session import Session
+
+# Each round imports the library again. A short build has only the round for the primitives.
+_PAUSE_SECONDS = 10
+
+
+@contextmanager
+def learning_ahead(
+    session: Session, check: Check, modules: ReusedModules | None
+) -> Iterator[Callable[[], None]]:
+    """Gives what to call once the modules are built. The last round goes on beside their export."""
+    built = threading.Event()
+    thread = threading.Thread(target=_learn, args=(session, check, modules, built), name="library")
+    thread.start()
+    try:
+        yield built.set
+    except KeyboardInterrupt:
+        check.stop.set()
+        raise
+    finally:
+        built.set()
+        thread.join()
+
+
+def _learn(
+    session: Session, check: Check, modules: ReusedModules | None, built: threading.Event
+) -> None:
+    if modules is None:
+        return
+    read: set[str] = set()
+    found: dict[str, set[Name]] = {"imports": set(), "declared": set(), "used": set()}
+    with suppress(Fault, OSError, ValueError, TypeError, LookupError, AttributeError):
+        library = Library(session, check, modules.packages)
+        library.learn({}, threads=1)
+        while not built.wait(_PAUSE_SECONDS):
+            if files := [file for file in modules.outputs() if file not in read]:
+                read.update(files)
+                said = run_job(check, "Looking ahead", "uses", {"files": files}, modules.built, ())
+                for key, listed in orjson.loads(said.read_bytes()).items():
+                    found[key].update(map(names.join, listed))
+                imports = [module for module in found["imports"] if module not in modules]
+                library.learn_names(found["used"] - found["declared"], imports)
