@@ -110,8 +110,8 @@ class FastRun(Run):
         numbers = self.selection.numbers
         found = super().compare(modules, export, claims, ThinMeanings(export, numbers, memory))
         memory.keep()
-        if stated := numbers.keys() & self.statements.constants.keys():
-            raise Doubt(f"the library's {min(stated)} must be shown in full", *BLAME)
+        if stated := numbers.keys() & self.statements.constants.keys() & self.owners.keys():
+            raise Doubt(f"both the tablet and the library state {min(stated)}", *BLAME)
         return found
 
     def replay(
