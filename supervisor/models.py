@@ -88,6 +88,14 @@ class Run(models.Model):
     def is_over(self) -> bool:
         return self.status in OVER
 
+    @property
+    def is_cost_partial(self) -> bool:
+        return self.errands.filter(is_cost_partial=True).exists()
+
+    def waiting_errands(self) -> "models.QuerySet[Errand]":
+        """Those that let some time pass after a failure."""
+        return self.errands.filter(is_pending=True, waits_until__gt=timezone.now())
+
 
 class RunEvent(models.Model):
     run = models.ForeignKey(Run, models.CASCADE, related_name="events")
@@ -113,6 +121,7 @@ class Errand(models.Model):
     job = models.OneToOneField(Job, models.PROTECT, related_name="+")
     is_pending = models.BooleanField(default=True, help_text="The kernel waits for it.")
     outcome = models.TextField(blank=True, help_text="A line on how it ended.")
+    waits_until = models.DateTimeField(null=True, help_text="After a failure, when it may start.")
     started = models.DateTimeField(null=True)
     ended = models.DateTimeField(null=True)
     playback = models.CharField(max_length=64, blank=True, help_text="Its check's timeline.")
@@ -124,6 +133,7 @@ class Errand(models.Model):
     answer = models.JSONField(null=True)
     tokens = models.PositiveBigIntegerField(default=0)
     cost = models.FloatField(default=0, help_text="In dollars.")
+    is_cost_partial = models.BooleanField(default=False, help_text="Some of it is not known.")
 
     class Meta:
         ordering = ["id"]
@@ -131,6 +141,11 @@ class Errand(models.Model):
             models.Index(fields=["run", "cycle"], name="errands_of_a_cycle"),
             models.Index(fields=["run"], condition=models.Q(is_pending=True), name="errands_due"),
         ]
+
+    @property
+    def wait_seconds(self) -> float:
+        due = self.waits_until
+        return max(0.0, (due - timezone.now()).total_seconds()) if due else 0.0
 
 
 class Entry(models.Model):
@@ -165,6 +180,7 @@ class Cycle(models.Model):
     calls = models.PositiveIntegerField(default=0)
     tokens = models.PositiveBigIntegerField(default=0)
     cost = models.FloatField(default=0)
+    is_cost_partial = models.BooleanField(default=False)
     created = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -3,7 +3,16 @@
 Every command loads this module, and few of them meet a run, so the loop is imported on first need.
 """
 
+import shutil
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+from django.dispatch import receiver
+
 from supervisor.models import CALL, CHECK, OVER, Run
+from tablet.adding import removing
+from tablet.models import Tablet
 from trellis_web.jobs.claims import Claim
 from trellis_web.jobs.kinds import chores, conditions, handles
 from trellis_web.jobs.models import Job
@@ -21,6 +30,17 @@ def carry_out(claim: Claim) -> None:
     from supervisor.loop import errands
 
     errands.carry_out(claim)
+
+
+@receiver(removing)
+def _forget_runs(tablet: Tablet, **_: Any) -> None:
+    """One that is under way stays, and so keeps its tablet."""
+    from supervisor.agents._files import run_folder
+
+    for run in tablet.runs.filter(status__in=OVER):
+        for folder in (run.store, run_folder(run.name)):
+            transaction.on_commit(partial(shutil.rmtree, folder, ignore_errors=True))
+        run.delete()
 
 
 def _is_our_turn(job: Job) -> bool:

@@ -12,6 +12,7 @@ from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.db.models import ProtectedError
+from django.dispatch import Signal
 from django.utils.text import slugify
 
 from tablet import moving
@@ -26,6 +27,9 @@ from trellis_web.jobs.models import State
 from trellis_web.jobs.queue import enqueue
 
 WATCHED = (Origin.FOLDER, Origin.EXAMPLE)
+
+removing = Signal()
+"""Sent with a `tablet` in the transaction that removes it, so that others can let go of it."""
 
 _ENDING = re.compile(r"\.(git|zip|tgz|tar(\.\w+)?)$", re.IGNORECASE)
 
@@ -77,6 +81,14 @@ def register(
         tablet.on_loopback |= on_loopback and settings.PERSONAL
         tablet.save(update_fields=["place", "on_loopback"] if tablet.id else None)
     return tablet
+
+
+@transaction.atomic
+def remove(tablet: Tablet) -> None:
+    """Raises ProtectedError, and changes nothing, if something still rests on it."""
+    database.lock("tablets")
+    removing.send(Tablet, tablet=tablet)
+    tablet.delete()
 
 
 def read_again(tablet: Tablet, upload: UploadedFile | None = None) -> None:

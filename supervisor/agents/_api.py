@@ -14,14 +14,17 @@ from typing import Any, cast
 
 import pydantic_ai
 from pydantic_ai import Agent, ModelRetry, StructuredDict, Tool, ToolOutput, exceptions, messages
+from pydantic_ai.models import Model
+from pydantic_ai.models.wrapper import WrapperModel
 from pydantic_ai.settings import ModelSettings, ThinkingLevel
-from pydantic_ai.usage import RunUsage, UsageLimits
+from pydantic_ai.usage import UsageLimits
 
 from supervisor.agents._answers import answer_in, faults
 from supervisor.agents._call import Call
 from supervisor.agents._dialect import described
 from supervisor.agents._failures import failure_of
 from supervisor.agents._hands import Hands
+from supervisor.agents._meter import Meter, guessed
 from supervisor.agents._providers import model_of
 from supervisor.agents.messages import Failed, Failure, Kind
 from supervisor.agents.readiness import readiness
@@ -92,7 +95,7 @@ def serve(call: Call) -> Any:
 
 def _failure(error: BaseException) -> Exception:
     """The client's error is left behind, since it may hold the key."""
-    if isinstance(error, Refusal):
+    if isinstance(error, Refusal | Failed):
         return error
     if isinstance(error, exceptions.UsageLimitExceeded):
         return Failed(Failure.GARBAGE, f"The model gave no answer in {_REQUESTS} turns.")
@@ -105,6 +108,30 @@ def _failure(error: BaseException) -> Exception:
     return failure_of(said, known or getattr(error, "status_code", None))
 
 
+class _Metered(WrapperModel):
+    def __init__(self, wrapped: Model, meter: Meter) -> None:
+        super().__init__(wrapped)
+        self._meter = meter
+
+    async def request(
+        self, history: list[messages.ModelMessage], *args: Any, **options: Any
+    ) -> messages.ModelResponse:
+        meter, model = self._meter, self.model_name
+        meter.admit(model)
+        try:
+            response = await super().request(history, *args, **options)
+        except asyncio.CancelledError:
+            meter.count(model, None, is_whole=False)
+            raise
+        if response.usage.total_tokens:
+            meter.count(model, response.usage)
+        else:
+            as_json = messages.ModelMessagesTypeAdapter.dump_json
+            sizes = len(as_json(history)), len(as_json([response]))
+            meter.count(model, guessed(*sizes), is_whole=False)
+        return response
+
+
 async def _converse(call: Call, say: Say, over: threading.Event) -> Any:
     schema, own = call.request.schema, call.agent
     settings = ModelSettings(
@@ -113,7 +140,7 @@ async def _converse(call: Call, say: Say, over: threading.Event) -> Any:
     if own.effort:
         settings["thinking"] = cast(ThinkingLevel, own.effort)
     agent: Agent[None, Any] = Agent(
-        model_of(own),
+        _Metered(model_of(own), call.meter),
         # A small model often writes its answer as text.
         output_type=[ToolOutput(StructuredDict(dict(schema)), name="answer"), str],
         instructions=_INSTRUCTIONS,
@@ -132,16 +159,9 @@ async def _converse(call: Call, say: Say, over: threading.Event) -> Any:
             raise ModelRetry(" ".join(found))
         return answer
 
-    usage = RunUsage()
     limits = UsageLimits(request_limit=_REQUESTS)
-    async with agent, agent.iter(call.request.prompt, usage=usage, usage_limits=limits) as run:
+    async with agent, agent.iter(call.request.prompt, usage_limits=limits) as run:
         async for node in run:
-            call.spent(
-                usage.input_tokens,
-                usage.output_tokens,
-                usage.cache_read_tokens,
-                float(usage.cost or 0),
-            )
             for part in node.model_response.parts if Agent.is_call_tools_node(node) else ():
                 if isinstance(part, messages.TextPart | messages.ThinkingPart):
                     say("text", part.content)

@@ -4,11 +4,11 @@ import logging
 import threading
 import time
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from supervisor.agents._edits import leaking
-from supervisor.agents.messages import Entry, Failed, Failure, Kind, OnTranscript, Request, Usage
+from supervisor.agents._meter import Meter
+from supervisor.agents.messages import Entry, Failed, Failure, Kind, OnTranscript, Request
 from supervisor.agents.secrets import Secrets
 from supervisor.agents.settings import Agent
 from trellis_web.errors import Refusal
@@ -17,7 +17,6 @@ ENTRY_CHARACTERS = 4000
 TRANSCRIPT_CHARACTERS = 400_000
 TRANSCRIPT_ENTRIES = 2000
 _DEFAULT_MINUTES = 60
-_MILLION = 1_000_000
 
 _log = logging.getLogger(__name__)
 
@@ -46,7 +45,7 @@ class Call:
         self._started = time.monotonic()
         minutes = agent.minutes or (None if agent.backend == "inbox" else _DEFAULT_MINUTES)
         self.limit = 60 * (minutes or float("inf"))
-        self._usage = Usage()
+        self.meter = Meter(agent, request.account)
         self._entries = self._characters = 0
         self._cut = False
 
@@ -56,11 +55,13 @@ class Call:
 
     @property
     def is_over(self) -> bool:
-        return self.stop.is_set() or self.seconds > self.limit
+        return self.stop.is_set() or self.seconds > self.limit or bool(self.meter.refusal)
 
     def check(self) -> None:
         if self.stop.is_set():
             raise Failed(Failure.STOPPED, "The call was stopped.")
+        if self.meter.refusal:
+            raise self.meter.refusal
         if self.seconds > self.limit:
             raise Failed(Failure.TIMEOUT, f"There was no answer within {self.limit:g} s.")
 
@@ -100,15 +101,3 @@ class Call:
             _log.exception("./tablet %s failed", words[:1])
             status, text = 2, f"This command broke ({type(error).__name__})."
         return status, self.clean(text)
-
-    def spent(self, inputs: int, outputs: int, cached: int, dollars: float = 0.0) -> None:
-        """The totals so far. Prices in the settings come before the program's own reckoning."""
-        if prices := self.agent.prices:
-            cheap = prices.input if prices.cached is None else prices.cached
-            fresh = max(inputs - cached, 0)
-            dollars = (fresh * prices.input + cached * cheap + outputs * prices.output) / _MILLION
-        self._usage = Usage(inputs, outputs, cached, dollars)
-
-    @property
-    def usage(self) -> Usage:
-        return replace(self._usage, seconds=self.seconds)

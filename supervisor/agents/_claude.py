@@ -16,13 +16,17 @@ _INPUTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_toke
 
 class Claude(Dialect):
     LOGIN = ".claude/.credentials.json"
+    DOMAINS = ("anthropic.com", "claude.ai", "claude.com")
 
     def __init__(self, call: Call) -> None:
         super().__init__(call)
         self._usages: dict[str, Any] = {}
         self._structured: Any = None
 
-    def launch(self, key: str) -> Launch:
+    def provider(self) -> str:
+        return "https://api.anthropic.com"
+
+    def launch(self, url: str, key: str) -> Launch:
         agent = self.call.agent
         words = ["-p", "--output-format", "stream-json", "--verbose", "--strict-mcp-config"]
         words += ["--json-schema", json.dumps(self.call.request.schema)]
@@ -32,7 +36,7 @@ class Claude(Dialect):
         words += ["--effort", agent.effort] if agent.effort else []
         env = {
             agent.key_env if agent.key_env in _TOKENS else "ANTHROPIC_API_KEY": key,
-            "ANTHROPIC_BASE_URL": agent.base_url,
+            "ANTHROPIC_BASE_URL": url,
             "CLAUDE_CODE_MAX_RETRIES": "" if agent.retries is None else str(agent.retries),
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "BASH_DEFAULT_TIMEOUT_MS": str(1000 * COMMAND_SECONDS),
@@ -44,6 +48,7 @@ class Claude(Dialect):
         match event["type"]:
             case "assistant":
                 message = event["message"]
+                self.model = str(message.get("model") or self.model)
                 self._usages[message["id"]] = dict(message["usage"])
                 self._spent(list(self._usages.values()))
                 # An error comes dressed as the model's words, and again in the result.
@@ -51,8 +56,6 @@ class Claude(Dialect):
                     self._blocks(message["content"])
             case "user" if isinstance(content := event["message"]["content"], list):
                 self._blocks([block for block in content if block["type"] == "tool_result"])
-            case "system" if event["subtype"] == "api_retry":
-                self.call.say("notice", f"The request failed ({event['error']}), and is repeated.")
             case "result":
                 self._result(event)
 
@@ -70,12 +73,12 @@ class Claude(Dialect):
                     self.call.say("tool_output", content)
 
     def _spent(self, usages: list[Any], dollars: float = 0.0) -> None:
-        self.call.spent(
+        self.tokens = (
             sum(count(usage, *_INPUTS) for usage in usages),
             sum(count(usage, "output_tokens") for usage in usages),
             sum(count(usage, "cache_read_input_tokens") for usage in usages),
-            dollars,
         )
+        self.dollars = dollars
 
     def _result(self, event: Any) -> None:
         dollars = float(event.get("total_cost_usd") or 0)

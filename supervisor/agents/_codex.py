@@ -1,27 +1,39 @@
 """OpenAI's `codex exec`."""
 
 import json
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
+from supervisor.agents._call import Call
 from supervisor.agents._dialect import Dialect, Launch, count, described
-from supervisor.agents._edits import read_plain
-from supervisor.agents._failures import failure_of
+from supervisor.agents._failures import failure_of, plain
 from supervisor.agents._sandbox import HOME, WORK
+from supervisor.agents.secrets import tokens_in
 
 _OPENAI = "https://api.openai.com/v1"
+_CHATGPT = "https://chatgpt.com/backend-api/codex"
 # A login would bring the account's apps and plugins, and a snapshot writes the key to a file.
 _UNWANTED = ("apps", "plugins", "shell_snapshot", "unbounded_connection_retries")
-_SESSION_BYTES = 200 << 20
 
 
 class Codex(Dialect):
     LOGIN = ".codex/auth.json"
+    DOMAINS = ("openai.com", "chatgpt.com")
 
-    def launch(self, key: str) -> Launch:
+    def __init__(self, call: Call) -> None:
+        super().__init__(call)
+        # The last error, which is no notice if the turn then fails of it.
+        self._trouble = ""
+
+    def provider(self) -> str:
+        """A login file holds a subscription's tokens, or else a key."""
+        login = self.call.agent.login
+        tokens = tokens_in(Path(login).read_bytes()) if login else {}
+        return _CHATGPT if "/tokens/access_token" in tokens else _OPENAI
+
+    def launch(self, url: str, key: str) -> Launch:
         agent = self.call.agent
         config: dict[str, Any] = {
             "approval_policy": "never",
@@ -31,17 +43,11 @@ class Codex(Dialect):
         }
         if agent.effort:
             config["model_reasoning_effort"] = agent.effort
-        if agent.base_url or agent.retries is not None:
-            # The built-in provider takes no retry settings.
-            provider: dict[str, Any] = {"name": "Trellis", "wire_api": "responses"}
-            provider |= {"env_key": "CODEX_API_KEY"} if key else {"requires_openai_auth": True}
-            if agent.base_url or key:
-                provider["base_url"] = agent.base_url or _OPENAI
-            if agent.retries is not None:
-                provider |= dict.fromkeys(
-                    ("request_max_retries", "stream_max_retries"), agent.retries
-                )
-            config |= {"model_provider": "trellis", "model_providers": {"trellis": provider}}
+        provider: dict[str, Any] = {"name": "Trellis", "wire_api": "responses", "base_url": url}
+        provider |= {"env_key": "CODEX_API_KEY"} if key else {"requires_openai_auth": True}
+        if agent.retries is not None:
+            provider |= dict.fromkeys(("request_max_retries", "stream_max_retries"), agent.retries)
+        config |= {"model_provider": "trellis", "model_providers": {"trellis": provider}}
         # Its own sandbox cannot start inside ours, which already sets what it may write.
         words = ["exec", "--json", "--cd", WORK, "--skip-git-repo-check"]
         words += ["--sandbox", "danger-full-access", "--output-schema", f"{HOME}/schema.json"]
@@ -53,6 +59,9 @@ class Codex(Dialect):
         return Launch([*words, "-"], {"CODEX_API_KEY": key} if key else {}, files)
 
     def hear(self, event: Any) -> None:
+        if event["type"] == "turn.failed":
+            self._trouble = ""
+        self._say_trouble()
         match event["type"]:
             case "item.started" if event["item"]["type"] == "command_execution":
                 self.call.say("tool_call", event["item"]["command"])
@@ -60,11 +69,15 @@ class Codex(Dialect):
                 self._item(event["item"])
             case "turn.completed":
                 self.finished = True
-                self._spent(event["usage"])
+                names = ("input_tokens", "output_tokens", "cached_input_tokens")
+                inputs, outputs, cached = (count(event["usage"], name) for name in names)
+                self.tokens = inputs, outputs, cached
             case "turn.failed":
                 self.failed = failure_of(event["error"]["message"])
             case "error":
-                self.call.say("notice", event["message"])
+                self._trouble = str(event["message"])
+                if self._trouble.startswith("Reconnecting"):
+                    self._say_trouble()
 
     def _item(self, item: Any) -> None:
         match item["type"]:
@@ -88,16 +101,9 @@ class Codex(Dialect):
                     described(other, {k: item[k] for k in item if k not in ("id", "type")}),
                 )
 
-    def _spent(self, usage: Any) -> None:
-        names = ("input_tokens", "output_tokens", "cached_input_tokens")
-        self.call.spent(*(count(usage, name) for name in names))
+    def close(self) -> None:
+        self._say_trouble()
 
-    def close(self, own_home: Path) -> None:
-        """A turn that does not end prints no usage, but its session file has kept count."""
-        if self.finished:
-            return
-        for path in own_home.glob(".codex/sessions/*/*/*/rollout-*.jsonl"):
-            for line in (read_plain(path, _SESSION_BYTES) or b"").splitlines():
-                if b'"total_token_usage"' in line:
-                    with suppress(ValueError, LookupError, TypeError, AttributeError):
-                        self._spent(json.loads(line)["payload"]["info"]["total_token_usage"])
+    def _say_trouble(self) -> None:
+        self.call.say("notice", plain(self._trouble))
+        self._trouble = ""

@@ -5,14 +5,18 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, ClassVar
 
 from supervisor.agents._answers import answer_in
 from supervisor.agents._call import Call
 from supervisor.agents._failures import failure_of
+from supervisor.agents._meter import tokens_of
 from supervisor.agents.messages import Failed
 
+_UNSEEN = (
+    "{} does not ask its model through Trellis. Its usage is counted when it reports it, and until "
+    "then only its limit of {:g} minutes holds it."
+)
 # A build through ./tablet may be silent for this long.
 COMMAND_SECONDS = 1800
 _NOISE = re.compile(r"\x1b\[[\d;]*m|^\s+at .*\n", re.M)
@@ -30,23 +34,47 @@ class Launch:
 class Dialect(ABC):
     # Where under its home the program looks for a login.
     LOGIN: ClassVar[str]
+    # Its provider's own, where it renews a login.
+    DOMAINS: ClassVar[tuple[str, ...]]
 
     def __init__(self, call: Call) -> None:
         self.call = call
         self.finished = False
         self.last_message = ""
         self.failed: Failed | None = None
+        # What it says of itself: input, output and cached tokens, and perhaps dollars.
+        self.tokens, self.dollars = (0, 0, 0), 0.0
+        self._counted: tuple[int, ...] = (0, 0, 0)
+        self.model = call.agent.model
 
     @abstractmethod
-    def launch(self, key: str) -> Launch:
-        """`key` is empty where the agent has a login."""
+    def provider(self) -> str:
+        """The address that the program would send its requests to."""
+
+    @abstractmethod
+    def launch(self, url: str, key: str) -> Launch:
+        """It is to send them to `url`. `key` is empty where the agent has a login."""
 
     @abstractmethod
     def hear(self, event: Any) -> None:
         """One line of its output."""
 
-    def close(self, own_home: Path) -> None:  # noqa: B027
+    def close(self) -> None:  # noqa: B027
         """The program has ended, in whatever way."""
+
+    def count_own_report(self) -> None:
+        """For a program that asked its model by another way than the gateway."""
+        more = [max(0, now - then) for now, then in zip(self.tokens, self._counted, strict=True)]
+        meter, agent = self.call.meter, self.call.agent
+        if any(more):
+            if not any(self._counted):
+                self.call.say("notice", _UNSEEN.format(agent.backend, self.call.limit / 60))
+            self._counted = tuple(map(max, self.tokens, self._counted))
+            meter.count(self.model, tokens_of(*more))
+        if self.dollars and not agent.prices:
+            meter.raise_to(self.dollars)
+        if any(more) and not self.finished:
+            meter.admit(self.model)
 
     def answer(self, status: int, errors: str) -> Any:
         """Exit status 0 is no success by itself: it may only mean that the turn has ended."""

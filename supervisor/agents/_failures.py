@@ -1,6 +1,10 @@
 """Which kind of failure a provider's or a program's words describe."""
 
+import ast
+import json
 import re
+from contextlib import suppress
+from typing import Any
 
 from supervisor.agents.messages import Failed, Failure
 
@@ -32,6 +36,7 @@ _KINDS = (
         r"|model.{0,80}(?:not exist|not supported)",
     ),
 )
+_PARSED = 20_000
 _OPENINGS = {
     Failure.QUOTA: "The provider's quota is spent",
     Failure.RATE_LIMIT: "The provider asks for fewer requests",
@@ -48,4 +53,25 @@ def failure_of(said: str, status: int | None = None) -> Failed:
         (k for k, codes, words in _KINDS if status in codes or re.search(words, said, re.I | re.M)),
         Failure.TRANSPORT,
     )
-    return Failed(kind, f"{_OPENINGS[kind]}: {said.strip()}")
+    return Failed(kind, f"{_OPENINGS[kind]}: {plain(said)}")
+
+
+def plain(said: str) -> str:
+    """With the message of a provider's error in place of its JSON, dict or web page."""
+    said = re.sub(r"\Astatus_code: (\d+), model_name: .*?, body: ", r"status \1: ", said.strip())
+    start, end = said.find("{"), said.rfind("}") + 1
+    for parse in (json.loads, ast.literal_eval) if 0 <= start < end <= _PARSED else ():
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            if message := _message_in(parse(said[start:end])):
+                return said[:start] + plain(message) + said[end:]
+    if page := re.search(r"<(?:!doctype )?html", said, re.I):
+        title = re.search(r"<title>([^<]*)", said, re.I)
+        return said[: page.start()] + "a web page" + (f", “{title[1].strip()}”" if title else "")
+    return said.removesuffix(": None")
+
+
+def _message_in(error: Any) -> str:
+    if isinstance(error, dict):
+        names = ("message", "error", "detail", "status", "code", "type")
+        return next(filter(None, (_message_in(error.get(name)) for name in names)), "")
+    return error if isinstance(error, str) else ""

@@ -1,13 +1,12 @@
 """Google's `gemini`, which cannot be held to a schema, and so is asked for one in the prompt."""
 
 import json
-from pathlib import Path
 from typing import Any
 
 from supervisor.agents._answers import ANSWER_BYTES, asking_for
 from supervisor.agents._call import Call
 from supervisor.agents._dialect import COMMAND_SECONDS, Dialect, Launch, count, described
-from supervisor.agents._failures import failure_of
+from supervisor.agents._failures import failure_of, plain
 from supervisor.agents.messages import Failed, Failure
 
 _NO_LOGIN, _BAD_INPUT, _BAD_SETTINGS, _TURN_LIMIT = 41, 42, 52, 53
@@ -15,12 +14,17 @@ _NO_LOGIN, _BAD_INPUT, _BAD_SETTINGS, _TURN_LIMIT = 41, 42, 52, 53
 
 class Gemini(Dialect):
     LOGIN = ".gemini/oauth_creds.json"
+    DOMAINS = ("googleapis.com",)
 
     def __init__(self, call: Call) -> None:
         super().__init__(call)
         self._unsaid = ""
 
-    def launch(self, key: str) -> Launch:
+    def provider(self) -> str:
+        service = "cloudcode-pa" if self.call.agent.login else "generativelanguage"
+        return f"https://{service}.googleapis.com"
+
+    def launch(self, url: str, key: str) -> Launch:
         agent = self.call.agent
         general: dict[str, Any] = {"enableAutoUpdate": False}
         if agent.retries is not None:
@@ -41,7 +45,7 @@ class Gemini(Dialect):
         words += ["--model", agent.model] if agent.model else []
         env = {
             "GEMINI_API_KEY": key,
-            "GOOGLE_GEMINI_BASE_URL": agent.base_url,
+            "GOOGLE_GEMINI_BASE_URL" if key else "CODE_ASSIST_ENDPOINT": url,
             "NO_BROWSER": "true",
             # It would else start twice, to raise Node's memory limit.
             "GEMINI_CLI_NO_RELAUNCH": "true",
@@ -68,12 +72,12 @@ class Gemini(Dialect):
                     "tool_output", event.get("output") or event.get("error", {}).get("message", "")
                 )
             case "error":
-                self.call.say("notice", event["message"])
+                self.call.say("notice", plain(event["message"]))
             case "result":
                 names = ("input_tokens", "output_tokens", "total_tokens", "cached")
                 inputs, outputs, total, cached = (count(event.get("stats", {}), n) for n in names)
                 # Thinking is paid for as output, and only the total has it.
-                self.call.spent(inputs, max(outputs, total - inputs), cached)
+                self.tokens = inputs, max(outputs, total - inputs), cached
                 self.finished = True
                 if event["status"] != "success" and event.get("error"):
                     self.failed = failure_of(event["error"]["message"])
@@ -89,7 +93,7 @@ class Gemini(Dialect):
         self.call.say("text", self._unsaid)
         self._unsaid = ""
 
-    def close(self, own_home: Path) -> None:
+    def close(self) -> None:
         self._flush()
 
     def answer(self, status: int, errors: str) -> Any:

@@ -3,13 +3,11 @@
 import json
 import os
 import select
-import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 from supervisor.agents import _edits, _mailbox, _sandbox
 from supervisor.agents._call import Call
@@ -17,14 +15,16 @@ from supervisor.agents._claude import Claude
 from supervisor.agents._codex import Codex
 from supervisor.agents._dialect import Dialect
 from supervisor.agents._files import plain_name, run_folder
+from supervisor.agents._gateway import Gateway
 from supervisor.agents._gemini import Gemini
 from supervisor.agents._login import Login
+from supervisor.agents.messages import Failed
+from supervisor.agents.prices import lacks_prices
 from supervisor.agents.readiness import readiness
 from supervisor.agents.secrets import key_of
 from trellis_web.errors import Refusal
 
 _DIALECTS: dict[str, type[Dialect]] = {"codex": Codex, "claude": Claude, "gemini": Gemini}
-_PROXIES = ("HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "https_proxy", "http_proxy", "no_proxy")
 _LINE_BYTES = 8 << 20
 _ERROR_BYTES = 20_000
 
@@ -33,24 +33,61 @@ def serve(call: Call) -> Any:
     if not (found := readiness(call.agent)).ready:
         raise Refusal(found.message)
     dialect = _DIALECTS[call.agent.backend](call)
+    key = "" if call.agent.login else key_of(call.agent) or "none"
+    provider = call.agent.base_url or dialect.provider()
+    gateway = Gateway(call, provider, key, dialect.DOMAINS)
     # The programs will not start without a key, even for a server that wants none.
-    launch = dialect.launch("" if call.agent.login else key_of(call.agent) or "none")
-    proxies = {name: os.environ[name] for name in _PROXIES if name in os.environ}
-    with suppress(ValueError):
-        call.secrets.add(urlsplit(address).password or "" for address in proxies.values())
+    launch = dialect.launch(gateway.url, key and gateway.stand_in)
+    call.secrets.add([gateway.stand_in])
+    call.meter.admit(call.agent.model if lacks_prices(call.agent) else None)
     request = replace(call.request, prompt=call.request.prompt + launch.postscript)
     with _private_home(call) as own_home, _mailbox.serving(call):
         _edits.apply(own_home, {name: text.encode() for name, text in launch.files.items()})
         login = Login(call, own_home, dialect.LOGIN)
-        program = _sandbox.find_program(call.agent)
-        env = {**proxies, **launch.env}
+        program, env = _sandbox.find_program(call.agent), {**gateway.env, **launch.env}
+        starting = _sandbox.started(
+            program, launch.words, env, request, own_home, gateway.open_inside
+        )
+
+        def each_turn() -> None:
+            if not gateway.has_asked:
+                dialect.count_own_report()
+            call.check()
+            run.check()
+            for notice in gateway.news():
+                call.say("notice", notice)
+
         try:
-            with _sandbox.started(program, launch.words, env, request, own_home) as process:
-                errors = _follow(call, process, dialect, login.keep)
+            with starting as run:
+                errors = _follow(call, run, dialect, each_turn, login.keep)
+                status = int(run.end())
+                while not gateway.notices.empty():
+                    call.say("notice", gateway.notices.get())
+                run.check(now=True)
         finally:
+            gateway.close()
             login.keep()
-            dialect.close(own_home)
-    return dialect.answer(process.returncode, errors)
+            dialect.close()
+            if not gateway.has_asked:
+                _count_unseen(call, dialect)
+    if call.meter.usage.unpriced and not (gateway.has_asked or dialect.dollars):
+        call.meter.admit(dialect.model)
+    try:
+        return dialect.answer(status, errors)
+    except Failed as failed:
+        raise Failed(
+            failed.failure, str(failed).replace(gateway.url, provider.rstrip("/"))
+        ) from None
+
+
+def _count_unseen(call: Call, dialect: Dialect) -> None:
+    """It may have used more than it had reported when it ended."""
+    with suppress(Failed):
+        dialect.count_own_report()
+    is_cut = any(dialect.tokens) and not dialect.finished
+    is_silent = dialect.finished and not (dialect.failed or any(dialect.tokens))
+    if is_cut or is_silent:
+        call.meter.count(dialect.model, None, is_whole=False)
 
 
 @contextmanager
@@ -67,23 +104,28 @@ def _private_home(call: Call) -> Iterator[Path]:
 
 
 def _follow(
-    call: Call, process: "subprocess.Popen[bytes]", dialect: Dialect, each_turn: Callable[[], None]
+    call: Call,
+    run: _sandbox.Sandboxed,
+    dialect: Dialect,
+    each_turn: Callable[[], None],
+    before_output: Callable[[], None],
 ) -> str:
     """Reads until the program has ended, and gives the end of its standard error."""
-    assert process.stdout and process.stderr
-    pipes = {process.stdout.fileno(), process.stderr.fileno()}
+    assert run.stdout is not None
+    # The last is at its end once the sandbox's first process is.
+    pipes = {run.stdout, run.log, run.fileno()}
     line, errors = bytearray(), b""
     poll = select.poll()
     for pipe in pipes:
         poll.register(pipe, select.POLLIN)
-    while pipes or process.poll() is None:
-        call.check()
-        for pipe, _ in poll.poll(1000 * _mailbox.TICK if pipes else 5):
+    while pipes:
+        each_turn()
+        for pipe, _ in poll.poll(1000 * _mailbox.TICK):
             if not (chunk := os.read(pipe, 1 << 16)):
                 poll.unregister(pipe)
                 pipes.remove(pipe)
-            each_turn()
-            if pipe == process.stderr.fileno():
+            before_output()
+            if pipe != run.stdout:
                 errors = call.secrets.redact_bytes(errors + chunk)[-_ERROR_BYTES:]
                 continue
             for number, part in enumerate((chunk or b"\n").split(b"\n")):

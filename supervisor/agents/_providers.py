@@ -27,8 +27,8 @@ def provider_of(agent: Agent) -> tuple[str, type[Provider[Any]]]:
         # A local model's own name may have a colon, as in qwen3:8b.
         if not agent.base_url:
             raise Refusal(
-                f"pydantic-ai knows no provider {name}. Some that it knows: openai, anthropic, "
-                "google, openrouter, deepseek. For a server of your own, set base_url."
+                f"Trellis knows no provider {name}. Some that it knows: openai, anthropic, "
+                "google, openrouter, deepseek. For a server of your own, give its address."
             ) from error
     return f"{_LOCAL}:{agent.model}", infer_provider_class(_LOCAL)
 
@@ -41,7 +41,9 @@ def model_of(agent: Agent) -> Model:
         taken = inspect.signature(kind).parameters
         address = next((n for n in ("base_url", "api_base", "azure_endpoint") if n in taken), None)
         if address is None:
-            raise Refusal("This provider takes no base_url. Give the model without the provider.")
+            raise Refusal(
+                "This provider takes no other server. Give the model without the provider."
+            )
         options[address] = agent.base_url
     try:
         provider = kind(**options)

@@ -1,48 +1,53 @@
 """The sandbox of a command-line agent.
 
-Unlike the checker's, it has the network and the system's programs, since an agent calls its model
-and works in a shell. Of the user's files it has the workspace and the agent's program alone.
+It has a check's limits. Unlike a check's it has the system's programs, since an agent works in a
+shell, and a gateway on its own loopback. Of the user's files it has the workspace and the agent's
+program alone.
 """
 
-import json
+import math
 import os
 import shutil
-import signal
-import subprocess
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
 from typing import IO
 
-from checker.sandbox import Mount
+from checker.sandbox import Limits, Mount
 from checker.sandbox._bubblewrap import Bubblewrap
+from checker.sandbox._output import Folder
 from checker.sandbox._root import libraries_of
-from checker.sandbox._seccomp import seccomp_filter
+from checker.sandbox._watch import Run, guard
+from supervisor.agents._listener import listen_inside
 from supervisor.agents._mailbox import BOX
-from supervisor.agents.messages import Request
+from supervisor.agents.messages import Failed, Failure, Request
 from supervisor.agents.settings import Agent
 from trellis_web.errors import Refusal
 from trellis_web.home import SHIPPED, home
 
 WORK = "/work"
 HOME = "/home/agent"
+LIMITS = Limits()
 
 _PROGRAM = "/opt/agent"
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
 # Not all of /etc, which holds secrets that the user who runs Trellis can read.
 _ETC = (
-    *("alternatives", "gai.conf", "hosts", "ld.so.cache", "localtime", "nsswitch.conf"),
-    *("os-release", "resolv.conf", "ca-certificates", "pki/ca-trust", "pki/tls/certs"),
+    *("alternatives", "ld.so.cache", "localtime", "nsswitch.conf"),
+    *("os-release", "ca-certificates", "pki/ca-trust", "pki/tls/certs"),
     *("pki/tls/cert.pem", "ssl/cert.pem", "ssl/certs", "ssl/openssl.cnf"),
 )
 _HIDDEN = ("/usr/src", "/usr/etc", "/usr/local/etc", "/usr/local/var")
-_ACCOUNTS = {
+_MADE = {
+    "/etc/hosts": "127.0.0.1 localhost\n::1 localhost\n",
     "/etc/passwd": f"agent:x:1000:1000::{HOME}:/bin/bash\n",
     "/etc/group": "agent:x:1000:\n",
 }
-# The shell stays as process 1, and the kernel ends all the others before we learn of its exit.
-_FIRST_PROCESS = '"$@"; exit $?'
+_PROMPT = "/opt/prompt"
+# Many agents run at once and for long, so each is measured more rarely than a check.
+_MEASURING_SECONDS = 0.1
 _PACKAGES = {
     "codex": "@openai/codex",
     "claude": "@anthropic-ai/claude-code",
@@ -50,7 +55,7 @@ _PACKAGES = {
 }
 
 
-def find_bubblewrap() -> str:
+def find_bubblewrap() -> Bubblewrap:
     try:
         return _probed(shutil.which("bwrap"))
     except Refusal as refusal:
@@ -58,9 +63,21 @@ def find_bubblewrap() -> str:
 
 
 @cache
-def _probed(program: str | None) -> str:
-    Bubblewrap()
-    return str(program)
+def _probed(program: str | None) -> Bubblewrap:
+    bubblewrap = Bubblewrap()
+
+    def listen(first: int) -> None:
+        try:
+            listen_inside(first, 0).close()
+        except OSError as error:
+            raise Refusal(
+                f"this system lets Trellis serve no network in one ({error}). It needs the system "
+                "call setns, which a container's seccomp profile or AppArmor may forbid."
+            ) from error
+
+    layout = [*_system_mounts()[0], "--dir", WORK]
+    with bubblewrap.start(layout, ["true"], LIMITS, apart=False, prepare=listen):
+        return bubblewrap
 
 
 def find_program(agent: Agent) -> Path:
@@ -72,81 +89,78 @@ def find_program(agent: Agent) -> Path:
             else f"{agent.backend} is not on PATH"
         )
         raise Refusal(
-            f"{what}. Install it with `npm install -g {_PACKAGES[agent.backend]}`, or set "
-            "`program` to its path."
+            f"{what}. Install it with `npm install -g {_PACKAGES[agent.backend]}`, or give the "
+            "agent the program's path."
         )
     return Path(found).resolve()
 
 
+class Sandboxed:
+    """A started program, which `guard` holds to its memory and processes."""
+
+    def __init__(self, run: Run, folders: Sequence[Path]) -> None:
+        self.log, self.stdout = run.log, run.stdout
+        self.fileno, self.kill, self.end = run.fileno, run.kill, run.end
+        self.met: list[str] = []
+        self._run, self._due = run, 0.0
+        self._folders = [Folder(path, LIMITS.disk_bytes // len(folders)) for path in folders]
+
+    def exceeded(self) -> str | None:
+        if time.monotonic() < self._due:
+            return None
+        self._due = time.monotonic() + _MEASURING_SECONDS
+        return self._run.exceeded()
+
+    def check(self, *, now: bool = False) -> None:
+        if not self.met and not all(folder.fits(now=now) for folder in self._folders):
+            self.met.append("disk")
+        if self.met:
+            limit = {
+                "memory": f"{LIMITS.memory_bytes >> 20:,} MB of memory",
+                "processes": f"{LIMITS.processes:,} processes",
+                "disk": f"{LIMITS.disk_bytes >> 21:,} MB in one folder, or filled the disk",
+            }.get(self.met[0], "what can be measured")
+            raise Failed(Failure.GARBAGE, f"The agent was stopped: it went past {limit}.")
+
+
 @contextmanager
 def started(
-    program: Path, words: Sequence[str], env: Mapping[str, str], request: Request, own_home: Path
-) -> Iterator["subprocess.Popen[bytes]"]:
+    program: Path,
+    words: Sequence[str],
+    env: Mapping[str, str],
+    request: Request,
+    own_home: Path,
+    prepare: Callable[[int], None],
+) -> Iterator[Sandboxed]:
     """The program, with the prompt on its standard input. After this nothing of it is alive.
 
     It also dies with the thread that calls this.
     """
-    bubblewrap = find_bubblewrap()
     mounts, inner, folders = _program_mounts(program)
+    system, hidden = _system_mounts()
     workspace = request.workspace.resolve()
     with ExitStack() as stack:
-        handles: list[int] = []
-
-        def handle(data: bytes) -> str:
-            handles.append(stack.enter_context(_in_memory(data)).fileno())
-            return str(handles[-1])
-
-        options = [
-            "--unshare-all",
-            "--share-net",
-            "--unshare-user",
-            "--uid",
-            "1000",
-            "--gid",
-            "1000",
-        ]
-        options += [
-            "--cap-drop",
-            "ALL",
-            "--hostname",
-            "localhost",
-            "--die-with-parent",
-            "--as-pid-1",
-        ]
-        options += ["--seccomp", handle(seccomp_filter()), "--proc", "/proc", "--dev", "/dev"]
-        options += ["--tmpfs", "/tmp", *_system_mounts()]
-        for name, text in _ACCOUNTS.items():
-            options += ["--ro-bind-data", handle(text.encode()), name]
-        options += [*mounts, "--bind", str(own_home), HOME]
-        options += ["--bind" if request.writable else "--ro-bind", str(workspace), WORK]
-        options += ["--bind", str(workspace / BOX), f"{WORK}/{BOX}", "--chdir", WORK]
-        options += ["--remount-ro", "/proc", "--remount-ro", "/"]
-
-        reading, writing = os.pipe()
-        info = stack.enter_context(os.fdopen(reading, "rb"))
+        layout, handles = ["--hostname", "localhost", *system, *mounts], []
+        for name, text in {**_MADE, _PROMPT: request.prompt}.items():
+            handles.append(stack.enter_context(_in_memory(text.encode(errors="replace"))).fileno())
+            layout += ["--ro-bind-data", str(handles[-1]), name]
+        layout += [word for folder in hidden for word in ("--remount-ro", folder)]
+        layout += ["--bind", str(own_home), HOME]
+        layout += ["--bind" if request.writable else "--ro-bind", str(workspace), WORK]
+        layout += ["--bind", str(workspace / BOX), f"{WORK}/{BOX}"]
         path = ":".join([*folders, "/usr/local/bin", "/usr/bin", "/bin"])
-        with os.fdopen(writing, "wb"):
-            options += ["--info-fd", str(writing), "/bin/sh", "-c", _FIRST_PROCESS, "sandbox"]
-            # The key goes by the environment. Any user of the machine can read a command line.
-            process = subprocess.Popen(
-                [bubblewrap, *options, inner, *words],
-                env={"HOME": HOME, "PATH": path, "LANG": "C.UTF-8", "SHELL": "/bin/bash", **env},
-                stdin=stack.enter_context(_in_memory(request.prompt.encode(errors="replace"))),
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                pass_fds=[*handles, writing],
-                start_new_session=True,
-            )
-        stack.enter_context(process)
-        stack.callback(process.kill)
-        first = json.loads(info.read() or b"{}").get("child-pid")
-        try:
-            yield process
-        finally:
-            if first and process.poll() is None:
-                with suppress(ProcessLookupError):
-                    os.kill(first, signal.SIGKILL)
-                process.wait()
+        starting = find_bubblewrap().start(
+            layout,
+            ["/bin/sh", "-c", f'exec "$@" <{_PROMPT}', "agent", inner, *words],
+            LIMITS,
+            apart=True,
+            env={"HOME": HOME, "PATH": path, "LANG": "C.UTF-8", "SHELL": "/bin/bash", **env},
+            handles=handles,
+            prepare=prepare,
+        )
+        sandboxed = Sandboxed(stack.enter_context(starting), [workspace, own_home])
+        with guard(sandboxed, math.inf, None, sandboxed.met):
+            yield sandboxed
 
 
 @contextmanager
@@ -157,8 +171,10 @@ def _in_memory(data: bytes) -> Iterator[IO[bytes]]:
         yield file
 
 
-def _system_mounts() -> list[str]:
-    words = []
+def _system_mounts() -> tuple[list[str], list[str]]:
+    """The options, and the folders that they cover with empty ones."""
+    words: list[str] = []
+    hidden: list[str] = []
     for folder in map(Path, _SYSTEM):
         if folder.is_symlink():
             words += ["--symlink", str(folder.readlink()), str(folder)]
@@ -168,10 +184,11 @@ def _system_mounts() -> list[str]:
         words += ["--ro-bind-try", f"/etc/{name}", f"/etc/{name}"]
     # On a server, our own files may lie among the system's.
     ours = {path.resolve() for path in (home(), Path.home(), SHIPPED, *map(Path, _HIDDEN))}
-    for folder in sorted(ours, reverse=True):
-        if folder.is_dir() and any(str(outer) in _SYSTEM for outer in folder.parents):
-            words += ["--tmpfs", str(folder)]
-    return words
+    for folder in sorted(ours):
+        is_covered = any(str(outer) in hidden for outer in folder.parents)
+        if folder.is_dir() and not is_covered and any(str(up) in _SYSTEM for up in folder.parents):
+            hidden.append(str(folder))
+    return [*words, *(word for folder in hidden for word in ("--tmpfs", folder))], hidden
 
 
 def _program_mounts(program: Path) -> tuple[list[str], str, list[str]]:

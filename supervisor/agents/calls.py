@@ -82,10 +82,8 @@ def _reply(current: Call) -> Reply:
             raise Failed(Failure.GARBAGE, f"The answer does not fit its schema. {' '.join(found)}")
     except Failed as failed:
         message = shortened(current.clean(str(failed)), _MESSAGE_CHARACTERS)
-        if failed.failure is not Failure.STOPPED:
-            current.say("notice", message)
-        return Reply(failure=failed.failure, message=message, usage=current.usage)
-    return Reply(answer, usage=current.usage)
+        return Reply(failure=failed.failure, message=message, usage=current.meter.usage)
+    return Reply(answer, usage=current.meter.usage)
 
 
 def _scrub(current: Call) -> None:

@@ -224,6 +224,7 @@ def serve(call: Call) -> Any:
         call.say("notice", f"Request {name} waits in {where}. `trellis inbox next` prints it.")
         _wait(call, slot, name)
     step = read_step(slot.answer)
+    call.meter.count("", None, is_whole=False)
     if request.writable:
         _edits.apply(request.workspace, step.edits)
     for file, content in step.edits.items():

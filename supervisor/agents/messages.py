@@ -13,6 +13,33 @@ Kind = Literal["text", "tool_call", "tool_output", "notice"]
 
 
 @dataclass(frozen=True)
+class Usage:
+    input_tokens: int = 0  # With the cached ones.
+    output_tokens: int = 0
+    cached_tokens: int = 0
+    dollars: float = 0.0
+    unpriced: int = 0  # Tokens that have no price, and so are not in `dollars`.
+    untold: int = 0  # Requests of which nobody told the whole usage.
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """What the run's budget says to a call."""
+
+    # The limit that has been reached, if any. No further request may then be made.
+    used_up: str = ""
+    needs_prices: bool = False
+
+
+# It is told the call's totals so far, before and after each request, from any thread.
+Account = Callable[[Usage], Allowance]
+
+
+@dataclass(frozen=True)
 class Request:
     # The same after a restart, and never used again in its run.
     id: str
@@ -32,6 +59,7 @@ class Request:
     lane: int = 0
     # For one of many workers: outright, split or ordered.
     approach: str = ""
+    account: Account = lambda usage: Allowance()
 
 
 @dataclass(frozen=True)
@@ -52,20 +80,8 @@ class Failure(StrEnum):
     QUOTA = "quota"  # It needs a person, or hours.
     TIMEOUT = "timeout"
     NOT_SET_UP = "not-set-up"  # No program, key, sandbox or such model. Trying again is no use.
+    BUDGET = "budget"  # The run has reached a limit. This says nothing about the agent.
     STOPPED = "stopped"  # The caller set `stop`. This says nothing about the agent.
-
-
-@dataclass(frozen=True)
-class Usage:
-    input_tokens: int = 0  # With the cached ones.
-    output_tokens: int = 0
-    cached_tokens: int = 0
-    dollars: float = 0.0
-    seconds: float = 0.0
-
-    @property
-    def tokens(self) -> int:
-        return self.input_tokens + self.output_tokens
 
 
 @dataclass(frozen=True)
@@ -85,3 +101,7 @@ class Failed(Exception):
     def __init__(self, failure: Failure, message: str) -> None:
         super().__init__(message)
         self.failure = failure
+
+
+def limit_met(limit: str) -> str:
+    return f"The run has spent its budget of {limit}. The call is made again once there is more."

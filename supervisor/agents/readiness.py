@@ -4,10 +4,11 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from supervisor.agents._network import operators_proxy
 from supervisor.agents._sandbox import find_bubblewrap, find_program
 from supervisor.agents.recording import read_recording
 from supervisor.agents.secrets import key_of, key_variable
-from supervisor.agents.settings import PROGRAMS, ROLES, Agent, Settings, none_set_up
+from supervisor.agents.settings import PROGRAMS, Agent, Settings, none_set_up
 from trellis_web.errors import Refusal
 from trellis_web.storage.commons import commons
 
@@ -22,9 +23,7 @@ class Readiness:
 
 def readiness(agent: Agent) -> Readiness:
     try:
-        unpriced = agent.backend in ("codex", "gemini") and not (agent.prices or agent.login)
-        note = " Without `prices`, its calls count as free against a budget." if unpriced else ""
-        return Readiness(True, _examine(agent) + note)
+        return Readiness(True, _examine(agent))
     except Refusal as refusal:
         return Readiness(False, str(refusal))
 
@@ -38,9 +37,7 @@ def require_ready(settings: Settings) -> None:
         raise Refusal(none_set_up())
     if commons():
         return
-    roles = ["strong_worker", *(role for role in ROLES if role != "tactics")]
-    names = dict.fromkeys(name for role in roles for name in settings.lanes(role))
-    found = {name: readiness(settings.agents[name]) for name in names}
+    found = {name: readiness(agent) for name, agent in settings.serving().items()}
     if faults := [
         f"The agent {n} is not ready. {r.message}" for n, r in found.items() if not r.ready
     ]:
@@ -57,6 +54,7 @@ def _examine(agent: Agent) -> str:
     if agent.backend in PROGRAMS:
         find_program(agent)
         find_bubblewrap()
+        operators_proxy("https")
     else:
         from supervisor.agents._providers import provider_of
 
@@ -71,7 +69,7 @@ def _examine(agent: Agent) -> str:
     if not variable:
         return "It is given no key."
     if not key_of(agent):
-        login = " For a subscription, set `login` to its login file." * (agent.backend in PROGRAMS)
+        login = " For a subscription, give the agent its login file." * (agent.backend in PROGRAMS)
         raise Refusal(f"Set {variable} to its key, in the environment that starts Trellis.{login}")
     if not (key_of(agent).isascii() and key_of(agent).isprintable()):
         raise Refusal(f"{variable} holds a line break or another character that no key has.")

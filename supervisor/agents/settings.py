@@ -3,12 +3,13 @@
 import os
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
+from urllib.parse import urlsplit
 
 import tomli_w
 from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
@@ -22,6 +23,8 @@ from trellis_web.storage.commons import commons
 
 GATES = ("faithfulness", "substantiveness", "correspondence", "soundness", "deviation")
 ROLES = ("worker", "tactics", "reviewer", "auditor", *GATES)
+SERVED = ("worker", "strong_worker", "reviewer", "auditor", *GATES)
+"""The roles that the settings give to an agent."""
 
 Backend = Literal["codex", "claude", "gemini", "api", "inbox", "tactics", "recording"]
 BACKENDS: tuple[str, ...] = get_args(Backend)[:-1]
@@ -127,6 +130,11 @@ class Settings:
             return (roles.strong_worker or roles.worker or default,)
         return (getattr(roles, role) or default,)
 
+    def serving(self) -> dict[str, Agent]:
+        """The agents that serve some role, by their names."""
+        names = (name for role in SERVED for name in self.lanes(role))
+        return {name: self.agents[name] for name in names if name in self.agents}
+
     def agent_for(self, role: str, lane: int = 0, *, strong: bool = False) -> Agent:
         """Lanes count from 0, and wrap around, since a run may have more than today's settings."""
         if not self.agents:
@@ -156,7 +164,7 @@ _OURS = re.compile(
     r"|AWS_(SECRET_ACCESS_KEY|SESSION_TOKEN)"
 )
 _MODEL_OPTIONS = {"model", "key_env", "base_url", "retries", "prices"}
-_OPTIONS = {
+OPTIONS = {
     "codex": {*_MODEL_OPTIONS, "effort", "login", "program"},
     "claude": {*_MODEL_OPTIONS, "effort", "login", "program"},
     "gemini": {*_MODEL_OPTIONS, "login", "program"},
@@ -165,6 +173,17 @@ _OPTIONS = {
     "tactics": set(),
     "recording": {"folder"},
 }
+
+
+class Fault(Refusal):
+    """It has its place in the file, and a sentence that a form can put beside that field."""
+
+    def __init__(self, place: str, sentence: str) -> None:
+        super().__init__(f"{place}: {sentence}")
+        self.place, self.sentence = place, sentence
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Fault, (self.place, self.sentence)
 
 
 def settings_path() -> Path:
@@ -261,10 +280,10 @@ def settings_from(data: Mapping[str, Any], folder: Path | None = None) -> Settin
     except ValidationError as error:
         raise Refusal(" ".join(map(_worded, error.errors()[:5]))) from None
     for name, agent in settings.agents.items():
-        if fault := _agent_fault(name, agent):
-            raise Refusal(f"agents.{name}: {fault}")
-    if fault := _roles_fault(settings):
-        raise Refusal(fault)
+        for option, sentence in _agent_faults(name, agent):
+            raise Fault(f"agents.{name}.{option}".removesuffix("."), sentence)
+    for role, sentence in _role_faults(settings):
+        raise Fault(f"roles.{role}", sentence)
 
     def placed(path: str) -> str:
         return path and str((folder or home()) / os.path.expanduser(path))  # noqa: PTH111
@@ -301,44 +320,51 @@ def _worded(error: ErrorDetails) -> str:
     return f"{place} {error['msg'].removeprefix('Input ')}."
 
 
-def _agent_fault(name: str, agent: Agent) -> str:
+def _agent_faults(name: str, agent: Agent) -> Iterator[tuple[str, str]]:
     if not _NAME.fullmatch(name):
-        return "a name has up to 40 letters, digits, dots, dashes and underscores."
+        yield "", "A name has up to 40 letters, digits, dots, dashes and underscores."
     given = {f.name for f in fields(agent) if getattr(agent, f.name) != f.default}
-    if unused := sorted(given - _OPTIONS[agent.backend] - {"backend", "minutes"}):
-        return f"the back end {agent.backend} takes no {' or '.join(unused)}."
+    for option in sorted(given - OPTIONS[agent.backend] - {"backend", "minutes"}):
+        yield option, f"An agent of the kind {agent.backend} takes no such setting."
     for option in sorted(given):
         if isinstance(text := getattr(agent, option), str) and not text.isprintable():
-            return f"{option} holds a line break or another control character."
+            yield option, "This holds a line break or another control character."
     if agent.key_env and not _VARIABLE.fullmatch(agent.key_env):
-        return "key_env is the name of an environment variable, such as MY_KEY, and not the key."
+        yield "key_env", "Give an environment variable's name, such as MY_KEY, and not the key."
     if _OURS.fullmatch(agent.key_env):
-        return f"{agent.key_env} is Trellis's own, and no agent may be given it."
+        yield "key_env", f"{agent.key_env} is Trellis's own, and no agent may be given it."
     if agent.key_env and agent.login:
-        return "give key_env or login, and not both."
+        yield "login", "Give a key's variable or a login file, and not both."
     if agent.base_url and not re.fullmatch(r"https?://[^\s/@?#]+(/[^\s?#]*)?", agent.base_url):
-        return "base_url starts with http:// or https://, and holds no password or query."
+        yield "base_url", "It starts with http:// or https://, and holds no password or query."
+    if agent.base_url and not _has_server(agent.base_url):
+        yield "base_url", "The address has a host or a port that cannot be read."
     if not re.fullmatch(r"[a-z]*", agent.effort):
-        return "effort is one word, such as low, medium or high."
+        yield "effort", "Give one word, such as low, medium or high."
     if agent.model.startswith("-"):
-        return "a model's name does not start with a dash."
+        yield "model", "A model's name does not start with a dash."
     if agent.backend == "api" and not (agent.model and (agent.base_url or ":" in agent.model)):
-        return 'api needs model = "provider:model", or a model and the base_url of its server.'
+        yield "model", "Name it as provider:model, or give its name and its server's address."
     if agent.backend == "recording" and not agent.folder:
-        return "a recording needs its folder."
-    return ""
+        yield "folder", "A recording needs its folder."
 
 
-def _roles_fault(settings: Settings) -> str:
+def _has_server(url: str) -> bool:
+    try:
+        return bool(urlsplit(url).hostname) and urlsplit(url).port != 0
+    except ValueError:
+        return False
+
+
+def _role_faults(settings: Settings) -> Iterator[tuple[str, str]]:
     known = ", ".join(settings.agents) or "none"
     for role, value in vars(settings.roles).items():
         for name in value if isinstance(value, tuple) else [value] if value else []:
             if role != "tactics" and name not in settings.agents:
-                return f"roles.{role}: there is no agent named {name!r}. The agents are: {known}."
-    for role in ("worker", "strong_worker", "reviewer", "auditor", *GATES):
+                yield role, f"There is no agent named {name!r}. The agents are: {known}."
+    for role in SERVED:
         for name in settings.lanes(role) if settings.agents else ():
             if not name:
-                return f"No agent serves the role {role}. Set roles.default to one of: {known}."
-            if settings.agents[name].backend == "tactics" and "worker" not in role:
-                return f"{name} can only close nodes, so it cannot serve the role {role}."
-    return ""
+                yield "default", f"No agent serves the role {role}. Choose a default from: {known}."
+            elif settings.agents[name].backend == "tactics" and "worker" not in role:
+                yield role, f"{name} can only close nodes, so it cannot serve the role {role}."

@@ -36,22 +36,25 @@ def started_or_resumed(args: argparse.Namespace, person: User) -> Run:
         return _resume(existing(args), args, person)
     run = starting.runs_in(folder).first()
     if run is None or (has_paper and is_empty(folder)):
-        return _start(folder, args, person)
-    is_free = run.is_over and not has_paper
-    if is_free and starting.has_nodes(folder) and starting.has_open_nodes(folder):
-        return _start(folder, args, person)
+        return _start(folder, args, person, args.paper)
+    # The same command again starts anew only where the aborted run has left no node.
+    is_free = run.is_over and not (has_paper and starting.has_nodes(folder))
+    if is_free and (folder / "Tablet").is_dir() and starting.has_work(folder):
+        if has_paper:
+            _require_same(run, args, ())
+        return _start(folder, args, person, None)
     return _resume(run, args, person)
 
 
-def _start(folder: Path, args: argparse.Namespace, person: User) -> Run:
+def _start(folder: Path, args: argparse.Namespace, person: User, paper: Path | None) -> Run:
     if args.example:
         _require_one_worker(args)
         return runs.start_example(person, folder, on_loopback=True, budget=_budget(args, Budget()))
-    if not args.paper and is_empty(folder):
+    if not paper and is_empty(folder):
         raise Refusal(f"There is no tablet in {folder}. Name a paper to start from, or --example.")
     settings = load_settings(args.agents)
     require_ready(settings)
-    manuscript = read_manuscript(args.paper) if args.paper else None
+    manuscript = read_manuscript(paper) if paper else None
     if manuscript:
         _warn(manuscript.paper.problems)
     workers = args.workers or 1
@@ -85,7 +88,7 @@ def _warn(problems: Sequence[Problem]) -> None:
 
 
 def _resume(run: Run, args: argparse.Namespace, person: User) -> Run:
-    _require_same(run, args)
+    _require_same(run, args, args.target)
     if run.is_example:
         _require_one_worker(args)
     if run.is_over and args.answer is None:
@@ -112,17 +115,17 @@ def _budget(args: argparse.Namespace, budget: Budget) -> Budget:
     return replace(budget, **{key: n or None for key, n in given.items() if n is not None})
 
 
-def _require_same(run: Run, args: argparse.Namespace) -> None:
+def _require_same(run: Run, args: argparse.Namespace, asked: Sequence[str]) -> None:
     """The same command again resumes. Another must not seem to have been obeyed."""
     advice = "Name another folder, or give only --tablet to go on with that run."
     if args.example != run.is_example and (args.example or args.paper or args.agents):
         other = "the example" if run.is_example else "a run that is not the example"
         raise Refusal(f"{run.folder} holds {other}. {advice}")
-    if not (args.paper or args.target):
+    if not (args.paper or asked):
         return
     with closing(Workbench(run.store)) as bench:
         version = journal.first_version(run)
-        files, labels, asked = bench.files(version), list(bench.coverage(version)), args.target
+        files, labels = bench.files(version), list(bench.coverage(version))
         if args.paper:
             manuscript = read_manuscript(args.paper)
             try:

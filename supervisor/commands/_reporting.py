@@ -7,10 +7,11 @@ from typing import Any
 
 from rich.console import Console
 
+from supervisor.costs import cost_words
 from supervisor.kernel import views
 from supervisor.loop import ratification, terminal
 from supervisor.loop.journal import state_of
-from supervisor.loop.starting import has_nodes, has_open_nodes
+from supervisor.loop.starting import has_nodes, has_work
 from supervisor.models import Run, Status
 
 _RECORDING = (
@@ -43,13 +44,13 @@ def next_step(run: Run) -> str:
     match run.status:
         case Status.COMPLETE:
             return f"To read it: trellis serve {folder}"
+        case Status.ABORTED if not (run.folder / "Tablet").is_dir():
+            return f"The tablet is gone. To begin again: trellis run PAPER --tablet {folder}"
         case Status.ABORTED if not has_nodes(run.folder):
-            paper = "--example" if run.is_example else "PAPER"
-            return (
-                "The tablet has no node yet. To begin again, delete its folder, and then: "
-                f"trellis run {paper} --tablet {folder}"
-            )
-        case Status.ABORTED if not has_open_nodes(run.folder):
+            agents = f" --agents {shlex.quote(run.agents)}" if run.agents else ""
+            options = " --example" if run.is_example else agents
+            return f"The tablet has no node yet. To begin again: {_again(run)}{options}"
+        case Status.ABORTED if not has_work(run.folder):
             return f"The tablet has no open node. To check it: trellis verify {folder}"
         case Status.ABORTED:
             return f"The tablet keeps its last commit. To start a run from it: {_again(run)}"
@@ -82,7 +83,8 @@ def words(run: Run) -> str:
     lines = (
         f"Run {run.id} {standing}.",
         run.reason if run.status != Status.RATIFICATION else views.unchanged(state),
-        f"It has used {usage.calls:,} calls, {usage.tokens:,} tokens and ${usage.dollars:.2f}.",
+        f"It has used {usage.calls:,} calls and {usage.tokens:,} tokens. "
+        f"Its cost is {cost_words(usage.dollars, run.is_cost_partial)}.",
         *ratification.caveats(ratification.final_check(run)),
         next_step(run),
     )
@@ -91,7 +93,8 @@ def words(run: Run) -> str:
 
 def document(run: Run) -> dict[str, Any]:
     state = state_of(run)
-    waiting = views.waiting(state)
+    waiting, usage, is_partial = views.waiting(state), state.usage, run.is_cost_partial
+    is_unpriced = is_partial and usage.tokens and not usage.dollars
     return {
         "phase": run.phase,
         "cycles": run.cycle,
@@ -105,7 +108,13 @@ def document(run: Run) -> dict[str, Any]:
         "tablet": str(run.folder),
         "recording": run.is_example,
         "workers": state.config.workers,
-        "usage": asdict(state.usage),
+        "usage": {
+            "calls": usage.calls,
+            "tokens": usage.tokens,
+            "dollars": None if is_unpriced else usage.dollars,
+            "seconds": usage.seconds,
+        },
+        "cost_is_partial": is_partial,
         "budget": asdict(state.config.budget),
     }
 

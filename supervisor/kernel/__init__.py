@@ -25,6 +25,9 @@ id, unless the run is paused or the budget spent. A result counts only while its
 which makes second and late answers harmless. `briefing` writes a ticket out as a command, and
 `replay` skips that.
 
+*Usage is told as it arrives.* `Used` adds to the totals and changes nothing else. The loop stops a
+call at a limit, which is then due again, and so held back like any other.
+
 *Many workers run beside the cycle.* Their tickets have stages of their own, whose rows are in
 `admissions`. After each step `crew` cancels what the tablet has no more use for, and `seats` sends
 what it wants. `concerns` says when the reviewer is needed.

@@ -13,6 +13,13 @@ class Usage:
     dollars: float = 0.0
     seconds: float = 0.0
     calls: int = 0
+    unpriced: int = 0  # those of the tokens that have no price, and so are not in `dollars`
+    untold: int = 0  # requests of which nobody told the whole usage
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether the true cost may be above `dollars`."""
+        return bool(self.unpriced or self.untold)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +33,11 @@ class Budget:
     tokens: int | None = None
     dollars: float | None = None
     seconds: float | None = None
+
+    @property
+    def needs_prices(self) -> bool:
+        """A limit in dollars cannot hold a model without a price. One in tokens can."""
+        return self.dollars is not None and self.tokens is None
 
 
 @dataclass(frozen=True, kw_only=True)

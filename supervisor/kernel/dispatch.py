@@ -9,7 +9,7 @@ from supervisor.kernel import efforts
 from supervisor.kernel.answers import clip
 from supervisor.kernel.config import Usage
 from supervisor.kernel.copying import replace
-from supervisor.kernel.events import Aborted, Failed, Paused, Result, Resumed, Stopped
+from supervisor.kernel.events import Aborted, Failed, Paused, Result, Resumed, Stopped, Used
 from supervisor.kernel.state import Stage, State, Ticket, halt, is_spent, renew, spend
 
 # No provider reports so much for one call, and the totals must still fit a database's integers.
@@ -42,13 +42,21 @@ def pause_for_budget(state: State) -> State:
 
 
 def exhausted(state: State) -> str:
-    """The limit that has been reached, if any."""
+    """The limit that lets no further call start, if any."""
+    limit = state.config.budget.calls
+    if limit is not None and state.usage.calls + paid_in_flight(state) >= limit:
+        return f"{limit:,} calls"
+    return used_up(state)
+
+
+def paid_in_flight(state: State) -> int:
+    return sum(ticket.is_paid for ticket in state.sent)
+
+
+def used_up(state: State) -> str:
+    """The limit that lets a call in flight make no further request, if any."""
     budget, usage = state.config.budget, state.usage
-    calls = usage.calls
-    if budget.calls is not None:
-        calls += sum(ticket.is_paid for ticket in state.sent)
     for limit, used, words in (
-        (budget.calls, calls, "{:,} calls"),
         (budget.tokens, usage.tokens, "{:,} tokens"),
         (budget.dollars, usage.dollars, "${:,.2f}"),
         (budget.seconds, usage.seconds, "{:,.0f} seconds"),
@@ -56,6 +64,12 @@ def exhausted(state: State) -> str:
         if limit is not None and used >= limit:
             return words.format(limit)
     return ""
+
+
+def count(state: State, event: Used) -> State:
+    """It decides nothing, so it needs no row of the table."""
+    usage = _sum(state.usage, event.usage, is_call=False)
+    return state if usage == state.usage else replace(state, usage=usage)
 
 
 def settle(state: State, ticket: Ticket, event: Result) -> State:
@@ -81,6 +95,8 @@ def _sum(total: Usage, more: Usage, is_call: bool) -> Usage:
         tokens=total.tokens + int(_amount(more.tokens)),
         dollars=total.dollars + _amount(more.dollars),
         seconds=total.seconds + _amount(more.seconds),
+        unpriced=total.unpriced + int(_amount(more.unpriced)),
+        untold=total.untold + int(_amount(more.untold)),
     )
 
 
@@ -98,7 +114,10 @@ def again(state: State, event: Result, refusal: str | None = None) -> State:
     # `seats` will want it again.
     if ticket.stage is Stage.SEAT and isinstance(event, Failed):
         effort = efforts.find(state, ticket.id)
-        state = efforts.end(state, effort, "failed", event.message or event.kind)
+        why = event.message or event.kind
+        state = efforts.end(
+            state, effort, "cancelled" if met_a_limit(state, event) else "failed", why
+        )
     if ticket.stage is Stage.SNAPSHOT:
         # It may have been committed all the same, and the next may be of another version.
         state = replace(state, checkpoints=state.checkpoints + 1, written=None)
@@ -114,6 +133,10 @@ def refuse(state: State, event: Result, reason: str) -> State:
         return state
     message = f"{state.spent.refusals} answers in a row were refused. The last: {reason}"
     return halt(renew(state, "refusals"), "bound", message)
+
+
+def met_a_limit(state: State, event: Failed) -> bool:
+    return event.kind == "budget"
 
 
 def does_not_parse(state: State, event: Failed) -> bool:

@@ -9,7 +9,9 @@ from supervisor.kernel.config import Budget, Config, Usage
 from supervisor.kernel.heritage import Heritage
 from supervisor.kernel.survey import Change
 
-FailureKind = Literal["garbage", "transport", "rate-limit", "quota", "time-out", "not-set-up"]
+FailureKind = Literal[
+    "garbage", "transport", "rate-limit", "quota", "time-out", "not-set-up", "budget"
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,8 +102,19 @@ class Withdrawn(Event):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Used(Event):
+    """What a command has used since it last told. It always counts, even once the run is over."""
+
+    id: int
+    usage: Usage
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Stopped(Event):
-    """What a call had cost when the kernel cancelled it. Harmless for any other id, or twice."""
+    """What a call had cost when the kernel cancelled it, in runs stored before there was Used.
+
+    Harmless for any other id, or twice.
+    """
 
     id: int
     usage: Usage
@@ -109,7 +122,10 @@ class Stopped(Event):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Result(Event):
-    """The end of the command with this id. Only the first for an id counts."""
+    """The end of the command with this id. Only the first for an id counts.
+
+    Its usage is what no Used has told.
+    """
 
     id: int
     usage: Usage = field(default_factory=Usage)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from supervisor.kernel import briefing, crew, dispatch, gates, seats
 from supervisor.kernel.commands import Command
 from supervisor.kernel.copying import replace
-from supervisor.kernel.events import Event, Result
+from supervisor.kernel.events import Event, Result, Used
 from supervisor.kernel.state import Stage, State, Ticket, renew
 from supervisor.kernel.table import TABLE, Row
 
@@ -51,6 +51,8 @@ def in_flight(state: State) -> tuple[Command, ...]:
 
 
 def _advance(state: State, event: Event) -> State:
+    if isinstance(event, Used):
+        return dispatch.count(state, event)
     ticket = None
     if isinstance(event, Result) and not (ticket := state.ticket(event.id)):
         return state

@@ -143,6 +143,7 @@ TABLE = (
     Row(S.FINAL_CHECK, e.Checked,   _,                                _,                             S.GATES),
 
     # At any time.
+    Row(_,             e.Failed,    dispatch.met_a_limit,             dispatch.again,                _),
     Row(_,             e.Failed,    dispatch.does_not_parse,          dispatch.ask_again,            _),
     Row(_,             e.Failed,    dispatch.no_quota_or_agent,       dispatch.wait_for_agent,       _),
     Row(_,             e.Failed,    _,                                dispatch.retry,                _),

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from math import ceil
 
+from supervisor.agents.prices import require_prices
 from supervisor.agents.settings import GATES, Agent, Settings
 from supervisor.kernel import commands
 from supervisor.kernel.config import Bounds, Budget, Config
@@ -71,9 +72,12 @@ def config_of(
     settings: Settings, budget: Budget | None, judges: int, is_adopted: bool, workers: int = 1
 ) -> Config:
     require_workers(workers)
+    budget = budget or budget_of(settings)
+    if budget.needs_prices:
+        require_prices(settings)
     lanes = {Gate(gate): len(settings.lanes(gate)) for gate in GATES}
     return Config(
-        budget=budget or budget_of(settings),
+        budget=budget,
         bounds=_bounds_of(settings),
         lanes=tuple((gate, count) for gate, count in lanes.items() if count > 1),
         judges_at_once=judges,

@@ -1,6 +1,7 @@
 """One job for each of the kernel's commands. Each function here needs the run's write lock."""
 
 from collections.abc import Iterable
+from datetime import timedelta
 
 from django.utils import timezone
 
@@ -21,6 +22,7 @@ def follow(run: Run, state: State, sent: Iterable[commands.Command]) -> list[str
         cancel(errand.job)
         close(errand, "Stopped, since the run no longer needs it.")
     for command in sent:
+        wait = timedelta(seconds=command.wait_seconds)
         run.errands.create(
             command_id=str(command.id),
             kind=type(command).__name__,
@@ -28,6 +30,7 @@ def follow(run: Run, state: State, sent: Iterable[commands.Command]) -> list[str
             cycle=command.cycle,
             role=role_of(command) if isinstance(command, commands.Call) else "",
             job=_job(run, command),
+            waits_until=timezone.now() + wait if wait else None,
         )
     return [errand.command_id for errand in dropped if errand.role]
 

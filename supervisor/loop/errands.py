@@ -1,22 +1,22 @@
 """A command's job: have a child carry it out, then store its event with the job's end."""
 
-import time
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from django.db.models import F, Max, Sum
+from django.db.models import Max, Sum
 from django.utils import timezone
 
+from supervisor.agents import inbox
 from supervisor.agents.recording import replaying
 from supervisor.agents.settings import Settings, load_settings
 from supervisor.kernel import State, commands, events
 from supervisor.kernel.answers import clip
-from supervisor.kernel.config import Usage
 from supervisor.kernel.messages import command_from_json
 from supervisor.loop import casting, chains, dispatch, journal, ratification
+from supervisor.loop.account import Account
 from supervisor.loop.performing import Order, Outcome, perform
 from supervisor.models import Errand, Run
 from tablet.adding import read_again
@@ -48,43 +48,36 @@ def carry_out(claim: Claim) -> None:
         return
     run, command = errand.run, command_from_json(claim.job.arguments["command"])
     state = journal.state_of(run)
-    if claim.lost.wait(command.wait_seconds):
+    if claim.lost.wait(errand.wait_seconds):
         return
-    began = time.monotonic()
+    account = Account(errand)
     try:
-        outcome = _perform(claim, errand, command, state.config.workers)
+        outcome = _perform(claim, errand, command, state.config.workers, account)
     except Refusal as refusal:
         outcome = Outcome(failure(command.id, str(refusal)))
-    # What an attempt cost counts even if it was stopped, and so is no longer this job's to end.
-    spent = outcome.usage
-    row = Errand.objects.filter(id=errand.id)
-    if spent.tokens or spent.dollars:
-        row.update(tokens=F("tokens") + spent.tokens, cost=F("cost") + spent.dollars)
-    tokens, dollars = row.values_list("tokens", "cost").get()
-    usage = Usage(tokens=tokens, dollars=dollars, seconds=round(time.monotonic() - began, 3))
-    if outcome.event is None:
+    except BaseException:
+        account.settle()
+        raise
+    event = outcome.event or account.out_of_time
+    if event is None:
         claim.hand_back()
-        _count_if_cancelled(errand, usage)
+        account.settle()
         return
-    event = replace(outcome.event, usage=usage)
+    event = replace(event, usage=account.rest())
     if isinstance(event, events.Inspected) and outcome.survey is not None:
         event = replace(event, change=state.survey.change_to(outcome.survey))
     try:
         with journal.writing(run) as state, claim.finishing():
             if outcome.answer is not None:
-                row.update(answer=outcome.answer)
+                Errand.objects.filter(id=errand.id).update(answer=outcome.answer)
             if isinstance(command, commands.Checkpoint) and outcome.commit:
                 _keep_cycle(run, state, command, outcome)
             _end(errand, command, event, outcome)
     except Lost:
-        _count_if_cancelled(errand, usage)
+        account.settle()
         raise
-
-
-def _count_if_cancelled(errand: Errand, usage: Usage) -> None:
-    """A call that is only interrupted starts again, and its cost comes with its result."""
-    if errand.role and Errand.objects.filter(id=errand.id, is_pending=False).exists():
-        journal.tell(errand.run, events.Stopped(id=int(errand.command_id), usage=usage))
+    if outcome.event is None:
+        inbox.withdraw(run.name, errand.command_id)
 
 
 def failure(id: int, reason: str) -> events.Failed:
@@ -109,7 +102,9 @@ def _end(errand: Errand, command: commands.Command, event: events.Result, outcom
         ratification.consult(run, strictly=True)
 
 
-def _perform(claim: Claim, errand: Errand, command: commands.Command, workers: int) -> Outcome:
+def _perform(
+    claim: Claim, errand: Errand, command: commands.Command, workers: int, account: Account
+) -> Outcome:
     row = Errand.objects.filter(id=errand.id)
     number = first = errand.entries.aggregate(last=Max("number"))["last"] or 0
     most = first + (_ENTRIES if errand.role else _LOG_LINES)
@@ -124,7 +119,7 @@ def _perform(claim: Claim, errand: Errand, command: commands.Command, workers: i
         text = clip(text, _LINE_CHARACTERS if kind == "log" else len(text))
         if kind != "prompt" and number >= most:
             return
-        # A child that is being stopped still has its usage to report.
+        # A child that is being stopped still has its usage to tell.
         with suppress(Lost), claim.writing():
             if kind == "prompt":
                 row.update(prompt=text)
@@ -134,6 +129,11 @@ def _perform(claim: Claim, errand: Errand, command: commands.Command, workers: i
                 kind, text = "notice", "The rest of this is not kept."
             errand.entries.create(number=number, kind=kind, text=text)
 
+    def hear(message: tuple[str, Any]) -> Any:
+        if message[0] == "usage":
+            return account.allowance(message[1])
+        return account.next_look() if message[0] == "time" else keep(message)
+
     order, agent = Order(command, errand.run.name, errand.run.store, errand.title), ""
     if isinstance(command, commands.Call):
         order = replace(order, settings=settings_of(errand.run))
@@ -142,10 +142,12 @@ def _perform(claim: Claim, errand: Errand, command: commands.Command, workers: i
         row.update(started=timezone.now(), agent=agent)
     if errand.started:
         keep(("notice", "This was interrupted, and starts again."))
+    elif errand.waits_until:
+        keep(("notice", "This is a new try, after a failure."))
     # One child serves all of a lone worker's cycle. Among many, the one that has loaded the checker
     # and read the last version is kept for the next admission.
     work, kind = partial(perform, order), "calls" if errand.role and workers > 1 else ""
-    return run_in_kept_child(work, keep, stop=claim.lost, seconds=_SECONDS, kind=kind)
+    return run_in_kept_child(work, hear, stop=claim.lost, seconds=_SECONDS, kind=kind)
 
 
 def _keep_cycle(run: Run, state: State, command: commands.Checkpoint, outcome: Outcome) -> None:
@@ -164,6 +166,7 @@ def _keep_cycle(run: Run, state: State, command: commands.Checkpoint, outcome: O
         calls=state.usage.calls - (earlier["calls"] or 0),
         tokens=state.usage.tokens - (earlier["tokens"] or 0),
         cost=max(0.0, state.usage.dollars - (earlier["cost"] or 0)),
+        is_cost_partial=run.errands.filter(cycle=command.cycle, is_cost_partial=True).exists(),
     )
     show_folder(run.tablet, outcome.has_nodes)
 
@@ -178,6 +181,8 @@ def show_folder(tablet: Tablet, has_nodes: bool) -> None:
 
 def _worded(event: events.Result, outcome: Outcome) -> str:
     match event:
+        case events.Failed(kind="budget"):
+            return f"stopped: {event.message}"
         case events.Failed():
             return f"failed: {event.message}"
         case events.Worked():

@@ -6,7 +6,7 @@ Nothing here changes the run: what a command found counts once the parent has st
 import fcntl
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache
@@ -26,10 +26,12 @@ from supervisor.loop import casting
 from supervisor.prompts import prompt_for
 from supervisor.workbench import Workbench
 from tablet.sources.collection import is_node_file
+from trellis_web.jobs.child import Parent
 
-Send = Callable[[tuple[str, Any]], None]
-"""A kind of entry or `prompt`, with its text. Or else `timeline`, with that of a chain."""
+# The parent is sent a kind of entry or `prompt` with its text, or `timeline` with that of a chain.
+# It is asked `usage` with a call's totals, and `time`: `account.Account` gives the answers.
 
+_FIRST_LOOK_SECONDS = 0.5
 _OPENING = 0
 """No command has this id."""
 _KINDS: dict[Failure, events.FailureKind] = {
@@ -39,6 +41,7 @@ _KINDS: dict[Failure, events.FailureKind] = {
     Failure.QUOTA: "quota",
     Failure.TIMEOUT: "time-out",
     Failure.NOT_SET_UP: "not-set-up",
+    Failure.BUDGET: "budget",
 }
 
 
@@ -55,7 +58,6 @@ class Order:
 class Outcome:
     event: events.Result | None
     """None if it was stopped. An Inspected gets its change from `survey`."""
-    usage: Usage = field(default_factory=Usage)
     survey: Survey | None = None
     answer: Any = None
     commit: str = ""
@@ -66,7 +68,7 @@ class Outcome:
 
 # The child does one command at a time, and its workbenches outlast them.
 _stop, _stop_lean = threading.Event(), threading.Event()
-_listeners: list[Send] = []
+_listeners: list[Parent] = []
 
 
 def _log(line: str) -> None:
@@ -84,7 +86,7 @@ def _halt(*_: object) -> None:
     _stop_lean.set()
 
 
-def perform(order: Order, send: Send) -> Outcome:
+def perform(order: Order, send: Parent) -> Outcome:
     _stop.clear()
     _stop_lean.clear()
     _listeners[:] = [send]
@@ -121,7 +123,28 @@ def _tools_for(minutes: float | None) -> Iterator[None]:
         _stop_lean.set()
 
 
-def _call(order: Order, command: commands.Call, bench: Workbench, send: Send) -> Outcome:
+@contextmanager
+def _keeping_time(send: Parent) -> Iterator[None]:
+    """The run's hours pass whatever its agent does, so the parent is asked from a thread."""
+    over = threading.Event()
+
+    def keep() -> None:
+        seconds = _FIRST_LOOK_SECONDS
+        while not over.wait(seconds):
+            if not (seconds := send.ask(("time", None))):
+                _halt()
+                return
+
+    thread = threading.Thread(target=keep, name="hours", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        over.set()
+        thread.join()
+
+
+def _call(order: Order, command: commands.Call, bench: Workbench, send: Parent) -> Outcome:
     secrets, agent = Secrets.of(order.settings), casting.agent_for(command, order.settings)
     if isinstance(command, commands.CallWorker) and command.seconds and agent.minutes:
         command = replace(command, seconds=round(60 * agent.minutes))
@@ -147,20 +170,20 @@ def _call(order: Order, command: commands.Call, bench: Workbench, send: Send) ->
             subject=casting.subject_of(command),
             lane=casting.lane_of(command),
             approach=casting.approach_of(command),
+            account=lambda usage: send.ask(("usage", usage)),
         )
-        with _tools_for(agent.minutes):
+        with _tools_for(agent.minutes), _keeping_time(send):
             reply = call(agent, request, lambda e: send((e.kind, e.text)), _stop, secrets)
-        usage = Usage(tokens=reply.usage.tokens, dollars=reply.usage.dollars)
         if reply.failure is Failure.STOPPED or _stop.is_set():
-            return Outcome(None, usage)
+            return Outcome(None)
         if reply.failure:
             message = clip(reply.message)
             failed = events.Failed(id=command.id, kind=_KINDS[reply.failure], message=message)
-            return Outcome(failed, usage)
-        event = result_of(command, reply.answer, usage)
+            return Outcome(failed)
+        event = result_of(command, reply.answer, Usage())
         if isinstance(event, events.Worked) and isinstance(command, commands.CallWorker):
             event = _collect(bench, workspace, command, event, secrets)
-        return Outcome(event, usage, answer=asdict(event).get("answer"))
+        return Outcome(event, answer=asdict(event).get("answer"))
     finally:
         bench.release(workspace)
 
@@ -182,7 +205,7 @@ def _collect(
     return replace(event, candidate=candidate)
 
 
-def _check(order: Order, bench: Workbench, send: Send) -> Outcome:
+def _check(order: Order, bench: Workbench, send: Parent) -> Outcome:
     command = order.command
     id, version = command.id, command.version
     match command:
@@ -230,7 +253,7 @@ def _admit(command: commands.Admit, bench: Workbench) -> Outcome:
     return Outcome(event, survey=found.survey)
 
 
-def _check_chain(command: commands.CheckChain, bench: Workbench, send: Send) -> Outcome:
+def _check_chain(command: commands.CheckChain, bench: Workbench, send: Parent) -> Outcome:
     chain = bench.check_chain(command.version, command.nodes, lambda t: send(("timeline", t)))
     results = list(zip(command.nodes, chain.levels, strict=True))
     for verdict in ("rejected", "undecided"):

@@ -91,7 +91,7 @@ def start(
             if earlier:
                 journal.tell(earlier, events.Aborted(str(owner)), owner)
             run.tablet = tablet or adding.register(Origin.FOLDER, str(folder), owner, on_loopback)
-            errands.show_folder(run.tablet, has_nodes=not manuscript)
+            errands.show_folder(run.tablet, has_nodes(folder))
             run.title = run.title or run.tablet.slug
             run.reviewed = ratification.latest_decision(run)
             run.save()
@@ -110,7 +110,9 @@ def start_example(
     steps = read_recording(errands.RECORDED / "answers")
     judged = [step.subject for step in steps if step.role == "faithfulness"]
     targets = [label for label in dict.fromkeys(judged) if label != "*"]
-    paper = errands.RECORDED / "paper"
+    earlier = runs_in(folder).first() if folder else None
+    is_again = earlier and earlier.is_example and not is_empty(earlier.folder)
+    paper = None if is_again else errands.RECORDED / "paper"
     return start(
         owner,
         folder,
@@ -160,9 +162,11 @@ def has_nodes(folder: Path) -> bool:
     return any(is_node_file(f"Tablet/{path.name}") for path in folder.glob("Tablet/*"))
 
 
-def has_open_nodes(folder: Path) -> bool:
-    nodes = read_outline(read_folder(folder).files).nodes
-    return any(node.status == "open" for node in nodes.values())
+def has_work(folder: Path) -> bool:
+    """Whether a node is open, or a target is still to be stated."""
+    outline = read_outline(read_folder(folder, needs_a_node=False).files)
+    is_open = any(node.status == "open" for node in outline.nodes.values())
+    return is_open or not outline.nodes or not all(target.nodes for target in outline.targets)
 
 
 def _earlier_run(folder: Path, is_new: bool) -> Run | None:
@@ -174,7 +178,7 @@ def _earlier_run(folder: Path, is_new: bool) -> Run | None:
         raise Refusal(f"Run {earlier.id} is under way in {folder}. Resume it, or abort it first.")
     if not is_new:
         former.require_settled(folder, runs_in(folder).count())
-        if not has_open_nodes(folder):
+        if not has_work(folder):
             raise Refusal(f"{folder} has no open node. `trellis verify` checks such a tablet.")
     return earlier
 

@@ -4,11 +4,13 @@ import signal
 import time
 from contextlib import nullcontext
 from functools import partial
+from math import ceil
 
 from django.utils import timezone
 from rich.console import Console
 from rich.text import Text
 
+from supervisor.costs import cost_words
 from supervisor.kernel import views
 from supervisor.loop import journal, sharing, tending
 from supervisor.models import Errand, Run, Status
@@ -21,7 +23,7 @@ _POLL_SECONDS = 0.2
 _LINE_CHARACTERS = 200
 _SPINNER_CHARACTERS = 2
 _TROUBLE = ("fail", "false", "invalid", "needs-restructure", "stuck", "rejected", "undecided")
-_NO_FAULT = ("stale", "Stopped")
+_NO_FAULT = ("stale", "Stopped", "stopped")
 
 
 def follow(run: Run, console: Console, wait: bool) -> None:
@@ -84,6 +86,7 @@ class _Lines:
         self.last = run.errands.values_list("id", flat=True).last() or 0
         self.said = ""
         self.begun: set[int] = set()
+        self.waited: set[int] = set()
 
     def print_news(self) -> list[Errand]:
         errands = self.run.errands.select_related("job").defer("prompt", "job__arguments")
@@ -94,6 +97,10 @@ class _Lines:
             if not errand.is_pending:
                 outcome = (one_line(errand.outcome), _style(errand.outcome))
                 self.console.print(Text.assemble(start, f"{one_line(errand.title)}: ", outcome))
+            elif not self.console.is_terminal and errand.wait_seconds:
+                if errand.id not in self.waited:
+                    self.waited.add(errand.id)
+                    self.console.print(Text.assemble(start, _doing(errand)))
             elif not self.console.is_terminal and errand.id not in self.begun and _is_long(errand):
                 self.begun.add(errand.id)
                 self.console.print(Text.assemble(start, f"{_doing(errand)} …"))
@@ -118,6 +125,8 @@ def _is_long(errand: Errand) -> bool:
 
 
 def _doing(errand: Errand) -> str:
+    if seconds := errand.wait_seconds:
+        return one_line(f"{errand.title}: waits {ceil(seconds)} s to try again")
     return one_line(f"{errand.title} ({errand.agent})" if errand.agent else errand.title)
 
 
@@ -128,7 +137,8 @@ def _status(run: Run, pending: list[Errand], width: int, height: int) -> Text:
     text = Text.assemble(
         (run.phase, "bold"),
         f" · cycle {run.cycle} · {counts.open} open, {counts.closed} closed",
-        f" · {usage.calls} calls, {usage.tokens:,} tokens, ${usage.dollars:.2f}",
+        f" · {usage.calls} calls, {usage.tokens:,} tokens",
+        f" · cost {cost_words(usage.dollars, run.is_cost_partial)}",
     )
     rows = max(height // 2, 3)
     shown = pending if len(pending) <= rows else pending[: rows - 1]

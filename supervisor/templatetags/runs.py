@@ -12,7 +12,8 @@ from django.utils.safestring import SafeString
 from django.utils.text import capfirst
 
 from review.models import Amendment
-from supervisor.models import OVER, Errand, Run, Status
+from supervisor.costs import cost_words
+from supervisor.models import OVER, Cycle, Errand, Run, Status
 from supervisor.views import rights
 from tablet import access
 from tablet.models import Origin, Tablet
@@ -70,11 +71,27 @@ def runs_of(request: HttpRequest, tablet: Tablet) -> dict[str, Any]:
         "latest": latest,
         "earlier": earlier,
         "open": may_start and rights.open_nodes(tablet),
+        "unstated": may_start and rights.is_unstated(tablet),
         "revisions": Amendment.objects.filter(tablet=tablet).only("number", "created", "before"),
         "may_revise": tablet.origin == Origin.FOLDER and rights.spends(request.user),
         "may_replay": is_example
         and rights.replays(request.user)
         and access.manages(request, tablet),
+    }
+
+
+@register.inclusion_tag("supervisor/parts/again.html", takes_context=True)
+def start_again(context: template.Context, run: Run) -> dict[str, Any]:
+    """What an owner can do with the tablet of a run that was aborted."""
+    request, tablet = context["request"], run.tablet
+    manages, is_bare = access.manages(request, tablet), tablet.snapshot_id is None
+    has_work = rights.is_unstated(tablet) or rights.open_nodes(tablet)
+    return {
+        "tablet": tablet,
+        "csrf_token": context.get("csrf_token"),
+        "may_replay": is_bare and run.is_example and run.owner == request.user,
+        "may_start": manages and has_work and rights.spends(request.user),
+        "may_remove": manages and is_bare,
     }
 
 
@@ -130,15 +147,24 @@ def took(call: Errand) -> str:
 
 
 @register.filter
-def dollars(amount: float) -> str:
-    return "under 1¢" if 0 < amount < 0.005 else f"${amount:,.2f}"
+def cost(row: Errand | Cycle) -> str:
+    """Nothing, where it was free."""
+    words = cost_words(row.cost, row.is_cost_partial) if row.cost or row.is_cost_partial else ""
+    return "cost unknown" if words == "unknown" else words
+
+
+@register.filter
+def used(meter: "Meter", run: Run) -> str:
+    if meter.name == "dollars":
+        return cost_words(meter.used, run.is_cost_partial)
+    return amount(meter.used, meter)
 
 
 @register.filter
 def amount(value: float, meter: "Meter") -> str:
     if meter.name == "tokens" and value >= 10**6:
         return f"{value / 10**6:,.1f} M"
-    worded = {"dollars": dollars, "seconds": duration}.get(meter.name)
+    worded = {"dollars": cost_words, "seconds": duration}.get(meter.name)
     return worded(value) if worded else f"{value:,.0f}"
 
 

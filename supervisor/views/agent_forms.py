@@ -6,10 +6,19 @@ from typing import Any
 
 from django import forms
 
-from supervisor.agents.settings import BACKENDS, GATES, Settings
+from supervisor.agents.settings import GATES, OPTIONS, Settings
 from supervisor.views.forms import BudgetForm
 
 Tables = dict[str, Any]
+
+KINDS = {
+    "codex": "OpenAI’s Codex",
+    "claude": "Claude Code",
+    "gemini": "Gemini CLI",
+    "api": "A model’s API, or a local server",
+    "inbox": "An inbox that you answer",
+    "tactics": "Lean’s own tactics, with no model",
+}
 
 _ROLES = {
     "default": ("Default", "Serves each role that is left empty."),
@@ -20,6 +29,7 @@ _ROLES = {
 }
 _LANES = 3
 _PRICES = ("input", "output", "cached")
+_OF_ALL = ("name", "backend", "minutes")
 _KEY = re.compile(r"\b(?:sk|gsk|xai|hf)[-_][\w-]{16,}|AIza[\w-]{20,}|://[^/]*@|://.*\?")
 _SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD")
 
@@ -55,6 +65,10 @@ class RolesForm(BudgetForm):
     def gates(self) -> list[tuple[str, list[forms.BoundField]]]:
         return [(g, [self[f"{g}_{lane}"] for lane in self._lanes]) for g in ("judges", *GATES)]
 
+    def field_at(self, place: str) -> str | None:
+        role = place.removeprefix("roles.")
+        return next((name for name in (role, f"{role}_0") if name in self.fields), None)
+
     def change(self, tables: Tables) -> None:
         given = self.cleaned_data
         tables["roles"] = {name: given[name] for name in (*_ROLES, "tactics")} | {
@@ -75,6 +89,10 @@ def _price(label: str) -> forms.FloatField:
     return forms.FloatField(label=label, required=False, min_value=0)
 
 
+def _takes(kind: str, field: str) -> bool:
+    return field in _OF_ALL or ("prices" if field in _PRICES else field) in OPTIONS[kind]
+
+
 def _could_be_a_key(name: str, text: str) -> bool:
     secrets = (v for k, v in os.environ.items() if _SECRET_NAME.search(k) and len(v) >= 12)
     if name == "key_env" and not re.fullmatch(r"[A-Z_][A-Z0-9_]{0,63}|", text.strip()):
@@ -85,22 +103,32 @@ def _could_be_a_key(name: str, text: str) -> bool:
 class AgentForm(forms.Form):
     name = forms.CharField(label="Name", max_length=40, initial="main")
     backend = forms.ChoiceField(
-        label="Back end",
-        choices=[(name, name) for name in BACKENDS],
-        help_text="codex, claude and gemini run that program. api calls any provider or a local "
-        "server. inbox hands each request to you, or to an agent of yours. tactics uses no model.",
+        label="Kind",
+        choices=KINDS,
+        help_text="The first three are programs, which Trellis runs in a sandbox. An inbox hands "
+        "each request to you, or to an agent of yours.",
     )
-    model = _text("Model", "For api, provider:model. A program has a default of its own.")
+    model = _text(
+        "Model",
+        "An API’s model is named with its provider, as in anthropic:claude-sonnet-4-5. A program "
+        "has a default of its own.",
+    )
     key_env = _text(
         "The name of the key’s environment variable",
         "Such as MY_KEY, and never the key itself. If empty, the provider’s usual variable.",
     )
     login = _text("Or a subscription’s login file", "Its path on the machine that runs the agent.")
     effort = _text("Effort", "Such as low, medium or high.")
-    base_url = _text("Server", "Its address, if it is not the provider’s own.")
+    base_url = _text(
+        "Server’s address", "Only if it is not the provider’s own, as for a local model."
+    )
     program = _text("Program", "Its path, if it is not on PATH.")
     minutes = forms.FloatField(
-        label="Minutes for one call", required=False, help_text="An hour by default."
+        label="Minutes for one call",
+        required=False,
+        min_value=0.001,
+        help_text="An hour by default.",
+        widget=forms.NumberInput({"step": "any"}),
     )
     input = _price("Input")
     output = _price("Output")
@@ -118,8 +146,13 @@ class AgentForm(forms.Form):
         self.fields["name"].disabled = bool(own)
         if self._taken and not own:
             self.fields["name"].initial = ""
+        for option, field in self.fields.items():
+            if option not in _OF_ALL:
+                field.widget.attrs["data-kinds"] = " ".join(k for k in KINDS if _takes(k, option))
         if own.get("backend") == "recording":
-            self.fields["backend"] = forms.ChoiceField(choices=[("recording", "recording")])
+            self.fields["backend"] = forms.ChoiceField(
+                choices=[("recording", "A recording")], label="Kind"
+            )
 
     @property
     def main(self) -> list[forms.BoundField]:
@@ -142,6 +175,19 @@ class AgentForm(forms.Form):
             )
         if self.cleaned_data.get("name") in self._taken:
             self.add_error("name", "There is an agent of this name already.")
+        given = self.cleaned_data
+        # The page hides what this kind of agent has no use for.
+        for name in [name for name in given if not _takes(given.get("backend", "codex"), name)]:
+            del given[name]
+        if any(given.get(name) is not None for name in _PRICES):
+            for name in ("input", "output"):
+                if given.get(name) is None and name not in self.errors:
+                    self.add_error(name, "Give this price too, or none at all.")
+
+    def field_at(self, place: str) -> str | None:
+        own = f"agents.{self.cleaned_data.get('name')}"
+        name = "name" if place == own else place.removeprefix(f"{own}.")
+        return name if name in self.fields else None
 
     def change(self, tables: Tables) -> None:
         agents, roles = tables.setdefault("agents", {}), tables.setdefault("roles", {})
@@ -153,5 +199,5 @@ class AgentForm(forms.Form):
         if len(agents) == 1 and name not in agents:
             roles.setdefault("default", next(iter(agents)))
         kept = {key: value for key, value in agents.get(name, {}).items() if key not in self.fields}
-        kept.pop("prices", None)
+        kept = {key: kept[key] for key in kept if key != "prices" and _takes(given["backend"], key)}
         agents[name] = kept | given

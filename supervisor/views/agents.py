@@ -10,13 +10,12 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from supervisor.agents import settings as file
+from supervisor.agents.prices import lacks_prices
 from supervisor.agents.readiness import readiness
 from supervisor.views import opening, rights
-from supervisor.views.agent_forms import AgentForm, RolesForm, Tables
+from supervisor.views.agent_forms import KINDS, AgentForm, RolesForm, Tables
 from trellis_web.errors import Refusal
 from trellis_web.storage.commons import commons
-
-_SERVED = ("worker", "strong_worker", "reviewer", "auditor", *file.GATES)
 
 
 def _settings_view(view: Callable[[HttpRequest, file.Settings], HttpResponse]) -> opening.View:
@@ -42,6 +41,8 @@ def _is_saved(form: AgentForm | RolesForm, change: Callable[[Tables], None], old
     change(old)
     try:
         file.save_settings(file.settings_from(old))
+    except file.Fault as fault:
+        form.add_error(form.field_at(fault.place), fault.sentence)
     except Refusal as refusal:
         form.add_error(None, str(refusal))
     return not form.errors
@@ -57,8 +58,12 @@ def agents(request: HttpRequest, settings: file.Settings) -> HttpResponse:
         {
             "name": name,
             "agent": agent,
+            "kind": KINDS.get(agent.backend, "A recording"),
+            "lacks_prices": lacks_prices(agent),
             "readiness": None if commons() else readiness(agent),
-            "roles": [role.replace("_", " ") for role in _SERVED if name in settings.lanes(role)],
+            "roles": [
+                role.replace("_", " ") for role in file.SERVED if name in settings.lanes(role)
+            ],
         }
         for name, agent in settings.agents.items()
     ]

@@ -42,6 +42,15 @@ def require_replayer(request: HttpRequest) -> None:
         raise PermissionDenied("An account that came by an invitation cannot start a run.")
 
 
+def is_unstated(tablet: Tablet) -> bool:
+    """Whether a new run would have a target to state, as after one that was aborted early."""
+    if tablet.origin != Origin.FOLDER:
+        return False
+    if edition := current_edition(tablet):
+        return not all(target.nodes for target in edition.outline.targets)
+    return tablet.runs.exists()
+
+
 def open_nodes(tablet: Tablet) -> int:
     """How many a new run could take up. A run writes into its tablet, which must be a folder."""
     edition = current_edition(tablet) if tablet.origin == Origin.FOLDER else None

@@ -14,6 +14,7 @@ from supervisor.views.chart import chart_of
 from supervisor.views.following import stamp_of
 from supervisor.views.lanes import lanes_of
 from supervisor.views.picture import picture_of
+from supervisor.views.retrying import retry_of
 from supervisor.views.scene import Scene, stamp
 from tablet import access, names
 from tablet.nodes import CLOSED, LOCALLY_CLOSED, OPEN, VERIFIED
@@ -40,6 +41,7 @@ def run(request: HttpRequest, scene: Scene) -> HttpResponse:
         "counts": counts,
         "phases": [(phase, phases.index(phase) < phases.index(state.phase)) for phase in phases],
         "doing": [views.describe(command) for command in doing],
+        "retry": retry_of(scene.run, state),
         "reviews": access.reviews(request, scene.run.tablet),
         "chart": chart_of([*points, (state.cycle, counts.open, counts.nodes - counts.open)]),
         "lanes": lanes_of(scene),

@@ -14,7 +14,6 @@ from django.utils.safestring import SafeString, mark_safe
 
 from checker import records
 from checker.models import CheckRecord
-from supervisor.agents.settings import GATES
 from supervisor.kernel import State, views
 from supervisor.kernel.gates import NODE_GATES
 from supervisor.kernel.survey import Gate
@@ -31,8 +30,6 @@ from tablet.nodes import VERIFIED
 from tablet.reading import Card, Statement
 from tablet.targets import Target
 from trellis_web.errors import Refusal
-
-_CALLED = ("worker", "strong_worker", "reviewer", "auditor", *GATES)
 
 
 @dataclass(frozen=True)
@@ -82,9 +79,7 @@ class Scene:
         if self.run.is_example:
             return "all"
         with suppress(Refusal):
-            settings = settings_of(self.run)
-            names = {name for role in _CALLED for name in settings.lanes(role)}
-            backends = {agent.backend for name, agent in settings.agents.items() if name in names}
+            backends = {agent.backend for agent in settings_of(self.run).serving().values()}
             if "recording" in backends:
                 return "all" if len(backends) == 1 else "some"
         return ""

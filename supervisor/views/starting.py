@@ -58,9 +58,8 @@ def new(request: SignedInRequest) -> HttpResponse:
             form.add_error("manuscript", str(refusal))
     busy = Run.objects.exclude(status__in=OVER).values("tablet")
     idle = access.managed_by(request.user).filter(origin=Origin.FOLDER).exclude(id__in=busy)
-    tablets = [
-        (tablet, count) for tablet in idle[:_OFFERED] if (count := rights.open_nodes(tablet))
-    ]
+    counted = ((tablet, rights.open_nodes(tablet)) for tablet in idle[:_OFFERED])
+    tablets = [(tablet, count) for tablet, count in counted if count or rights.is_unstated(tablet)]
     return render(
         request, "supervisor/new.html", {"form": form, "tablets": tablets, **_agents()[0]}
     )
@@ -120,9 +119,14 @@ def _offers(manuscript: Manuscript, ticked: list[str]) -> list[dict[str, Any]]:
 @require_POST
 def example(request: SignedInRequest) -> HttpResponse:
     rights.require_replayer(request)
-    own = Run.objects.filter(owner=request.user, is_example=True).exclude(status__in=OVER)
+    own = Run.objects.filter(owner=request.user, is_example=True)
+    if under_way := own.exclude(status__in=OVER).first():
+        return redirect(under_way)
+    # One that was aborted before its first node begins again in the same tablet.
+    own = own.filter(tablet__owner=request.user).exclude(tablet__runs__is_example=False)
+    bare = own.filter(tablet__snapshot=None).first()
     try:
-        return redirect(own.first() or runs.start_example(request.user))
+        return redirect(runs.start_example(request.user, bare.folder if bare else None))
     except Refusal as refusal:
         messages.error(request, str(refusal))
         return redirect("supervisor:new")
@@ -136,10 +140,11 @@ def adopt(request: SignedInRequest, tablet: Tablet) -> HttpResponse:
         return redirect(under_way)
     context, initial = _agents()
     form, count = forms.CrewForm(_posted(request), initial=initial), rights.open_nodes(tablet)
-    if count and form.is_valid():
+    is_unstated = rights.is_unstated(tablet)
+    if (count or is_unstated) and form.is_valid():
         try:
             return redirect(runs.start(request.user, tablet, budget=form.budget, **form.crew))
         except Refusal as refusal:
             form.add_error(None, str(refusal))
-    context |= {"form": form, "tablet": tablet, "count": count}
+    context |= {"form": form, "tablet": tablet, "count": count, "is_unstated": is_unstated}
     return render(request, "supervisor/adopt.html", context)

@@ -110,7 +110,7 @@ def adopt(store: Store, folder: Path, targets: Sequence[str]) -> str:
         if first := store.get(_FIRST):
             return str(first)
         folder = tablet_folder(folder)
-        found = Found.of(store, folder, read_folder(folder))
+        found = Found.of(store, folder, read_folder(folder, needs_a_node=False))
         own = _own_file(sheets_of(store.files(found.held)), found.sources.files, targets)
         version = store.edited(found.held, {_layout.TOML: own})
         found.take(store, lock)
@@ -194,7 +194,7 @@ def _own_file(sheets: Sheets, files: Mapping[str, str], targets: Sequence[str]) 
     for label in targets:
         if label not in known and edition.result_for(Target(label, ())) is None:
             raise Refusal(f"{label!r} is neither a target of the tablet nor a result of its paper.")
-    if targets and (left := [label for label in known if label not in targets]):
+    if targets and (left := [label for label in known if known[label] and label not in targets]):
         raise Refusal(
             f"The tablet also has the target {left[0]}, which a run would drop with its nodes. "
             "Name all of its targets, or none."

@@ -122,8 +122,8 @@ class Collection:
         else:
             self.files[path] = data
 
-    def sources(self) -> Sources:
-        if not any(map(is_node_file, self.files)):
+    def sources(self, *, needs_a_node: bool = True) -> Sources:
+        if needs_a_node and not any(map(is_node_file, self.files)):
             reasons = "".join(f" {p.file}: {p.message}" for p in self.problems[:1])
             raise Refusal(f"{self.origin} is not a tablet. {EXPECTED}{reasons}")
         return Sources(Texts(dict(sorted(self.files.items()))), tuple(self.problems))

@@ -30,7 +30,7 @@ def tablet_folder(path: Path | str) -> Path:
     raise Refusal(f"{root} is not a tablet. {EXPECTED}{hint}")
 
 
-def read_folder(path: Path) -> Sources:
+def read_folder(path: Path, *, needs_a_node: bool = True) -> Sources:
     root = tablet_folder(path)
     collection = Collection(str(root))
     # Weighed first, so that too much is refused before any of it is read.
@@ -42,7 +42,7 @@ def read_folder(path: Path) -> Sources:
                 collection.add(name, data)
         except Unreadable as reason:
             collection.skip(name, str(reason))
-    sources = collection.sources()
+    sources = collection.sources(needs_a_node=needs_a_node)
     commit, modified = checked_out(root, sources.files.saved)
     return replace(sources, commit=commit, modified=modified)
 

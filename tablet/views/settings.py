@@ -97,9 +97,11 @@ def move(request: SignedInRequest, tablet: Tablet) -> HttpResponse:
 def remove(request: HttpRequest, tablet: Tablet) -> HttpResponse:
     require_manager(request, tablet)
     try:
-        tablet.delete()
+        adding.remove(tablet)
     except ProtectedError:
-        messages.error(request, "People's decisions or runs rest on this tablet, so it is kept.")
+        messages.error(
+            request, "This tablet has people's decisions or a run under way, so it is kept."
+        )
         return redirect(tablet)
     messages.success(request, f"{tablet.slug} is removed from the site. Its files are untouched.")
     return redirect("tablet:home")

@@ -18,13 +18,14 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from importlib import import_module
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from trellis_web.errors import Refusal
 from trellis_web.priority import set_niceness
 
 T = TypeVar("T")
 Send = Callable[[Any], None]
+Listener = Callable[[Any], Any]
 
 _PR_SET_PDEATHSIG = 1
 _GRACE_SECONDS = 3
@@ -43,6 +44,15 @@ class _Idle(NamedTuple):
     environment: dict[str, str]
     kind: str
     since: float
+
+
+class Parent(Protocol):
+    """What the work is given, which is more than a `Send`."""
+
+    def __call__(self, message: Any) -> None: ...
+
+    def ask(self, message: Any) -> Any:
+        """Waits for what `on_message` returns."""
 
 
 _kept: list[_Idle] = []
@@ -101,8 +111,8 @@ def run_in_child(
 
 
 def run_in_kept_child(
-    work: Callable[[Send], T],
-    on_message: Send = lambda message: None,
+    work: Callable[[Parent], T],
+    on_message: Listener = lambda message: None,
     *,
     stop: threading.Event,
     seconds: float,
@@ -156,8 +166,8 @@ def _discard(child: subprocess.Popen[bytes]) -> None:
 
 def _converse(
     child: subprocess.Popen[bytes],
-    work: Callable[[Send], T],
-    on_message: Send,
+    work: Callable[[Parent], T],
+    on_message: Listener,
     stop: threading.Event,
     seconds: float,
 ) -> T:
@@ -169,8 +179,11 @@ def _converse(
         # Twice, so that the child has read all of it before any of it can fail to load.
         pickle.dump(pickle.dumps(work), child.stdin)
         child.stdin.flush()
-        while (answer := pickle.load(child.stdout))[0] == "message":
-            on_message(answer[1])
+        while (answer := pickle.load(child.stdout))[0] in ("message", "question"):
+            reply = on_message(answer[1])
+            if answer[0] == "question":
+                pickle.dump(reply, child.stdin)
+                child.stdin.flush()
     except (EOFError, BrokenPipeError, pickle.UnpicklingError) as error:
         if time.monotonic() > deadline:
             raise Refusal(f"It took longer than the limit of {seconds:g} s.") from error
@@ -219,12 +232,21 @@ def _main(parent: int, modules: list[str]) -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     # The work makes millions of objects and frees few.
     gc.set_threshold(100_000)
-    lock = threading.Lock()
+    lock = threading.RLock()
 
     def answer(kind: str, value: Any) -> None:
         with lock:
             pickle.dump((kind, value), answers)
             answers.flush()
+
+    class Line:
+        def __call__(self, message: Any) -> None:
+            answer("message", message)
+
+        def ask(self, message: Any) -> Any:
+            with lock:
+                answer("question", message)
+                return pickle.load(orders)
 
     for module in modules:
         import_module(module)
@@ -232,7 +254,7 @@ def _main(parent: int, modules: list[str]) -> None:
         work = pickle.load(orders)
         signal.signal(signal.SIGTERM, _unwind)
         try:
-            result = pickle.loads(work)(lambda message: answer("message", message))
+            result = pickle.loads(work)(Line())
         except Refusal as refusal:
             answer("error", refusal)
         except Exception:

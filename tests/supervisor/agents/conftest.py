@@ -7,7 +7,7 @@ import pytest
 from supervisor.agents._sandbox import find_bubblewrap
 from supervisor.agents.settings import Agent
 from tests.checker.fixtures import missing
-from tests.supervisor.agents.island import Island
+from tests.supervisor.agents.island import KEY, Island
 from trellis_web.errors import Refusal
 
 _MODELS = {
@@ -41,6 +41,23 @@ def island():
     island = Island()
     yield island
     island.close()
+
+
+@pytest.fixture
+def script(tmp_path, monkeypatch):
+    try:
+        find_bubblewrap()
+    except Refusal as refusal:
+        missing(str(refusal))
+    monkeypatch.setenv("DUMMY_KEY", KEY)
+
+    def make(text):
+        path = tmp_path / "stand-in"
+        path.write_text(f"#!/bin/bash\n{text}")
+        path.chmod(0o755)
+        return Agent("gemini", key_env="DUMMY_KEY", program=str(path))
+
+    return make
 
 
 @pytest.fixture

@@ -16,6 +16,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from supervisor.agents.calls import Reply
+from supervisor.agents.messages import Allowance
 from tests.supervisor.agents.asking import ask
 from tests.supervisor.agents.model_server import ModelServer
 
@@ -29,6 +30,7 @@ class Scene:
     entries: list
     heard: list
     keys: set
+    told: list
 
     def said(self, kind):
         return "\n".join(entry.text for entry in self.entries if entry.kind == kind)
@@ -66,15 +68,20 @@ class Island:
 
 def _play(home, agent, script, workspace, changes):
     os.environ["TRELLIS_HOME"] = home
-    stop = threading.Event()
+    stop, told, limit = threading.Event(), [], changes.pop("dollars", None)
+
+    def account(usage):
+        told.append(usage)
+        return Allowance(f"${limit}" * (usage.dollars >= limit), True) if limit else Allowance()
+
     with ModelServer(script) as server:
         if changes.pop("stop_when_it_hangs", False):
             threading.Thread(
                 target=lambda: server.hanging.wait() and stop.set(), daemon=True
             ).start()
         agent = replace(agent, base_url=server.url + agent.base_url)
-        reply, entries = ask(agent, workspace, stop, **{"seconds": 120, **changes})
-    return Scene(reply, entries, server.heard, server.keys)
+        reply, entries = ask(agent, workspace, stop, account=account, **{"seconds": 120, **changes})
+    return Scene(reply, entries, server.heard, server.keys, told)
 
 
 def serve():

@@ -1,6 +1,6 @@
 import pytest
 
-from supervisor.agents._failures import failure_of
+from supervisor.agents._failures import failure_of, plain
 from supervisor.agents.calls import Failure
 
 
@@ -23,3 +23,20 @@ from supervisor.agents.calls import Failure
 )
 def test_a_failure_is_known_by_its_words(said, failure):
     assert failure_of(said).failure is failure
+
+
+@pytest.mark.parametrize(
+    ("said", "words"),
+    [
+        (
+            "status_code: 500, model_name: m, body: {'message': \"It's down.\", 'code': None}",
+            "status 500: It's down.",
+        ),
+        ('API Error: 529 {"type":"error","error":{"message":"Busy"}}', "API Error: 529 Busy"),
+        (r'[Error: {"error":{"message":"{\"error\":{\"message\":\"No\"}}"}}]', "[Error: No]"),
+        ("502: <html><title>Bad Gateway</title></html>", "502: a web page, “Bad Gateway”"),
+        ("unsolved goals: {x | p x}", "unsolved goals: {x | p x}"),
+    ],
+)
+def test_a_providers_error_is_given_by_its_message(said, words):
+    assert plain(said) == words

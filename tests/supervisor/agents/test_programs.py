@@ -88,6 +88,9 @@ def test_failures_are_told_apart(island, program, workspace, backend, case):
     scene = island.play(program(backend), [turn], workspace)
     assert scene.reply.failure is failure, scene.reply
     assert scene.heard and KEY not in repr((scene.reply, scene.entries))
+    if isinstance(turn, Refuse):
+        assert "{" not in scene.reply.message
+        assert scene.reply.message[-20:] not in scene.said("notice")
 
 
 @pytest.mark.parametrize("backend", ["codex", "claude"])

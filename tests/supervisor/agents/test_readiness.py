@@ -47,4 +47,3 @@ def test_only_the_agents_that_serve_a_role_must_be_ready(monkeypatch):
         require_ready(settings)
     monkeypatch.setenv("DUMMY_KEY", "dummy-1234\r\n")
     require_ready(settings)
-    assert "count as free" in readiness(agents["paid"]).message

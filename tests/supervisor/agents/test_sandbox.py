@@ -12,45 +12,18 @@ from pathlib import Path
 import psutil
 import pytest
 
+from checker.sandbox import Limits
+from supervisor.agents import _sandbox
 from supervisor.agents._call import ENTRY_CHARACTERS, TRANSCRIPT_ENTRIES
-from supervisor.agents._sandbox import find_bubblewrap
 from supervisor.agents.calls import Failure, call
+from supervisor.agents.messages import Allowance
 from supervisor.agents.secrets import MASK
-from supervisor.agents.settings import Agent
-from tests.checker.fixtures import missing
+from supervisor.agents.settings import Prices
 from tests.supervisor.agents.asking import ANSWER, ask, files_of, request_in, until
 from tests.supervisor.agents.island import KEY
-from trellis_web.errors import Refusal
+from tests.supervisor.agents.stand_in import ANSWERING, piece, printing
 
 pytestmark = pytest.mark.slow
-
-
-def printing(event):
-    return f"printf '%s\\n' {shlex.quote(json.dumps(event))}\n"
-
-
-def piece(text):
-    return printing({"type": "message", "role": "assistant", "content": text})
-
-
-ANSWERING = piece(json.dumps(ANSWER)) + printing({"type": "result", "status": "success"})
-
-
-@pytest.fixture
-def script(tmp_path, monkeypatch):
-    try:
-        find_bubblewrap()
-    except Refusal as refusal:
-        missing(str(refusal))
-    monkeypatch.setenv("DUMMY_KEY", KEY)
-
-    def make(text):
-        path = tmp_path / "stand-in"
-        path.write_text(f"#!/bin/bash\n{text}")
-        path.chmod(0o755)
-        return Agent("gemini", key_env="DUMMY_KEY", program=str(path))
-
-    return make
 
 
 def said(entries):
@@ -77,7 +50,8 @@ def test_it_holds_nothing_of_ours(script, workspace, own_home, tmp_path, monkeyp
     assert reply.answer == ANSWER
     assert [entry.text for entry in entries if entry.kind == "notice"] == [
         *("writes .", "writes /home/agent", "writes /tmp"),
-        "GEMINI_API_KEY GEMINI_CLI_NO_RELAUNCH HOME LANG NO_BROWSER PATH PWD SHELL",
+        "GEMINI_API_KEY GEMINI_CLI_NO_RELAUNCH GOOGLE_GEMINI_BASE_URL HOME LANG NO_BROWSER PATH "
+        "PWD SHELL",
         "user 1000, prompt Prove A.",
     ]
     assert files_of(own_home) == {}
@@ -185,3 +159,36 @@ def test_a_renewed_login_is_kept_and_a_spoilt_one_is_not(script, workspace, tmp_
     assert reply.answer == ANSWER
     assert json.loads(login.read_text()) == {"token": old if spoilt else new}
     assert not any(text in said(entries) for text in (old, new, "API_KEY"))
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ("head -c 90M /dev/zero | tail | sleep 100", "40 MB of memory"),
+        (
+            "for n in $(seq 20); do head -c 4M /dev/zero >/tmp/$n; done; sleep 100",
+            "40 MB of memory",
+        ),
+        ("head -c 6M /dev/zero >large", "4 MB in one folder"),
+        ("head -c 6M /dev/zero >~/large", "4 MB in one folder"),
+    ],
+)
+def test_it_is_stopped_past_its_memory_or_disk(script, workspace, monkeypatch, command, words):
+    monkeypatch.setattr(_sandbox, "LIMITS", Limits(memory_bytes=40 << 20, disk_bytes=8 << 20))
+    reply, _ = ask(script(f"{command}\n{ANSWERING}"), workspace, seconds=60)
+    assert reply.failure is Failure.GARBAGE and words in reply.message
+
+
+def test_a_program_that_passes_the_gateway_by_is_held_by_its_own_reports(script, workspace):
+    def used(number):
+        message = {"id": number, "usage": {"input_tokens": 10**6}, "content": []}
+        return printing({"type": "assistant", "message": message})
+
+    agent = script(f"{used('a')}{used('b')}{used('c')} sleep 100")
+    reply, entries = ask(
+        replace(agent, backend="claude", prices=Prices(1, 1)),
+        workspace,
+        account=lambda usage: Allowance("$2.50" * (usage.dollars >= 2.5)),
+    )
+    assert (reply.failure, reply.usage.dollars) == (Failure.BUDGET, 3)
+    assert "only its limit of 60 minutes holds it" in said(entries)

@@ -66,7 +66,7 @@ def test_what_is_saved_loads_the_same():
 
 def test_faulty_settings_do_not_replace_the_file():
     save_settings_text(f"# mine\n{ONE}")
-    with pytest.raises(Refusal, match="needs model"):
+    with pytest.raises(Refusal, match="provider:model"):
         save_settings(Settings({"a": Agent("api")}))
     assert settings_path().read_text() == f"# mine\n{ONE}"
 
@@ -113,8 +113,8 @@ def test_with_no_agent_the_message_shows_settings_that_work(tmp_path):
         (ONE + '[roles]\nworker = "b"', "no agent named 'b'. The agents are: a."),
         (ONE + "[roles]\njudges = 2", "an agent's name, or a list"),
         (ONE + '[budget]\ndollars = "$5"', "budget.dollars should be a valid number"),
-        (ONE + '[agents.b]\nbackend = "inbox"', "Set roles.default to one of: a, b."),
-        ('[agents.a]\nbackend = "gemini"\neffort = "low"', "gemini takes no effort"),
+        (ONE + '[agents.b]\nbackend = "inbox"', "roles.default: No agent serves the role worker."),
+        ('[agents.a]\nbackend = "gemini"\neffort = "low"', "agents.a.effort: An agent of the"),
         ('[agents.a]\nbackend = "api"\nmodel = "gpt"', "provider:model"),
         ('[agents.a]\nbackend = "tactics"', "cannot serve the role reviewer"),
     ],

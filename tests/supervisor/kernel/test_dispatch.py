@@ -3,8 +3,8 @@ import math
 import pytest
 
 from supervisor.kernel import commands as c
+from supervisor.kernel import dispatch, in_flight, replay, step, views
 from supervisor.kernel import events as e
-from supervisor.kernel import in_flight, replay, step, views
 from supervisor.kernel.config import Budget, Usage
 from tests.supervisor.kernel.runs import Run, closed, node, tablet
 
@@ -45,6 +45,19 @@ def test_a_spent_budget_pauses_the_run_until_it_is_raised(budget, words):
     assert run.tell(e.Resumed()).state.pause.kind == "budget"
     assert run.tell(e.Resumed(Budget(calls=9))).command.attempt == 2
     assert views.meters(run.state)[0] == views.Meter("calls", 1, 9)
+
+
+def test_usage_counts_as_it_arrives_and_a_call_that_meets_the_limit_costs_no_attempt():
+    run = Run(budget=Budget(dollars=2))
+    for _ in range(2):
+        assert not dispatch.used_up(run.state)
+        run.tell(e.Used(id=run.command.id, usage=Usage(dollars=1.5)))
+    assert dispatch.used_up(run.state) == "$2.00"
+    assert run.fail("budget").state.pause.kind == "budget"
+    call = run.tell(e.Resumed(Budget())).command
+    assert (call.attempt, call.wait_seconds) == (1, 0)
+    run.tell(e.Aborted()).tell(e.Used(id=call.id, usage=Usage(dollars=1)))
+    assert run.state.usage == Usage(dollars=4)
 
 
 def test_calls_in_flight_count_against_the_budget():

@@ -49,7 +49,7 @@ def test_a_pause_stops_the_agent_and_a_resume_asks_the_same_again(begun, person)
     thread, request = in_flight(run)
     runs.pause(run, person)
     assert ended(thread) and not request.is_served
-    assert (drain(run).status, run.last_event) == ("paused", 3)
+    assert (drain(run).status, run.events.exclude(kind="Used").count()) == ("paused", 3)
 
     runs.resume(run, person)
     thread, again = in_flight(run)

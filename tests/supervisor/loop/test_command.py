@@ -3,17 +3,19 @@ import os
 import pty
 import shutil
 import signal
+from contextlib import closing
 
 import pytest
 
 from supervisor.agents import inbox
 from supervisor.loop import journal, runs
 from supervisor.models import Run
+from supervisor.workbench import Workbench
 from tablet.models import Tablet
 from tests.server import Server, wait_until
 from tests.supervisor.loop import scripts
 from tests.supervisor.loop.driving import drain, finish, git, spawn, trellis_run
-from tests.tablets import write
+from tests.tablets import edit, write
 from trellis_web.cli import main
 
 
@@ -82,19 +84,33 @@ def test_the_same_command_resumes_and_another_is_refused(command, paper, agents)
     assert "another manuscript" in refusal(command(paper))
     assert command("--abort")[0] == 0
     assert command("--resume")[0] == 2
-    assert command()[1]["status"] == "aborted"
+    assert "another manuscript" in refusal(command(paper))
     assert Run.objects.get().status == "aborted"
 
 
 def test_the_advice_after_an_abort_fits_what_the_tablet_has(command, paper, folder, agents):
     command(paper, *agents)
-    assert "delete its folder, and then: trellis run PAPER" in command("--abort")[1]["next"]
+    assert command("--abort")[1]["next"].endswith(f"run --tablet {folder} --agents {agents[1]}")
     write(folder, scripts.TWICE | scripts.main(scripts.CLOSING))
+    assert command("--status")[1]["next"].endswith(f"trellis run --tablet {folder}")
+    edit(folder / "trellis.toml", "[]", '["Main"]')
     assert command()[1]["next"].endswith(f"trellis verify {folder}")
     write(folder, scripts.main())
     assert command("--status")[1]["next"].endswith(f"trellis run --tablet {folder}")
     shutil.rmtree(folder)
     assert command(paper, *agents)[1]["status"] == "running"
+
+
+def test_a_run_that_was_aborted_before_its_first_node_begins_again(command, paper, folder, agents):
+    def targets():
+        with closing(Workbench(Run.objects.first().store)) as bench:
+            return list(bench.coverage(runs.state_of(Run.objects.first()).version))
+
+    for words in ([paper], [paper], [], [paper, "--target", "lem:shuffle"]):
+        assert command(*words, *agents)[1]["status"] == "running"
+        assert targets() == (words[2:] or [scripts.TARGET])
+        command("--abort")
+    assert (Run.objects.count(), Tablet.objects.count()) == (4, 1)
 
 
 def test_targets_chosen_in_the_site_are_refused_at_the_start(command, paper, folder, agents):

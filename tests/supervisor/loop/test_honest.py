@@ -45,7 +45,8 @@ CALLS = 16
 def assert_honest_history(run):
     assert (run.status, run.phase) == ("complete", "complete"), run.reason
     assert [errand.title for errand in run.errands.all()] == HISTORY
-    assert run.events.count() == run.last_event == len(HISTORY) + len(["Started", "Ratified"])
+    assert run.events.count() == run.last_event
+    assert run.events.exclude(kind="Used").count() == len(HISTORY) + len(["Started", "Ratified"])
     assert runs.state_of(run).usage.calls == CALLS
     assert git(run.folder, "log", "--reverse", "--format=%s").splitlines() == COMMITS
     assert git(run.folder, "status", "--porcelain") == ""

@@ -76,7 +76,7 @@ def test_a_direct_proof_beats_a_split_and_a_false_child_sends_its_parent_back(
     assert list(proved_as_ratified(reading)) == [scripts.TARGET]
 
     stored = [event_from_json(orjson.loads(event.data)) for event in run.events.all()]
-    assert replay(stored) == state and "Stopped" in {type(event).__name__ for event in stored}
+    assert replay(stored) == state and "Used" in {type(event).__name__ for event in stored}
     recorded = {(s.subject, s.approach) for s in read_recording(tmp_path / "record") if s.approach}
     assert recorded == {attempt for attempt, _, _ in crowd.MOVES}
 

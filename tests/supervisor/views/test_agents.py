@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from bs4 import BeautifulSoup
 
 from supervisor.agents.settings import Agent, Budget, Prices, load_settings
 
@@ -43,9 +44,33 @@ def test_an_edit_keeps_what_the_form_does_not_show(site, own_home):
 def test_a_refused_agent_is_not_saved_and_keeps_what_was_typed(site, inbox_agent):
     before = inbox_agent.read_text()
     response = site.post(EDIT, {"name": "other", "backend": "api", "model": "no-provider"})
-    assert "api needs model" in response.text and 'value="no-provider"' in response.text
+    assert "Name it as provider:model" in response.text and 'value="no-provider"' in response.text
     assert "of this name already" in site.post(EDIT, {"name": "main", "backend": "codex"}).text
     assert inbox_agent.read_text() == before
+
+
+@pytest.mark.parametrize(
+    ("typed", "field"),
+    [
+        ({"name": "two words"}, "name"),
+        ({"backend": "api", "model": "no-provider"}, "model"),
+        ({"key_env": "MY_KEY", "login": "file"}, "login"),
+        ({"key_env": "DATABASE_URL"}, "key_env"),
+        ({"base_url": "localhost:8000"}, "base_url"),
+        ({"minutes": "0"}, "minutes"),
+        ({"input": "1"}, "output"),
+    ],
+)
+def test_a_fault_stands_beside_its_field_in_the_forms_own_words(site, typed, field):
+    page = site.post(EDIT, {"name": "main", "backend": "codex"} | typed).text
+    (alert,) = BeautifulSoup(page, "html.parser").main.find_all(role="alert")
+    assert alert["id"] == f"id_{field}_error"
+    assert not re.search(r"agents\.|prices\.|key_env|base_url", alert.text)
+
+
+def test_what_another_kind_of_agent_took_is_dropped(site):
+    site.post(EDIT, {"name": "main", "backend": "inbox", "model": "m", "input": "1"})
+    assert load_settings().agents == {"main": Agent("inbox")}
 
 
 @pytest.mark.parametrize(

@@ -2,14 +2,21 @@
 
 import pytest
 from bs4 import BeautifulSoup
+from django.test import TestCase
+from django.utils import timezone
 
 from checker.models import CheckRecord
+from supervisor.agents.messages import Usage
 from supervisor.kernel import events
 from supervisor.kernel.config import Budget
 from supervisor.loop import runs
+from supervisor.loop.account import Account
+from supervisor.models import Run
 from supervisor.views.chart import chart_of
 from supervisor.views.prose import prose_html
+from tablet.models import Tablet
 from tests.supervisor.loop import scripts
+from tests.supervisor.views.staging import Stage
 from tests.tablets import definition
 
 IN_PLACE = {"HX-Request": "true"}
@@ -55,6 +62,57 @@ def test_a_tablet_with_no_node_yet_leads_to_its_run(stage, site):
     assert "has no node yet" in words(page.h1)
     assert page.select_one(".run-notice a")["href"] == stage.url
     assert "It has no node yet." in words(soup(site, "/").main)
+
+
+def test_a_run_that_was_aborted_before_its_first_node_can_start_again(stage, site, member):
+    runs.abort(stage.run, stage.run.owner)
+    assert not soup(member("reviewer"), stage.url).select("#again")
+    address = soup(site, stage.url).select_one("#again a")["href"]
+    assert soup(site, stage.run.tablet.get_absolute_url()).select_one("#again a")["href"] == address
+    assert site.post(address, {"calls": "5"}).url == Run.objects.first().get_absolute_url()
+    again = Stage(Run.objects.first())
+    assert (again.run.tablet, again.errand.title) == (stage.run.tablet, "Worker on the tablet")
+
+
+def test_its_tablet_can_be_removed_once_the_run_is_over(stage, site):
+    address = f"{stage.run.tablet.get_absolute_url()}remove/"
+    assert "a run under way, so it is kept" in site.post(address, follow=True).text
+    runs.abort(stage.run, stage.run.owner)
+    assert soup(site, stage.url).select_one("#again button")["formaction"] == address
+    with TestCase.captureOnCommitCallbacks(execute=True):
+        site.post(address)
+    assert not (Run.objects.exists() or Tablet.objects.exists() or stage.run.store.exists())
+    assert (stage.run.folder / "trellis.toml").is_file()
+
+
+def test_the_aborted_example_begins_again_in_its_tablet(site, admin):
+    first = runs.start_example(admin)
+    runs.abort(first, admin)
+    site.post(soup(site, first.get_absolute_url()).select_one("#again button")["formaction"])
+    again = Run.objects.get(status="running")
+    assert (again.tablet, again.is_example) == (first.tablet, True)
+
+
+def test_between_tries_the_page_says_that_the_run_waits_and_why(stage, site, member):
+    for _ in range(4):
+        stage.end(events.Failed(id=stage.command.id, kind="transport"), "failed: It is down.")
+    page = soup(site, stage.url)
+    assert "Waiting to try again" in words(page.select_one("#headline"))
+    assert "It is down. The last call failed. Try 5 of 5" in words(page.select_one("#retrying"))
+    assert page.select(".if-running")[-1].text == "Waits to try again"
+    assert "It is down" not in words(soup(member("reviewer"), stage.url))
+    stage.run.errands.update(waits_until=timezone.now())
+    later = soup(site, stage.url)
+    assert not later.select("#retrying")
+    assert later.find("live-run")["stamp"] != page.find("live-run")["stamp"]
+
+
+def test_the_page_shows_a_calls_cost_at_once_and_an_unknown_one_as_such(stage, site):
+    account = Account(stage.errand)
+    account.allowance(Usage(input_tokens=900, unpriced=900))
+    assert "Tokens 900 Cost unknown of $50.00" in words(soup(site, stage.url).select_one("#spent"))
+    account.allowance(Usage(input_tokens=1900, unpriced=900, dollars=1.5))
+    assert "Cost at least $1.50" in words(soup(site, stage.url).select_one("#spent"))
 
 
 def test_ratification_leads_to_the_console_and_proving_marks_the_active_node(stage, site):
