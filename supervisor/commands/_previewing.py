@@ -42,12 +42,11 @@ def show(proposal: Proposal, console: Console) -> None:
                 shown.add(cause)
                 console.print(_beside(cause, console))
         if words := wording.consequence(proposal.plan, row):
-            say(
-                words
-                + f" `--target {row.key}` makes it a target."
-                * (row.status == "added" and bool(row.key)),
-                4,
-            )
+            if row.status == "added" and row.key:
+                words += f" `--target {row.key}` makes it a target."
+            elif row.fate and row.fate.action == "kept" and row.is_touched:
+                words += f" `--restate {row.fate.label}` reopens it for the agents."
+            say(words, 4)
         console.print()
     for cause in wording.other_causes(proposal.plan):
         say(f"changed {cause.place or cause.name}", 0, f"bold {_STYLES['changed']}")

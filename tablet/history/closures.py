@@ -21,11 +21,12 @@ from tablet.edition import Edition
 from tablet.history import statements
 from tablet.history.records import Part, digest
 from tablet.history.tree import Tree
-from tablet.latex.tokens import BLANK
 from tablet.lean.module import LeanModule
 from tablet.lean.text import blank, comments_and_strings
 from tablet.nodes import link
 from tablet.outline import Manuscript, Outline
+from tablet.paper.basis import basis_of
+from tablet.paper.written import Written
 from tablet.sources.git import without_password
 from tablet.targets import Target, group
 
@@ -172,7 +173,7 @@ class Closures:
     def _manuscript(self) -> Part | None:
         if (paper := self._tree.paper) is None:
             return None
-        return Part(digest([t for t in paper.blocks.tokens if t not in BLANK]), "")
+        return Part(basis_of(Written(paper.main, self._tree), None).digest, "")
 
 
 def _import(module: str) -> str:

@@ -80,6 +80,7 @@ def manifest(rev):
         ),
         (theorem("Step", after="instance : Add Nat := ⟨Nat.mul⟩"), "instance or notation, in Step"),
         (paper(rest="All numbers are odd."), "manuscript"),
+        (paper(preamble=r"\newglossaryentry{n}{name=odd}"), "manuscript"),
     ],
 )
 def test_what_could_change_a_meaning_unseen_is_named(repo, files, title):
