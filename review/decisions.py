@@ -18,7 +18,6 @@ from review.standing import (
     APPROVE,
     OBJECT,
     OBJECTED,
-    RATIFIED,
     RATIFY,
     SEND_BACK,
     WITHDRAW,
@@ -32,7 +31,7 @@ from tablet.models import Tablet
 from tablet.reading import Reading
 from tablet.store import current_edition
 from tablet.targets import Target
-from trellis_web.accounts.models import User
+from trellis_web.accounts.models import User, in_place_of_logins
 from trellis_web.errors import Refusal
 
 CHANGED = "The tablet has changed since this page was loaded."
@@ -54,9 +53,7 @@ class Outdated(Refusal):
 
 
 def judgements(reading: Reading) -> list[Judgement]:
-    made = []
-    # What was signed with the system's login name carries the name that has been given since.
-    named = {(u.pk, u.username): str(u) for u in User.objects.filter(is_superuser=True)}
+    made, named = [], in_place_of_logins()
     for row in Decision.objects.filter(tablet=reading.tablet).values(*_STORED):
         row["author_name"] = named.get((row["author_id"], row["author_name"]), row["author_name"])
         nodes, replaces = tuple(row.pop("nodes")), tuple(row.pop("replaces"))
@@ -108,10 +105,6 @@ def _disputed(target: Target, made: list[Judgement]) -> list[str]:
     covering = {f"{NODE}:{name}" for name in target.nodes}
     objections = (j for j in made if j.is_against and j.kind in (NODE, AXIOM))
     return sorted({j.item for j in objections if target.label in j.concerns or j.item in covering})
-
-
-def _ratified(found: list[Standing]) -> list[Checklist]:
-    return [s.checklist for s in found if s.state == RATIFIED and s.checklist.basis == CERTIFIED]
 
 
 def ratified_hashes(reading: Reading) -> records.Expected:

@@ -12,6 +12,7 @@ from tablet.following import successors
 from tablet.models import Tablet
 from tablet.reading import Reading
 from tablet.targets import Target
+from trellis_web.accounts.models import in_place_of_logins
 
 
 def labels_now(reading: Reading, label: str, nodes: Iterable[str]) -> tuple[str, ...]:
@@ -31,8 +32,10 @@ def judgements(reading: Reading, made: Iterable[Judgement]) -> list[Judgement]:
 
 def comments(reading: Reading) -> dict[str, list[Comment]]:
     """By the key that their item has now."""
-    found = defaultdict(list)
+    found, named = defaultdict(list), in_place_of_logins()
     for comment in amendments.comments(reading.tablet):
+        signed = comment.author_name
+        comment.author_name = named.get((comment.author_id, signed), signed)
         kind, _, name = comment.item.partition(":")
         is_labelled = kind in (STATEMENT, TARGET)
         for now in labels_now(reading, name, comment.nodes) if is_labelled else [name]:

@@ -178,9 +178,11 @@ def own_reading(request: SignedInRequest, reading: Reading, shown: dict[str, str
 
 @_deed
 def passage(request: SignedInRequest, reading: Reading, shown: dict[str, str]) -> None:
-    act = passages.unpin_passage if "unpin" in request.POST else passages.pin_passage
-    chosen = request.POST.get("unpin", request.POST.get("passage", ""))
-    act(reading.tablet, request.user, passage=chosen, **shown)
+    tablet, posted = reading.tablet, request.POST
+    if "unpin" in posted:
+        passages.unpin_passage(tablet, request.user, passage=posted.get("unpin", ""), **shown)
+    else:
+        passages.pin_passage(tablet, _signer(request), passage=posted.get("passage", ""), **shown)
 
 
 @_deed

@@ -81,8 +81,9 @@ def _objections(standing: Standing) -> Iterator[Objection]:
 
 def _ratification(reading: Reading, standing: Standing) -> Ratification:
     listed = standing.checklist
-    made = Decision.objects.filter(id__in=[judgement.id for judgement in standing.ratifiers])
-    rows = made.values_list("author_name", "created", "snapshot__commit", "snapshot__modified")
+    names = {judgement.id: judgement.author_name for judgement in standing.ratifiers}
+    made = Decision.objects.filter(id__in=names)
+    rows = made.values_list("id", "created", "snapshot__commit", "snapshot__modified")
     # An owner can end an objection by removing its author, and a reader should know of that.
     whole, *items = (replace(each, reviewers=None) for each in (standing.whole, *standing.items))
     unheard = replace(standing, whole=whole, items=tuple(items)).complaints
@@ -90,8 +91,8 @@ def _ratification(reading: Reading, standing: Standing) -> Ratification:
         basis="certified" if listed.basis == CERTIFIED else "provisional",
         pin=listed.whole.pin,
         ratifiers=tuple(
-            Ratifier(name, _time(at), Source(commit, modified))
-            for name, at, commit, modified in rows
+            Ratifier(names[id], _time(at), Source(commit, modified))
+            for id, at, commit, modified in rows
         ),
         set_aside=tuple(sorted({judgement.author_name for judgement in unheard})),
         hashes=dict(listed.expect),

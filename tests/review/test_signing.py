@@ -5,8 +5,6 @@ from django.test import Client
 from review import decisions
 from review.models import Decision
 from tablet.models import Role, Tablet
-from tablet.reading import Reading
-from tablet.store import current_edition
 from tests.review.consoles import Console
 from trellis_web.accounts.models import local_owner
 
@@ -22,10 +20,13 @@ def test_the_first_decision_asks_for_a_name_in_place_of_the_login_name(me, clien
     # As an earlier release would have stored it.
     shown = {"target": "thm:primes", "pin": console.page.select_one("live-review")["pin"]}
     decisions.decide(tablet, admin, item=ITEM, verdict="approve", comment="", **shown)
+    assert Console(me).texts(".note strong") == [f"Administrator #{admin.pk}"]
     assert console.send("node:IsPrime", "approve", name="Emmy Noether").status_code == 302
     assert console.send("node:Divides", "approve").status_code == 302
-    made = decisions.judgements(Reading(tablet, current_edition(tablet)))
-    assert [judgement.author_name for judgement in made] == ["Emmy Noether"] * 3
+    assert Console(me).texts(".note strong") == ["Emmy Noether"] * 3
+    assert console.conclude().status_code == 302
+    primes = me.get("/t/arithmetic/certificate.json").json()["targets"][0]
+    assert [each["name"] for each in primes["ratification"]["ratifiers"]] == ["Emmy Noether"]
 
 
 def test_an_old_page_is_refused_beside_its_form(example, imported, stranger, owner, client_of):

@@ -67,6 +67,14 @@ class SignedInRequest(HttpRequest):
     user: User
 
 
+def in_place_of_logins() -> dict[tuple[int, str], str]:
+    """By id and username, what to show where an administrator once signed with the latter."""
+    return {
+        (user.pk, user.username): f"Administrator #{user.pk}" if user.needs_name else str(user)
+        for user in User.objects.filter(is_superuser=True)
+    }
+
+
 def local_owner() -> User:
     """The account of whoever runs `trellis serve`: the first administrator, made on first need."""
     with transaction.atomic():
