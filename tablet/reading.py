@@ -1,6 +1,6 @@
 """A tablet as the pages show it: its current edition, with addresses and HTML."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -178,6 +178,19 @@ class Reading:
         edition = self.edition
         result = edition.derived(("result", target.label), lambda: edition.result_for(target))
         return _heading(result) if result and result.number else target.label
+
+    @cached_property
+    def names_in_paper(self) -> dict[str, list[str]]:
+        """For each node that states results of the paper, their labels and printed names."""
+        paper, found = self.edition.paper, defaultdict(list)
+        printed = {result.label: result.name for result in paper.results} if paper else {}
+        for name in self.outline.nodes:
+            if (label := self.outline.facts[name].label) and label in printed:
+                found[name] += [label, printed[label]]
+        for target in self.targets:
+            for name in target.nodes:
+                found[name] += [target.label, self.heading(target)]
+        return dict(found)
 
     @property
     def passages(self) -> tuple[Passage, ...]:

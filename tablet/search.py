@@ -1,15 +1,14 @@
 """Finding nodes by name and by either side's text, and passages of the paper."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
 
 from tablet import names
 from tablet.problems import line_at
+from tablet.query import Query, fold
 from tablet.reading import Card, Reading
 
 LONGEST_QUERY = 200
-_MOST_WORDS = 8
 _CONTEXT = 60
 
 
@@ -28,12 +27,8 @@ class Found:
     total: int
 
 
-def _words(query: str) -> list[str]:
-    return query.replace("\0", " ").split()[:_MOST_WORDS]
-
-
-def search_nodes(reading: Reading, query: str, most: int, in_source: bool = False) -> Found:
-    """Nodes whose name and title, or one of whose sides, holds every word. Names come first.
+def search_nodes(reading: Reading, typed: str, most: int, in_source: bool = False) -> Found:
+    """Nodes whose names and title, or one of whose sides, hold every term. Names come first.
 
     Unless `in_source`, the authors' notes are neither searched nor shown.
     """
@@ -47,17 +42,27 @@ def search_nodes(reading: Reading, query: str, most: int, in_source: bool = Fals
         return facts[name].title if in_source else reading.printed(facts[name].title)
 
     edition = reading.edition
-    words = _words(query)
-    if not words:
+    query = Query(typed)
+    if not query.terms:
         return Found([], 0)
-    folded = [word.casefold() for word in words]
-    facts = reading.outline.facts
+    facts, in_paper = reading.outline.facts, reading.names_in_paper
+    whole = " ".join(query.terms).casefold()
     named = sorted(
-        (n for n in reading.outline.nodes if _holds(f"{n} {title(n)}", folded)),
-        key=lambda name: (not name.casefold().startswith("".join(folded)), len(name)),
+        (
+            name
+            for name in reading.outline.nodes
+            if query.is_in(fold(" ".join([name, title(name), *in_paper.get(name, ())])))
+        ),
+        key=lambda name: (
+            whole not in map(str.casefold, in_paper.get(name, ())),
+            not name.casefold().startswith(whole.replace(" ", "")),
+            len(name),
+        ),
     )
+    # The database knows no phrases and no kinds of dash, so for those it only narrows the choice.
+    is_exact = query.words == typed.split() and not re.search(r"[0-9]\.[0-9]", typed)
     blobs = reading.tablet.blobs.all()
-    for word in words:
+    for word in query.words:
         blobs = blobs.filter(text__icontains=word)
     digests = set(blobs.values_list("digest", flat=True))
     manifest = reading.edition.snapshot.manifest
@@ -66,20 +71,22 @@ def search_nodes(reading: Reading, query: str, most: int, in_source: bool = Fals
         for name in reading.outline.nodes:
             if manifest.get(file := side(name)) not in digests:
                 continue
-            if in_source or not names.is_latex(file) or _holds(text_of(file), folded):
+            is_stored = in_source or not names.is_latex(file)
+            if (is_exact and is_stored) or query.is_in(fold(text_of(file))):
                 files.setdefault(name, file)
     hits = [
-        _node_hit(reading, name, file, file and text_of(file), words)
+        _node_hit(reading, name, file, file and text_of(file), query)
         for name, file in list(files.items())[:most]
     ]
     return Found(hits, len(files))
 
 
-def _node_hit(reading: Reading, name: str, file: str, text: str, words: list[str]) -> Hit:
+def _node_hit(reading: Reading, name: str, file: str, text: str, query: Query) -> Hit:
     card = reading.card(name)
     if not file:
         return Hit(card.url, card.kind, card)
-    match = _best_match(text, words)
+    after_imports = text.find("\n", text.rfind("import Tablet.")) if "import Tablet." in text else 0
+    match = query.best_match(fold(text), after_imports)
     at = match.start() if match else 0
     if file.endswith(".tex"):
         in_proof = 0 <= text.find(r"\begin{proof}") < at
@@ -90,45 +97,18 @@ def _node_hit(reading: Reading, name: str, file: str, text: str, words: list[str
     return Hit(url, f"{side} proof" if in_proof else side, card, _excerpt(text, match))
 
 
-def search_paper(reading: Reading, query: str, most: int) -> Found:
-    words = _words(query)
-    words = [_unaccented(word) for word in words]
-    folded = [word.casefold() for word in words]
-    texts = reading.edition.derived(
-        "texts", lambda: [_unaccented(p.text) for p in reading.passages]
-    )
+def search_paper(reading: Reading, typed: str, most: int) -> Found:
+    query = Query(typed)
+    texts = reading.edition.derived("texts", lambda: [fold(p.text) for p in reading.passages])
     both = zip(reading.passages, texts, strict=True)
-    passages = [(passage, text) for passage, text in both if words and _holds(text, folded)]
+    passages = [(passage, text) for passage, text in both if query.is_in(text)]
+    whole = " ".join(query.terms).casefold()
+    passages.sort(key=lambda pair: not (pair[0].result and pair[0].result.name.casefold() == whole))
     hits = [
-        Hit(
-            f"{reading.url}paper/#{p.anchor}",
-            "paper",
-            None,
-            _excerpt(p.text, _best_match(text, words)),
-        )
-        for p, text in passages[:most]
+        Hit(f"{reading.url}paper/#{p.anchor}", "paper", None, _excerpt(p.text, query.best_match(t)))
+        for p, t in passages[:most]
     ]
     return Found(hits, len(passages))
-
-
-def _unaccented(text: str) -> str:
-    """Of the same length, so that a match in it is one in the text."""
-    return re.sub("[À-ɏ]", lambda letter: unicodedata.normalize("NFD", letter[0])[0], text)
-
-
-def _holds(text: str, folded_words: list[str]) -> bool:
-    folded = text.casefold()
-    return all(word in folded for word in folded_words)
-
-
-def _best_match(text: str, words: list[str]) -> re.Match[str] | None:
-    """The whole phrase, else its longest word, and outside the imports if it stands there too."""
-    after_imports = text.find("\n", text.rfind("import Tablet.")) if "import Tablet." in text else 0
-    for pattern in (r"\s+".join(map(re.escape, words)), re.escape(max(words, key=len))):
-        compiled = re.compile(pattern, re.IGNORECASE)
-        if match := compiled.search(text, after_imports) or compiled.search(text):
-            return match
-    return None
 
 
 def _excerpt(text: str, match: re.Match[str] | None) -> tuple[str, str, str]:

@@ -1,13 +1,13 @@
 // Search in a published site: the same results as the server's, from an index of the statements.
 
-const MOST_WORDS = 8;
+const MOST_TERMS = 8;
 const CONTEXT = 60;
 
 let loading;
 
 async function fetchIndex(url) {
   const json = async (name) => (await fetch(new URL(name, url))).json();
-  const { nodes, statuses, parts } = await json(url);
+  const { nodes, inPaper, statuses, parts } = await json(url);
   const [passages, ...texts] = await Promise.all(["paper.json", ...parts].map(json));
   const sides = Object.assign({}, ...texts);
   const indexed = (text) => ({ text, folded: fold(text) });
@@ -15,35 +15,50 @@ async function fetchIndex(url) {
     nodes: nodes.map(([name, kind, status, path]) => {
       const [title, latex, lean] = sides[name];
       const card = { name, kind, status, words: statuses[status] };
-      return { card, path, named: fold(`${name} ${title}`), LaTeX: indexed(latex), Lean: indexed(lean) };
+      const printed = Object.hasOwn(inPaper, name) ? inPaper[name].map(fold) : [];
+      return { card, path, printed, named: fold([name, title, ...printed].join(" ")), LaTeX: indexed(latex), Lean: indexed(lean) };
     }),
     passages: passages.map(([anchor, text]) => ({ path: `paper/#${anchor}`, ...indexed(text) })),
   };
 }
 
-/** Without case and accents. It keeps its length, so that a match in it is one in the text. */
+/** In lower case, as a keyboard has it. It keeps its length, so that a match in it is one in the text. */
 function fold(text) {
-  return text.replace(/[À-ɏ]/g, (letter) => letter.normalize("NFD")[0]).toLowerCase();
+  const plain = text.replace(/[‘’ʼ]/g, "'").replace(/[“”„]/g, '"').replace(/[–—−‐]/g, "-").replace(/[\u00a0\u202f~]/g, " ");
+  return plain.replace(/[À-ɏ]/g, (letter) => letter.normalize("NFD")[0]).toLowerCase();
 }
 
-function excerpt({ text, folded }, words) {
-  const longest = words.reduce((a, b) => (b.length > a.length ? b : a));
-  const match = folded.includes(words.join(" ")) ? words.join(" ") : longest;
-  const start = folded.indexOf(match);
+/** Words, and phrases in quotation marks. This and `pattern` follow `tablet/query.py`. */
+function termsOf(query) {
+  const found = [...fold(query.normalize("NFC")).matchAll(/"([^"]*)"?|([^\s"]+)/g)];
+  const terms = found.map(([, phrase, word]) => (phrase ?? word).trim().replace(/\s+/g, " "));
+  return terms.filter(Boolean).slice(0, MOST_TERMS);
+}
+
+function pattern(term) {
+  const body = term.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&").replace(/-+/g, "-+").replaceAll(" ", "\\s+");
+  return new RegExp((/^\d+\.\d/.test(term) ? "(?<![\\d.])" : "") + body + (/\d\.\d+$/.test(term) ? "(?!\\d)" : ""));
+}
+
+function excerpt({ text, folded }, terms) {
+  const longest = terms.reduce((a, b) => (b.length > a.length ? b : a));
+  const { 0: match, index: start } = pattern(terms.join(" ")).exec(folded) ?? pattern(longest).exec(folded);
   const [from, end] = [Math.max(0, start - CONTEXT / 2), start + match.length];
   const after = text.slice(end, end + 2 * CONTEXT);
   return [(from ? "…" : "") + text.slice(from, start), element("mark", "", text.slice(start, end)), `${after}…`];
 }
 
-/** The nodes and the passages that hold every word, or null where the index cannot be had. */
+/** The nodes and the passages that hold every term, or null where the index cannot be had. */
 async function find(box, query) {
   loading ??= fetchIndex(new URL(box.dataset.url, location)).catch(() => (loading = null));
   const index = await loading;
   document.getElementById("offline").hidden = Boolean(index);
   if (!index) return null;
-  const words = fold(query).split(/\s+/).slice(0, MOST_WORDS);
-  const holds = (folded) => words.every((word) => folded.includes(word));
-  const rank = ({ card }) => (fold(card.name).startsWith(words.join("")) ? 0 : 1000) + card.name.length;
+  const terms = termsOf(query);
+  const patterns = terms.map(pattern);
+  const holds = (folded) => terms.length > 0 && patterns.every((each) => each.test(folded));
+  const rank = ({ card, printed }) =>
+    printed.includes(terms.join(" ")) ? 0 : (fold(card.name).startsWith(terms.join("")) ? 0 : 1000) + card.name.length;
   const named = index.nodes.filter((node) => holds(node.named)).sort((a, b) => rank(a) - rank(b));
   const hits = new Map(named.map((node) => [node, { ...node, where: node.card.kind }]));
   for (const where of ["LaTeX", "Lean"]) {
@@ -56,7 +71,7 @@ async function find(box, query) {
   return {
     nodes: [...hits.values()],
     passages: passages.map((side) => ({ path: side.path, where: "paper", side })),
-    list: (shown) => element("ul", "hits", ...shown.map((hit) => item(hit, root, words))),
+    list: (shown) => element("ul", "hits", ...shown.map((hit) => item(hit, root, terms))),
   };
 }
 
@@ -74,10 +89,10 @@ function mark({ status, words }) {
   return Object.assign(svg, { role: "img", ariaLabel: words });
 }
 
-function item({ card, path, where, side }, root, words) {
+function item({ card, path, where, side }, root, terms) {
   const link = Object.assign(element("a", "", element("span", "label", where)), { href: root + path });
   if (card) link.prepend(element("span", "name", mark(card), ` ${card.name}`));
-  if (side) link.append(element("span", "excerpt", ...excerpt(side, words)));
+  if (side) link.append(element("span", "excerpt", ...excerpt(side, terms)));
   return element("li", "", link);
 }
 

@@ -92,6 +92,8 @@ def test_a_walk_through_the_site(reader):
     expect(page.locator("h1")).to_have_text("Factorial")
 
     assert not any(path.startswith("search/") for path in own(responses))
+    page.get_by_role("searchbox").fill("“thm:primes”")
+    expect(page.locator("#suggestions .name").first).to_have_text("InfinitelyManyPrimes")
     page.get_by_role("searchbox").fill("sum of CUBES")
     expect(page.locator("#suggestions .name").first).to_have_text("SumOfCubes")
     page.get_by_role("searchbox").press("Enter")

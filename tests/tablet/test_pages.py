@@ -1,3 +1,5 @@
+from urllib.parse import quote
+
 import pytest
 from bs4 import BeautifulSoup
 
@@ -140,6 +142,38 @@ def test_search_finds_names_first_then_either_side_and_the_paper(example, import
     assert hits("okapi+with") == ["n/Zebra/"]
     assert [hit.partition("#")[0] for hit in hits("OKAPI")] == ["n/Zebra/", "paper/"]
     assert hits("q_agga") == hits("%00") == hits("'+OR+1%3D1+--+zzz") == []
+
+
+def test_search_takes_apostrophes_phrases_and_printed_names(example, imported, client):
+    write(
+        example, theorem("Bound", tex="By McDiarmid’s inequality and Cauchy--Schwarz, a red\nfox.")
+    )
+    write(example, theorem("Other", tex="A fox that is red."))
+    edit(example / "paper/main.tex", "\\maketitle", "\\maketitle\n\nMcDiarmid's red fox.\n")
+    imported(example, on_loopback=True)
+
+    def hits(query):
+        found = soup(client, f"search/?q={quote(query)}").select(".hits a")
+        return [a["href"].removeprefix("/t/arithmetic/").partition("#")[0] for a in found]
+
+    for query in ("McDiarmid's", "mcdiarmid’s", '"red fox"', "“red fox”", '"red  fox'):
+        assert hits(query) == ["n/Bound/", "paper/"], query
+    assert hits("red fox") == ["n/Bound/", "n/Other/", "paper/"]
+    assert hits("Cauchy–Schwarz") == hits("cauchy-schwarz") == ["n/Bound/"]
+    assert hits('""') == []
+    (result,) = soup(client, "paper/").select(".formalized:has([href*=SumOfCubes]) .result-head")
+    name = " ".join(result.text.split()[:2]).rstrip(".")
+    assert hits(name)[0] == hits(f'"{name}"')[0] == "n/SumOfCubes/"
+
+
+def test_the_list_of_contents_sets_formulas_and_has_no_inner_links(example, imported, client):
+    heading = "\\section{On $\\ell^2$ and \\ref{thm:primes}\\footnote{Aside.}}\\end{document}"
+    edit(example / "paper/main.tex", "\\end{document}", heading)
+    imported(example, on_loopback=True)
+    entry = soup(client, "paper/").select(".sections > a")[-1]
+    assert entry.select_one(".math").text == "\\ell^2"
+    assert not entry.select("a")
+    assert "Aside" not in entry.text
 
 
 def test_the_papers_theorems_link_to_their_nodes(reader):

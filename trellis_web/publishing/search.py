@@ -43,6 +43,7 @@ def _cards(reading: Reading, addresses: Addresses) -> dict[str, Any]:
             (name, node.kind, reading.status(name), f"n/{addresses.twins.get(name, name)}/")
             for name, node in reading.outline.nodes.items()
         ],
+        "inPaper": reading.names_in_paper,
         "statuses": {status: status_words(status) for status in STATUSES},
         "parts": sorted(parts(reading)),
     }
