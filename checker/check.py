@@ -44,6 +44,7 @@ class Check:
         self.kernels: list[KernelRun] = []
         self.packages = Packages()
         self.may_import_anything = False
+        self.may_download = True
         self.timeline, self.levels = timeline or Timeline([""], (), report), levels
 
     @contextmanager
@@ -64,13 +65,17 @@ class Check:
             raise Undecided("limit", "The check ran out of memory.") from error
 
     def _install(self, pin: str | None, official: bool) -> Toolchain:
+        if not self.may_download:
+            raise Refusal("Its Lean is not installed. `trellis setup FOLDER` installs it.")
         with self.step("prepare"):
             return find_toolchain(pin, self.log, official)
 
     def open_packages(self, project: Path, tops: Collection[Name]) -> Packages:
         """For the modules `tops`, and those under them."""
         means = self.toolchain, self.sandbox, self.log, self.stop
-        self.packages = fetch_packages(project, *means, tops, self.may_import_anything)
+        self.packages = fetch_packages(
+            project, *means, tops, self.may_import_anything, self.may_download
+        )
         return self.packages
 
     def poll(self) -> None:

@@ -50,6 +50,7 @@ def fetch_packages(
     stop: threading.Event | None = None,
     tops: Collection[Name] = (),
     whole: bool = False,
+    may_download: bool = True,
 ) -> Packages:
     """What the modules `tops` and those under them import, or without any, the whole project.
 
@@ -71,7 +72,7 @@ def fetch_packages(
     # Following the imports through Mathlib takes longer than a small check.
     note = _store.entry("needs", toolchain.key, astuple(manifest), wanted, whole)
     if not (found := _recall(note)):
-        steps = Steps(sandbox, on_line, stop or threading.Event())
+        steps = Steps(sandbox, on_line, stop or threading.Event(), may_download)
         found = _make(Needs(manifest, project, steps), wanted, whole, toolchain, steps)
         _remember(note, *found)
     libraries, pins = found

@@ -26,6 +26,7 @@ class Steps:
     sandbox: Sandbox
     on_line: Callable[[str], None] | None
     stop: threading.Event
+    may_download: bool = True
 
     def say(self, line: str) -> None:
         if self.on_line:
@@ -33,6 +34,8 @@ class Steps:
 
     def run(self, what: str, command: Command, *, hopeless: int | None = None) -> None:
         """A step with a network is tried again, unless it exits with `hopeless`."""
+        if command.network and not self.may_download:
+            raise Refusal("Its packages are not fetched. `trellis setup FOLDER` fetches them.")
         self.say(f"{what}.")
         for pause in (*(_PAUSES if command.network else ()), None):
             outcome = self.sandbox.run(command, self._listener(), self.stop)

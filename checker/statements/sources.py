@@ -40,6 +40,7 @@ def examine_sources(
 ) -> Examined:
     """`wanted` has the declarations of each module. Raises a Fault where Lean cannot be asked."""
     check, pin = Check(report, stop, limits), files.get("lean-toolchain")
+    check.may_download = False
     with check.opened(pin):
         programs = build_programs(check.toolchain, check.sandbox, check.log, check.stop)
         modules = Modules(check, programs, files)

@@ -64,6 +64,32 @@ def test_without_lean_the_texts_flags_are_given_with_the_reason(without_lean, ca
     assert ("Share", "division") in {(f["declaration"], f["code"]) for f in document["flags"]}
 
 
+@pytest.mark.slow
+def test_lean_is_not_downloaded(without_lean, tmp_path, monkeypatch, capsys):
+    monkeypatch.delenv("TRELLIS_LEAN")
+    monkeypatch.setenv("ELAN_HOME", str(tmp_path / "elan"))
+    monkeypatch.setattr("checker.check.find_toolchain", lambda *_: pytest.fail("It downloads."))
+    assert main(["flags", str(CASES / "traps.lean"), "--json"]) == 0
+    document = json.loads(capsys.readouterr().out)
+    assert "trellis setup" in document["notes"][0]
+    assert document["flags"]
+
+
+@pytest.mark.lean
+@pytest.mark.slow
+def test_packages_are_not_downloaded(with_lean, tmp_path, monkeypatch, capsys):
+    monkeypatch.delenv("TRELLIS_PACKAGES", raising=False)
+    package = {"name": "far", "type": "git", "url": "https://localhost:1/far", "rev": "a" * 40}
+    manifest = {"version": "1.1.0", "name": "t", "packages": [package]}
+    (tmp_path / "lake-manifest.json").write_text(json.dumps(manifest))
+    (tmp_path / "lakefile.toml").write_text('name = "t"\n[[require]]\nname = "far"')
+    (tmp_path / "A.lean").write_text("import Far\ndef A (n : Nat) := n - 1")
+    assert main(["flags", str(tmp_path / "A.lean")]) == 0
+    out, err = capsys.readouterr()
+    assert "A: truncated-subtraction (unconfirmed)" in out
+    assert "packages are not fetched" in err
+
+
 def test_no_flags_is_not_called_correct(without_lean, capsys):
     assert main(["flags", str(EXAMPLE)]) == 0
     assert capsys.readouterr().out == (
