@@ -11,7 +11,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from trellis_web import environment
+from trellis_web import disk, environment
 from trellis_web.errors import Refusal
 
 COMMANDS = {
@@ -68,15 +68,18 @@ def main(argv: Sequence[str] | None = None) -> int:
             join_site()
         status: int = args.run(args)
         sys.stdout.flush()
-    except Refusal as refusal:
-        print(f"trellis: {refusal}", file=sys.stderr)
-        if getattr(args, "json", False):
-            print(json.dumps({"error": str(refusal)}))
-        return NO_JUDGEMENT
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
         # The reader has left, as `head` does. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return NO_JUDGEMENT
+    except Exception as error:
+        reason = str(error) if isinstance(error, Refusal) else disk.trouble(error)
+        if reason is None:
+            raise
+        print(f"trellis: {reason}", file=sys.stderr)
+        if getattr(args, "json", False):
+            print(json.dumps({"error": reason}))
         return NO_JUDGEMENT
     return status

@@ -4,7 +4,7 @@ import logging
 import re
 import sys
 
-from trellis_web import database
+from trellis_web import database, disk
 
 _LINK = re.compile(r"(/(?:sign-in|join)/)[^/\s?]+")
 
@@ -15,13 +15,15 @@ def is_worth_a_line(record: logging.LogRecord) -> bool:
 
 
 class Formatter(logging.Formatter):
-    """It hides the secret of a link, and gives one line to a server that is away."""
+    """It hides the secret of a link, and gives one line to a lost server or a full disk."""
 
     def format(self, record: logging.LogRecord) -> str:
         error = record.exc_info[1] if record.exc_info else None
         if error and _is_an_outage(error):
             reason = str(error).strip().partition("\n")[0]
             text = f"{record.getMessage()} ({reason})"
+        elif trouble := disk.trouble(error):
+            text = f"{record.getMessage()}. {trouble}"
         else:
             text = super().format(record)
         return _LINK.sub(r"\1…", text)

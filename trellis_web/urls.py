@@ -1,7 +1,11 @@
+import sys
+
 from django.db import connection
 from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
 from django.urls import include, path
 
+from trellis_web import disk
 from trellis_web.startup import starting
 
 
@@ -11,6 +15,11 @@ def healthz(request: HttpRequest) -> HttpResponse:
     with connection.cursor() as cursor:
         cursor.execute("SELECT 1")
     return HttpResponse("ok\n", content_type="text/plain")
+
+
+def handler500(request: HttpRequest) -> HttpResponse:
+    cause = disk.FULL if disk.trouble(sys.exception()) else ""
+    return HttpResponse(render_to_string("500.html", {"cause": cause}), status=500)
 
 
 urlpatterns = [

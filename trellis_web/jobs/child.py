@@ -20,6 +20,7 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+from trellis_web import disk
 from trellis_web.errors import Refusal
 from trellis_web.priority import set_niceness
 
@@ -257,8 +258,9 @@ def _main(parent: int, modules: list[str]) -> None:
             result = pickle.loads(work)(Line())
         except Refusal as refusal:
             answer("error", refusal)
-        except Exception:
-            answer("error", RuntimeError(traceback.format_exc()))
+        except Exception as error:
+            is_disks = isinstance(error, OSError) and disk.trouble(error)
+            answer("error", error if is_disks else RuntimeError(traceback.format_exc()))
         else:
             answer("result", result)
         # Whatever the work did with this signal, nothing is left to unwind.

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from django.conf import settings
 
-from trellis_web import database
+from trellis_web import database, disk
 from trellis_web.celery import app
 from trellis_web.errors import Refusal
 from trellis_web.jobs import leases
@@ -80,7 +80,8 @@ def _handle(claim: Claim) -> None:
             # The job is not at fault. Its lease runs out, and it is begun again.
             raise
         logger.exception("Job %s failed", claim.job.id)
-        claim.fail(f"Trellis failed with {type(error).__name__}. The server's log has the details.")
+        fault = disk.FULL if disk.trouble(error) else f"Trellis failed with {type(error).__name__}."
+        claim.fail(f"{fault} The server's log has the details.")
 
 
 def hand_back_all() -> None:
