@@ -3,8 +3,7 @@
 // that gets a notice.
 
 import { setMath } from "../tablet/math.js";
-
-const RETRY_MS = 2000;
+import { follow } from "../trellis_web/live.js";
 
 customElements.define(
   "live-review",
@@ -13,17 +12,14 @@ customElements.define(
 
     connectedCallback() {
       if (!this.isConnected) return;
-      const scheme = location.protocol.replace("http", "ws");
-      this.socket = new WebSocket(`${scheme}//${location.host}${this.getAttribute("socket")}`);
-      this.socket.onmessage = () => this.renew();
-      this.socket.onclose = () => setTimeout(() => this.connectedCallback(), RETRY_MS);
+      this.stop = follow(() => this.getAttribute("socket"), () => this.renew());
       // An answer to our own decision is newer than any page that was asked for before it.
       this.onAnswer ??= ({ detail }) => detail.requestConfig.verb === "post" && this.renew();
       document.addEventListener("htmx:beforeOnLoad", this.onAnswer);
     }
 
     disconnectedCallback() {
-      this.socket?.close();
+      this.stop?.();
       document.removeEventListener("htmx:beforeOnLoad", this.onAnswer);
     }
 

@@ -1,20 +1,17 @@
 // Keeps a run's page live. The websocket brings the transcript, from a cursor, and says when to fetch the rest.
 
 import { setMath } from "../tablet/math.js";
+import { follow } from "../trellis_web/live.js";
 import { morph } from "./morph.js";
 import { Transcript } from "./transcript.js";
 
-const RETRY_MS = 1500;
 const CALM_MS = 700;
 const GROWTH_MS = 5000;
-const ADRIFT_AFTER = 2;
 const LEGIBLE = 0.62;
 
 customElements.define(
   "live-run",
   class extends HTMLElement {
-    failures = 0;
-
     connectedCallback() {
       this.stamp = this.getAttribute("stamp");
       this.cursor = this.getAttribute("cursor");
@@ -24,30 +21,18 @@ customElements.define(
       this.addEventListener("wheel", (event) => event.ctrlKey || event.stopPropagation(), { capture: true });
       this.addEventListener("htmx:beforeOnLoad", (event) => this.onAnswer(event));
       queueMicrotask(() => showWhole(this.querySelector("graph-view")));
-      this.connect();
+      const path = () => `${this.getAttribute("socket")}?after=${this.cursor}`;
+      if (this.isConnected) this.stop = follow(path, (data) => this.hear(JSON.parse(data)));
       // The lanes grow while nothing happens.
       this.timer = setInterval(() => document.hidden || !this.querySelector("[data-moving]") || this.renew(), GROWTH_MS);
     }
 
     disconnectedCallback() {
       clearInterval(this.timer);
-      this.socket?.close();
-    }
-
-    connect() {
-      if (!this.isConnected) return;
-      const scheme = location.protocol.replace("http", "ws");
-      this.socket = new WebSocket(`${scheme}//${location.host}${this.getAttribute("socket")}?after=${this.cursor}`);
-      this.socket.onmessage = ({ data }) => this.hear(JSON.parse(data));
-      this.socket.onclose = () => {
-        this.querySelector(".adrift").hidden = ++this.failures < ADRIFT_AFTER;
-        setTimeout(() => this.connect(), RETRY_MS);
-      };
+      this.stop?.();
     }
 
     hear({ stamp, cursor, pieces }) {
-      this.failures = 0;
-      this.querySelector(".adrift").hidden = true;
       this.transcript?.add(pieces);
       this.cursor = cursor;
       if (stamp !== this.stamp) this.renew();
@@ -79,7 +64,7 @@ customElements.define(
       const text = await fetch(location.href, { headers: { "Trellis-Live": "1" } })
         .then((response) => response.text())
         .catch(() => null);
-      if (text === null) return this.failures > 0;
+      if (text === null) return !document.getElementById("adrift").hidden;
       const page = new DOMParser().parseFromString(text, "text/html");
       const wanted = page.querySelector("live-run");
       if (!wanted || !this.isConnected) return true;

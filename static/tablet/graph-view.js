@@ -3,6 +3,8 @@
 import { remember, visit } from "../trellis_web/navigation.js";
 
 const MARGIN = 28;
+const NARROW = 600;
+const NARROW_MARGIN = 6;
 const CONTROLS = 40;
 const CLOSEST = 2.5;
 const FITTED_AT_MOST = 1.25;
@@ -45,9 +47,13 @@ customElements.define(
       const asked = new URLSearchParams(location.search);
       const view = asked.get("view")?.split("_").map(Number);
       if (view?.length === 3 && view.every(Number.isFinite)) this.centre(...view);
-      // Only the whole graph may open too small to read.
-      else if (!this.hasAttribute("whole") && this.scale < READABLE) this.openReadable();
+      // The whole graph may open too small to read. So may any on a phone, where a part shows too little.
+      else if (!this.hasAttribute("whole") && !this.isNarrow && this.scale < READABLE) this.openReadable();
       this.find(!view);
+    }
+
+    get isNarrow() {
+      return this.clientWidth < NARROW;
     }
 
     openReadable() {
@@ -89,7 +95,8 @@ customElements.define(
 
     fit() {
       const [width, height] = ["width", "height"].map((side) => Number(this.getAttribute(side)));
-      const room = [this.clientWidth - 2 * MARGIN, this.clientHeight - 2 * MARGIN - CONTROLS];
+      const margin = this.isNarrow ? NARROW_MARGIN : MARGIN;
+      const room = [this.clientWidth - 2 * margin, this.clientHeight - 2 * margin - CONTROLS];
       this.fitted = Math.min(FITTED_AT_MOST, room[0] / width, room[1] / height);
       this.centre(width / 2, (height - CONTROLS / this.fitted) / 2, this.fitted);
     }

@@ -1,6 +1,7 @@
 // Follows a job's numbered events. After a broken connection it goes on from the last that it saw.
 
-const RETRY_MS = 1000;
+import { follow } from "./live.js";
+
 const LOG_LINES = 2000;
 
 customElements.define(
@@ -10,15 +11,12 @@ customElements.define(
 
     connectedCallback() {
       if (!this.isConnected) return;
-      const scheme = location.protocol.replace("http", "ws");
-      const path = `/ws/jobs/${this.getAttribute("job")}/?after=${this.cursor}`;
-      this.socket = new WebSocket(`${scheme}//${location.host}${path}`);
-      this.socket.onmessage = ({ data }) => JSON.parse(data).forEach((event) => this.show(event));
-      this.socket.onclose = () => this.ended || setTimeout(() => this.connectedCallback(), RETRY_MS);
+      const path = () => `/ws/jobs/${this.getAttribute("job")}/?after=${this.cursor}`;
+      this.stop = follow(path, (data) => JSON.parse(data).forEach((event) => this.show(event)));
     }
 
     disconnectedCallback() {
-      this.socket?.close();
+      this.stop?.();
     }
 
     show(event) {
@@ -44,7 +42,7 @@ customElements.define(
         if (follows) log.scrollTop = log.scrollHeight;
       }
       if (event.end) {
-        this.ended = true;
+        this.stop();
         location.reload();
       }
     }

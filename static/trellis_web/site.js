@@ -1,5 +1,6 @@
 import "./account.js";
 import "./navigation.js";
+import "./live.js";
 import "./published.js";
 import "./job-progress.js";
 import "./uploads.js";

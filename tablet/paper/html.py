@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from html import escape
 
+from bs4 import BeautifulSoup
+
 from tablet.latex import limits
 from tablet.latex.links import Links
 from tablet.latex.numbering import ANCHOR
@@ -22,6 +24,16 @@ class Section:
     number: str
     title: str
     """HTML."""
+
+    @property
+    def entry(self) -> str:
+        """The title for a list of contents, where it is a link: with no links or notes inside."""
+        soup = BeautifulSoup(f"<p>{self.title}</p>", "html.parser")
+        for note in soup.select(".footnote, [id]"):
+            note.extract()
+        for link in soup.select("a"):
+            link.unwrap()
+        return soup.select("p")[0].decode_contents()
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ def paper(request: HttpRequest, reading: Reading) -> HttpResponse:
         target = targets.get(result.anchor) if result else None
         nodes = target.nodes if target else labelled.get(result.label or "", []) if result else []
         passages.append((passage.anchor, mark_safe(passage.html), target, reading.cards(nodes)))
-    sections = [(p.section, mark_safe(p.section.title)) for p in reading.passages if p.section]
+    sections = [(p.section, mark_safe(p.section.entry)) for p in reading.passages if p.section]
     manuscript = reading.edition.paper
     files = manuscript.files if manuscript and access.sees_source(request, reading.tablet) else ()
     return page(

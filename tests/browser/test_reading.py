@@ -4,6 +4,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
+from tablet.latex import katex
+from tests.server import Server
 from tests.tablets import definition, theorem, write
 from trellis_web.home import EXAMPLE
 
@@ -123,3 +125,43 @@ def test_an_uploaded_tablet_shows_its_faults_and_can_run_nothing(site, visit, tm
         planted = "main :is(img, script, [href^=javascript], [data-hx-get], [onerror])"
         assert page.locator(planted).count() == 0, path
     expect(page.locator(".math.failed").first).to_have_text("\\nosuchmacro{y}")
+
+
+def test_a_phone_shows_long_titles_and_the_whole_graph(example, tmp_path, visit):
+    wide = "+".join(f"a_{n}" for n in range(30))
+    write(example, theorem("A" + "a" * 70, tex="x"))
+    (example / f"Tablet/A{'a' * 70}.tex").write_text(
+        f"\\begin{{lemma}}[$\\left({wide}\\right)$]x\\end{{lemma}}"
+    )
+    with Server(tmp_path / "home", example) as server:
+        page = visit(server, T + "nodes/", viewport={"width": 360, "height": 700})
+        all_set(page)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        page.goto(T + "graph/?target=thm:primes&depth=1")
+        expect(page.locator(".graph > [transform]")).to_have_count(1)
+        frame = page.locator("graph-view").bounding_box()
+        for box in (node.bounding_box() for node in page.locator(".node").all()):
+            assert frame["x"] <= box["x"] <= frame["x"] + frame["width"] - box["width"]
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_a_live_page_says_while_the_server_is_lost(own_site, visit):
+    page = visit(own_site, T + "review/", signed_in=True)
+    notice = page.get_by_text("lost touch with Trellis")
+    expect(notice).to_be_hidden()
+    own_site.stop()
+    expect(notice).to_be_visible()
+    own_site.start()
+    expect(notice).to_be_hidden()
+
+
+def test_the_server_knows_which_formulas_katex_sets(site, visit):
+    tried = [f"\\begin{{{name}}}{{c}}\\end{{{name}}}" for name in katex.ENVIRONMENTS]
+    tried += [*katex.commands(), r"\odd", r"\begin{odd}\end{odd}"]
+    find = """(tried) => tried.filter((tex) => {
+        try { katex.__parse(tex, { displayMode: true, strict: "ignore" }); }
+        catch (error) { return /Undefined control|No such env/.test(error.message); }
+    })"""
+    unknown = set(visit(site, T).evaluate(find, tried))
+    assert {tex for tex in unknown if not katex.fault(tex) and "@" not in tex} == set()
+    assert {tex for tex in tried if "not known" in katex.fault(tex)} <= unknown
