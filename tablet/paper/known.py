@@ -7,7 +7,7 @@ Options = Mapping[str, str]
 
 # These number as `article` does, and declare no result.
 _PLAIN = "article extarticle scrartcl proc standalone minimal subfiles"
-_BOOKS = "book report extbook extreport scrbook scrreprt memoir amsbook"
+BOOKS = ("book", "report", "extbook", "extreport", "scrbook", "scrreprt", "memoir", "amsbook")
 _SPRINGER = (
     "case conjecture corollary definition example exercise lemma note problem property proposition"
     " question solution remark"
@@ -34,7 +34,7 @@ def class_preamble(name: str, options: Options) -> str | None:
         return ""
     if name in ("amsart", "amsproc"):
         return r"\RequirePackage{amsmath,amsthm}"
-    if name in _BOOKS.split():
+    if name in BOOKS:
         return _book(name)
     if name == "elsarticle":
         return r"\def\appendix{\def\thesection{}}"

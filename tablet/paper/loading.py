@@ -135,6 +135,8 @@ class Loader(Reader):
         given = self.loaded[file] = {**self._passed.get(file, {}), **given}
         describe = known.class_preamble if ending == ".cls" else known.package_preamble
         preamble = describe(name.rpartition("/")[2], {**self._global, **given})
+        if ending == ".cls" and name in known.BOOKS:
+            self.top = "chapter"
         if name == "amsthm":
             self.note("forget", WITHIN_SECTIONS)
         if preamble is not None:

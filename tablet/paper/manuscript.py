@@ -154,7 +154,7 @@ def _numbered(reader: Loader, aux: str) -> tuple[Outline, str]:
         for found in ours.results:
             found.doubt = found.doubt or (cause if found.style.counter else None)
         return ours, "run LaTeX again"
-    outline = Outline(reader, {label: (number, "") for label, number in numbers.items()})
+    outline = Outline(reader, {label: (number, "") for label, number in numbers.items() if number})
     outline.run()
     for found in outline.results if differing else ():
         if found.style.counter and not printed.label_of(found, numbers):

@@ -38,6 +38,7 @@ UNFOLLOWED = commands("setcounterref setcounterpageref addtocounterref defcounte
 NUMBERING = DECLARING | COUNTING | UNFOLLOWED
 WITHIN_SECTIONS = "\\@xnthm"
 """With this LaTeX declares a result that is numbered within another counter."""
+APPENDIX = ("\\appendix", "\\begin{appendix}", "\\begin{appendices}")
 
 # A group after one of these is only a group.
 _RUN_AT_ONCE = {*NUMBERING, *LAYOUT} | commands(
@@ -98,13 +99,15 @@ class Watcher(Expander):
         self.declared: set[str] = set()
         """The commands that declarations have made, which are no macros of ours."""
         self.is_preamble = self.is_in_style = False
+        self.top = "section"
+        """The counter that an appendix letters."""
         self._hidden: dict[str, set[str]] = {}
         self._unsure_flags: set[str] = set()
         self._closed = (0, "")
         self.handlers |= {
             **dict.fromkeys((*HEADINGS, *COUNTING, "\\label"), self.placed),
             **dict.fromkeys(DECLARING | UNFOLLOWED, self._declaration),
-            **dict.fromkeys(("\\appendix", "\\begin{appendices}"), self._appendix),
+            **dict.fromkeys(APPENDIX, self._appendix),
             **dict.fromkeys(commands("@namedef csdef csgdef"), self._namedef),
             "\\repeat": self._repeat,
         }
@@ -220,13 +223,16 @@ class Watcher(Expander):
             counters.add(environment)
         elif name in HEADINGS:
             counters.discard(name[1:])
+        elif name == "\\appendix":
+            counters -= {"section", "subsection"}
+            counters |= set() if _is_usual_appendix(body) else {"section"}
         self._hidden[name] = counters
         cause = self.here(f"The definition of {name} is not followed")
         self.note("hidden", name, sorted(counters), cause)
 
     def _appendix(self, token: str) -> None:
         if not self.is_preamble:
-            self.forget_format("chapter" if "\\chapter" in self.declared else "section")
+            self.forget_format(self.top)
         self._structure(token)
         self.placed(token)
 
@@ -316,6 +322,14 @@ class Watcher(Expander):
                 own = token if is_command(token) and token[:3] != "\\c@" else ""
                 return self._closed[1] if at == self._closed[0] else own
         return ""
+
+
+def _is_usual_appendix(body: Sequence[str]) -> bool:
+    text = re.sub(r"[ {}]", "", "".join(body))
+    rest = re.sub(r"\\setcounter(sub)*section(0|\\z@)|\\c@(sub)*section=?(0|\\z@)", "", text)
+    rest, lettered = re.subn(r"\\thesection(\\Alph|\\@Alph\\c@)section(?![^\\])", "", rest)
+    is_reset = re.search(r"(\\setcounter|\\c@)section=?(0|\\z@)", text)
+    return bool(lettered and is_reset) and not re.search(r"section|\\if", rest)
 
 
 def counters_in(tokens: Sequence[str]) -> Iterator[str]:

@@ -11,7 +11,7 @@ from tablet.latex.tokens import MARK, PAR, Cursor, begun, ended, lex, options, w
 from tablet.latex.vocabulary import DISPLAYS, FLOATS, HEADINGS, LISTS, commands
 from tablet.paper.declarations import Declarations, Style
 from tablet.paper.loading import Loader
-from tablet.paper.notes import Place
+from tablet.paper.notes import APPENDIX, Place
 from tablet.paper.strangers import has_proof, looks_like_result
 from tablet.problems import Problem
 
@@ -81,7 +81,7 @@ class Outline(Declarations):
             **dict.fromkeys(HEADINGS, self._heading),
             **dict.fromkeys(_FRONT, self._front),
             **dict.fromkeys(commands("frontmatter mainmatter backmatter"), self._matter),
-            **dict.fromkeys(("\\appendix", "\\begin{appendices}"), self._begin_appendix),
+            **dict.fromkeys(APPENDIX, self._begin_appendix),
             "\\getkeytheorem": self._stored,
             "\\begin{document}": self._document,
         }
@@ -195,7 +195,7 @@ class Outline(Declarations):
 
     def end(self, name: str, token: str) -> None:
         if name == "appendices":
-            self.counters.doubt(self._top, self.here("What follows appendices is not followed"))
+            self.counters.doubt(self.reader.top, self.here("The end of appendices is not read"))
         super().end(name, token)
 
     def _move(self, at: int, is_sure: bool) -> None:
@@ -210,7 +210,8 @@ class Outline(Declarations):
             return
         is_proved = has_proof(tokens, end) and not (self._is_unproved or name in DISPLAYS)
         if is_proved or (name not in DISPLAYS and looks_like_result(name, tokens, at + 1)):
-            inner = self._edges[bisect_left(self._edges, at + 1) :][: limits.NESTING]
+            first = bisect_left(self._edges, at + 1)
+            inner = self._edges[first : first + limits.NESTING]
             names = {begun(tokens[start]) or "" for start in inner if start < end}
             if names.isdisjoint({*self.styles, "restatable", "theoremEnd"}):
                 self._report(_stranger(name))
@@ -353,16 +354,12 @@ class Outline(Declarations):
     def _matter(self, token: str) -> None:
         self._is_main_matter = token == "\\mainmatter"
 
-    @property
-    def _top(self) -> str:
-        return "chapter" if "chapter" in self.counters.values else "section"
-
     def _begin_appendix(self, token: str) -> None:
         if self._is_preamble:
             return
-        self.counters.set(self._top, 0)
-        self.counters.set("section" if self._top == "chapter" else "subsection", 0)
-        self.counters.restyle(self._top, "\\Alph")
+        self.counters.set(self.reader.top, 0)
+        self.counters.set("section" if self.reader.top == "chapter" else "subsection", 0)
+        self.counters.restyle(self.reader.top, "\\Alph")
         self._appendix = True
         self.out.append(token)
 

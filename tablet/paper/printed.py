@@ -16,7 +16,7 @@ _NOT_THE_AUTHORS = re.compile(
     r".*@.*|tocindent.*|(Very)?Last[pP]age.*|TotPages|First[pP]age.*|thmt.*|.*-apx.*|axp.*"
     r"|.*[pP]r[aA]t[eE]nd.*|lastpage|firstpage|.*-cref|result:[0-9]+"
 )
-_WRAPPERS = re.compile(r"\\(?:relax|unskip|ignorespaces|protect|@?mbox|hbox)\b ?|[{}]")
+_WRAPPERS = re.compile(r"\\(?:relax|upshape|unskip|ignorespaces|protect|@?mbox|hbox)\b ?|[{}]")
 
 
 def aux_name(main: str) -> str:
@@ -35,10 +35,18 @@ def _labels(reader: Reader, text: str, depth: int) -> Iterator[tuple[str, str]]:
             cursor = Cursor(lex(line[0])[1:])
             label, number = word(cursor.argument()), word(Cursor(cursor.argument()).argument())
             if not _NOT_THE_AUTHORS.fullmatch(label):
-                number = re.sub(r" ?(\\nobreakspace|~) ?", " ", number)
-                yield label, (number if "$" in number else _WRAPPERS.sub("", number)).strip()[:60]
+                yield label, _plain(number)
         elif depth < limits.INPUT_DEPTH and line[1].endswith(".aux"):
             yield from _labels(reader, reader.text_of(line[1]) or "", depth + 1)
+
+
+def _plain(number: str) -> str:
+    """Without what packages put around it. Empty where that cannot be told from the number."""
+    number = re.sub(r" ?(\\nobreakspace|~) ?", " ", number)
+    number = re.sub(r"\\M@TitleReference\{([^{}]*)\}.*", r"\1", number)
+    number = re.sub(r"\\axp@forward@link\{[^{}]*\}", "", number)
+    number = number if "$" in number else _WRAPPERS.sub("", number)
+    return "" if "@" in number else number.strip()[:60]
 
 
 def is_current(numbers: dict[str, str], labels: set[str], results: Sequence[Found]) -> bool:
@@ -65,7 +73,7 @@ def is_current(numbers: dict[str, str], labels: set[str], results: Sequence[Foun
 
 
 def label_of(found: Found, numbers: dict[str, str]) -> str | None:
-    return next((label for label in found.labels if label in numbers), None)
+    return next((label for label in found.labels if numbers.get(label)), None)
 
 
 def fill_in(results: Sequence[Found], numbers: dict[str, str]) -> None:

@@ -3,6 +3,7 @@ import shutil
 import subprocess
 from functools import partial
 from pathlib import Path
+from random import Random
 
 import pytest
 
@@ -204,3 +205,23 @@ def test_a_formula_that_cannot_be_set_is_a_problem(formula, cause):
     (problem,) = read(f"{fine}\n{formula}").problems
     assert problem.line == 2
     assert cause in problem.message
+
+
+def test_no_jumble_of_declarations_breaks_the_reader():
+    sources = [OWN_CLASS, *(manuscript(*case[:3]) for case in CASES.values())]
+    texts = [re.findall(r"\\\w+\{\w+\}|\\[@\w]+|\w+|\S", source) for source in sources]
+    random = Random(14)
+
+    def jumbled(parts):
+        parts = list(parts)
+        for _ in range(4):
+            at, other = random.randrange(len(parts)), random.choice(texts)
+            start = random.randrange(len(other))
+            parts[at : at + random.randrange(3)] = other[start : start + random.randrange(6)]
+        return " ".join(parts)
+
+    for _ in range(150):
+        main, own = jumbled(random.choice(texts)), jumbled(texts[0])
+        paper = read(main, mine_cls=own, main_aux=aux(r1=1, r2="A.2"))
+        assert paper.problems or "?" not in numbers(paper), main
+        assert sum(bool(p.result) for p in render_paper(paper, Links())) <= len(paper.results)
