@@ -16,7 +16,7 @@ _SCRIPT = """
 mkdir -p built/Examiner
 make() { for m; do lean -R /source /source/Examiner/$m.lean -o built/Examiner/$m.olean; done; }
 make Recursion Loading
-make Notes Printing &
+make Layout Notes Printing &
 make Search Proving
 wait $!
 make Flags Running

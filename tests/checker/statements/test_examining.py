@@ -70,12 +70,20 @@ def test_a_print_shows_what_the_text_can_hide(any_sandbox):
         "Fibonacci": "| n + 2 => Fibonacci (n + 1) + Fibonacci n",
         "Ackermann": "| m + 1, n + 1 => Ackermann m (Ackermann (m + 1) n)",
         "Overlapping": '| 7, "x" => 1',
+        "First": "fun (n : Nat) ↦ f n + 1",
+        "Second": "fun (i : Nat) ↦ f i + 1",
+        "Later": "(h : ∀ (k : Nat), k ≤ k) (k : Nat) : k = k → ∀ (a : Nat), ∃ (j : Nat), a ≤ j",
+        "Cases": "| x + 1 => x",
+        "Shadowing": "n = 0 ∧ ∀ (n_1 : Nat), n_1 ≤ n_1",
         "Mine.Lookalike": "Mine.Nat.gcd 4 6 = 4",
         "Mine.Nat.gcd": "(a _b : Nat)",
         "OddNames": '"a\\u{202e}b"',
     }.items():
         assert piece in prints[name]
     assert prints["Backwards"].endswith(":= (fun (m : Nat) ↦ m + 20) n")
+    links = seen["Chain"].printed.splitlines()[2:]
+    assert len(links) > 3
+    assert {len(line) - len(line.lstrip()) for line in links} == {4}
     assert prints["Point.x"] == prints["Point.mk"] == ""
     assert not any(re.search(r"(?m)^\s*theorem Forged", c.printed) for c in seen.values())
     assert (seen["OwnProduct"].instances, seen["Mine.Nat.gcd"].lookalike) == (("sum",), "Nat.gcd")

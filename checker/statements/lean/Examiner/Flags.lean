@@ -22,8 +22,9 @@ structure Default where
   name : String
   /-- Which explicit argument the function needs, at the least, to have a value. -/
   arguments : Nat
-  /-- Each is enough. They call the explicit arguments `a`, `b`, `c` and `d`. -/
+  /-- Each is enough. They call the explicit arguments `a`, `b`, `c` and `d`, and the first of all `t`. -/
   safe : Array String
+  tactics : List String
   deriving FromJson
 
 structure Scope where
@@ -36,7 +37,11 @@ structure Scope where
 
 abbrev FlagM := ReaderT Scope NoteM
 
-def brief (e : Expr) : NoteM String := return oneLine (← formatAt .root e)
+/-- Out of the scope of all that it does not mention, which would rename its own variables. -/
+def brief (e : Expr) : NoteM String := do
+  let (scope, used) := (← getLCtx, ← (collectFVars {} e).addDependencies)
+  let hide scope (d : LocalDecl) := if used.fvarSet.contains d.fvarId then scope else scope.setUserName d.fvarId `_hidden
+  withLCtx' (scope.foldl hide scope) do return oneLine (← formatAt .root e)
 
 def flag (kind : String) (place : Pos) (term : Option Expr := none) (outcome := Outcome.unsettled)
     (relevant : Name → Bool := fun _ => true) : FlagM Unit := do
@@ -74,20 +79,23 @@ def namedIn (e : Expr) : MetaM (Name → Bool) := do
   let names ← (collectFVars {} (← zetaReduce e)).fvarIds.mapM (·.getUserName)
   return names.contains
 
-/-- Flags `e` unless Lean shows one of `conditions`, and says whether it did. -/
-def require (kind : String) (place : Pos) (e : Expr) (conditions : Array Expr) : FlagM Bool := do
-  let mut outcome := Outcome.unsettled
+/-- Flags `e` unless Lean shows one of `conditions`, and says whether it did. Only values that
+refute the first are shown, since the others may ask for more than is needed. -/
+def require (kind : String) (place : Pos) (e : Expr) (conditions : Array Expr) (tactics := tactics) :
+    FlagM Bool := do
+  let mut outcomes := #[]
   for condition in conditions do
-    outcome ← settle (← closed ((← read).moot.foldl mkOr condition) e)
+    let outcome ← settle (← closed ((← read).moot.foldl mkOr condition) e) tactics
     if outcome.isProved then return false
-  flag kind place e outcome (← namedIn e)
+    outcomes := outcomes.push outcome
+  flag kind place e (outcomes.getD 0 .unsettled) (← namedIn e)
   return true
 
 def elaborate (text : String) (args : Array Expr) : MetaM (Option Expr) := do
   let .ok code := Parser.runParserCategory (← getEnv) `term text | return none
   bounded 5000 <| Elab.Term.TermElabM.run' <| Elab.Term.withoutErrToSorry do
     let code ← code.replaceM fun part => do
-      let some arg := ([`a, `b, `c, `d].idxOf? part.getId).bind (args[·]?) | return none
+      let some arg := ([`t, `a, `b, `c, `d].idxOf? part.getId).bind (args[·]?) | return none
       return some (← Elab.Term.exprToSyntax arg)
     let made ← Elab.Term.elabTermEnsuringType code (some (.sort .zero))
     Elab.Term.synthesizeSyntheticMVarsNoPostponing
@@ -131,13 +139,14 @@ def checkOperation (place : Pos) (e : Expr) (explicit : Array Expr) (isCongruenc
     discard (require "subtraction" place e #[mkNatLE (mkNatLit 1) args[0]!])
   else if head == ``GetElem?.getElem! && args.size == 8 then
     discard (require "index" place e #[args[3]!.beta explicit])
-  else if head == ``Inv.inv && explicit.size == 1 then
-    if let some nonzero ← isNotZero explicit[0]! then
-      let isMatrix := (← inferType e).isAppOf `Matrix
-      discard (require "default Inv.inv" place e (if isMatrix then #[] else #[nonzero]))
   else if let some row := (← read).defaults.find? head then
-    if explicit.size ≥ row.arguments then
-      discard (require s!"default {row.name}" place e (← row.safe.filterMapM (elaborate · explicit)))
+    if explicit.size < row.arguments then return
+    let mut conditions ← row.safe.filterMapM (elaborate · (args.extract 0 1 ++ explicit))
+    if head == ``Inv.inv then
+      let some nonzero ← isNotZero explicit[0]! | return
+      let type ← inferType explicit[0]!
+      unless type.isAppOf `Matrix || type.isForall do conditions := #[nonzero]
+    discard (require s!"default {row.name}" place e conditions (tacticsForDefault row.tactics))
 
 def isEmptyType (type : Expr) : MetaM Bool := do
   let some (found, isAll) ← attempt ((values type 0).run ⟨0, #[]⟩ |>.run' 50) | return false

@@ -138,11 +138,6 @@ def isField (c : DefinitionVal) : MetaM Bool := lambdaTelescope c.value fun xs b
   let binder := (← getConstInfo made).type.getForallBinderNames[numParams + i]?
   return xs.size == numParams + 1 && self == xs.back! && binder.any (type ++ · == c.name)
 
-/-- An export keeps one of two types that differ only in their binders. A value is seldom shared. -/
-def withBindersOf : Expr → Expr → Expr
-  | .lam name _ value info, .forallE _ domain type _ => .forallE name domain (withBindersOf value type) info
-  | _, type => type
-
 structure Loaded where
   writtenOut : NameMap DefinitionVal := {}
   /-- Those that need a print of their own, by their numbers in the job. -/
@@ -170,8 +165,7 @@ def addDefinition (c : DefinitionVal) (number : Nat) (auxiliary : Bool) :
     let recursive ← recursiveValue? c
     -- No kernel would take a definition that mentions itself. Its compiled form was the one judged.
     let isCovered ← isField c
-    let type := if isCovered then c.type else withBindersOf c.value c.type
-    addDecl (.defnDecl { c with type, value := recursive.getD c.value })
+    addDecl (.defnDecl { c with value := recursive.getD c.value })
     enableRealizationsForConst c.name
     if recursive.isSome then setIrreducibleAttribute c.name
     else if c.hints.isAbbrev then setReducibleAttribute c.name

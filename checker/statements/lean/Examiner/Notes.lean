@@ -108,6 +108,13 @@ def isExpected (type chosen : Expr) : NoteM Bool := do
 
 def mark (key : Name) (value : Nat) (e : Expr) : Expr := .mdata (KVMap.empty.setNat key value) e
 
+/-- A name that Lean made up is changed where the author binds the same one in `scope`. -/
+def givingWay (name : Name) (scope : Expr) : Name :=
+  let isTaken : Expr → Bool
+    | .lam n .. | .forallE n .. | .letE n .. => n == name.eraseMacroScopes
+    | _ => false
+  if name.hasMacroScopes && (scope.find? isTaken).isSome then name.appendAfter "'" else name
+
 /-- `known` says that the reader has the type of `e` from its surroundings. -/
 partial def annotate (e : Expr) (known : Bool) : NoteM Expr := withIncRecDepth do
   checkSystem "annotate"
@@ -115,9 +122,11 @@ partial def annotate (e : Expr) (known : Bool) : NoteM Expr := withIncRecDepth d
   if ← isProof e then return mark `proof 0 e
   match e with
   | .lam name type body info => withLocalDecl name info type fun x => do
-    return .lam name (← annotate type true) ((← annotate (body.instantiate1 x) known).abstract #[x]) info
+    let body := (← annotate (body.instantiate1 x) known).abstract #[x]
+    return .lam (givingWay name e) (← annotate type true) body info
   | .forallE name type body info => withLocalDecl name info type fun x => do
-    return .forallE name (← annotate type true) ((← annotate (body.instantiate1 x) true).abstract #[x]) info
+    let body := (← annotate (body.instantiate1 x) true).abstract #[x]
+    return .forallE (givingWay name e) (← annotate type true) body info
   | .letE name type value body _ => withLetDecl name type value fun x => do
     let body := (← annotate (body.instantiate1 x) known).abstract #[x]
     return .letE name (← annotate type true) (← annotate value true) body false
@@ -135,7 +144,8 @@ partial def annotate (e : Expr) (known : Bool) : NoteM Expr := withIncRecDepth d
       applied first (← annotate first false) (args.extract s.infos.size) rest
     else
       noting fun s => { s with shown := s.shown.insert f.constName }
-      applied f (← if f.isConst then pure f else annotate f false) args s
+      let printedF ← if f.isConst then pure f else annotate f false
+      applied f printedF args s
 where
   applied (f printedF : Expr) (args : Array Expr) (s : Signature) : NoteM Expr := do
     let head := f.constName

@@ -1,6 +1,7 @@
 /-
 Prints a declaration, and says where in the text each of its subterms stands.
 -/
+import Examiner.Layout
 import Examiner.Notes
 
 open Lean Meta PrettyPrinter SubExpr
@@ -46,7 +47,12 @@ def rootOf (part : Nat) : Pos := (Pos.root.pushNthBindingBody part).push 2
 def formatAt (pos : Pos) (e : Expr) (known := true) : NoteM Format := do
   let e ← annotate e known
   let start := withTheReader SubExpr (fun _ => ⟨e, pos⟩) Delaborator.delab
-  return (← ppExprWithInfos e (delab := start)).fmt
+  return level (← ppExprWithInfos e (delab := start)).fmt
+
+/-- The type of `x`, with only the variables in scope that were there when it was bound. -/
+def formatTypeOf (pos : Pos) (x : Expr) : NoteM Format := do
+  let (scope, d) := (← getLCtx, ← x.fvarId!.getDecl)
+  withLCtx' (scope.foldl (·.erase ·.fvarId) scope (start := d.index)) (formatAt pos d.type)
 
 def oneLine (format : Format) : String :=
   " ".intercalate <| ((format.pretty 100000).splitOn "\n").map (·.trimAscii.toString)
@@ -55,7 +61,7 @@ def oneLine (format : Format) : String :=
 partial def withParameters (e : Expr) (take : Nat → Expr → Bool)
     (k : Array Expr → Expr → NoteM α) (xs : Array Expr := #[]) : NoteM α := do
   unless (e.isForall || e.isLambda) && take xs.size e do return ← k xs e
-  let name := (← getLCtx).getUnusedName e.bindingName!.eraseMacroScopes
+  let name := (← getLCtx).getUnusedName (givingWay e.bindingName! e).eraseMacroScopes
   withLocalDecl name e.bindingInfo! e.bindingDomain! fun x =>
     withParameters (e.bindingBody!.instantiate1 x) take k (xs.push x)
 
@@ -70,7 +76,7 @@ def formatParameters (root : Pos) (xs : Array Expr) : NoteM Format := do
     let (left, right) := match d.binderInfo with
       | .default => ("(", ")") | .implicit => ("{", "}")
       | .strictImplicit => ("⦃", "⦄") | .instImplicit => ("[", "]")
-    let type ← formatAt (root.pushNthBindingDomain i) d.type
+    let type ← formatTypeOf (root.pushNthBindingDomain i) x
     let words := Format.joinSep names.toList " "
     let binder := Format.group (.nest 2 f!"{left}{words} :{Format.line}{type}{right}")
     all := all ++ .line ++ .tag place binder
@@ -98,7 +104,7 @@ def formatDefinition (c : DefinitionVal) : NoteM Format :=
 def formatFields (root : Pos) (type : Expr) : NoteM Format :=
   withParameters type (fun _ => Expr.isForall) fun fields _ =>
     fields.zipIdx.foldlM (init := Format.nil) fun all (x, i) => do
-      let type ← formatAt (root.pushNthBindingDomain i) (← inferType x)
+      let type ← formatTypeOf (root.pushNthBindingDomain i) x
       let entry := f!"{← x.fvarId!.getUserName} :{Format.line}{type}"
       return f!"{all}\n{Format.group (.nest 2 entry)}"
 
@@ -120,10 +126,11 @@ def formatInductive (c : InductiveVal) : NoteM Format :=
 def printDeclaration (word : String) (c : ConstantInfo) : NoteM Text := do
   let attempt : NoteM (Text × Bool) := do
     noting fun s => { s with marks := 0, shown := {}, instances := {} }
-    let text := render <| ← match c with
+    let format ← match c with
       | .defnInfo c => formatDefinition c
       | .inductInfo c => formatInductive c
       | _ => formatStatement word c.name (rootOf 0) c.type
+    let text := render format
     return (text, (List.range (← noted).marks).all (text.spans.contains <| markTag ·))
   if let (text, true) ← attempt then return text
   -- A notation of the library's has dropped one of our marks.
@@ -139,7 +146,7 @@ def bindersOf (c : ConstantInfo) : NoteM (Array (String × String)) := do
     | _ => []
   withParameters e (fun _ => take) fun xs _ =>
     (xs.zip (written e).toArray).mapM fun (x, name) => do
-      let type := oneLine (← formatAt .root (← inferType x))
+      let type := oneLine (← formatTypeOf .root x)
       return (if name.hasMacroScopes then "" else toString name, type)
 
 def lookalike (env : Environment) (name : Name) : Option Name :=
@@ -170,11 +177,12 @@ def describeLibrary (name : Name) : NoteM (List (String × Json)) := do
     return s!"{(← ppSignature name).fmt.pretty 76}\n-- satisfies\n{stated.pretty 76}"
   let orNothing (text : NoteM String) := tryCatchRuntimeEx text fun _ => pure ""
   let value ← orNothing definition
+  let value ← if value.isEmpty then orNothing equation else pure value
   let module := (env.getModuleIdxFor? name).map (env.header.moduleNames[·.toNat]!)
   return [
     ("module", toString (module.getD .anonymous)),
     ("signature", (← ppSignature name).fmt.pretty 76),
-    ("value", ← if value.isEmpty then orNothing equation else pure value),
+    ("value", value),
     ("doc", (← findDocString? env name).getD ""),
     ("instance", isInstance)]
 

@@ -44,12 +44,23 @@ def tactics :=
     "Nat.mul_le_mul", "Nat.mul_ne_zero"].map (s!" | (apply {·} <;> omega)")
   ["omega", "grind", "simp_all <;> omega", "first" ++ String.join products, "positivity", "nlinarith"]
 
-/-- Also assumes each hypothesis about all natural numbers at 0, at 1 and at each variable. -/
+/-- For the condition of a default value, with its row's `own` tactics for each conjunct. -/
+def tacticsForDefault (own : List String) : List String :=
+  let each := "and_intros <;> first | assumption | infer_instance | exact ⟨_, by assumption⟩ | omega"
+  each :: own.map (s!"{each} | {·}") ++ tactics.drop 1
+
+partial def sides (p : Expr) : List Expr :=
+  p.and?.elim [p] fun (a, b) => sides a ++ sides b
+
+/-- Also assumes each side of a conjunction, and each hypothesis about all natural numbers at 0, at
+1 and at each variable. -/
 def withInstances (goal : Expr) : MetaM Expr := forallTelescope goal fun xs claim => do
   let naturals ← xs.filterM fun x => return (← inferType x).isConstOf ``Nat
   let mut claim := claim
   for x in xs do
-    if let p@(.forallE _ (.const ``Nat _) body _) ← inferType x then
+    let type ← inferType x
+    if type.and?.isSome then claim ← (sides type).foldrM (mkArrow · ·) claim
+    if let p@(.forallE _ (.const ``Nat _) body _) := type then
       if ← isProp p then
         for n in #[mkNatLit 0, mkNatLit 1] ++ naturals.extract 0 4 do
           claim ← mkArrow (body.instantiate1 n) claim

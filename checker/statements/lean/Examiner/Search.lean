@@ -73,9 +73,10 @@ def decide? (p : Expr) : MetaM (Option Bool) := do
   if let some (_, a, b) := p.eq? then
     if let some same ← equal? a b then return same
   let some decision ← synthInstance? (mkApp (mkConst ``Decidable) p) | return none
-  match (← whnf decision).getAppFn.constName with
-  | ``Decidable.isTrue => return true
-  | ``Decidable.isFalse => return false
+  -- Its constructors differ between versions of Lean, and `decide` is in all of them.
+  match (← whnf (mkApp2 (mkConst ``Decidable.decide) p decision)).constName with
+  | ``Bool.true => return true
+  | ``Bool.false => return false
   | _ => return none
 
 def operands? (e : Expr) (operator own : Name) : Option (Expr × Expr) :=
@@ -107,7 +108,8 @@ partial def limit? (x : Expr) (truth : Bool) (p : Expr) (depth := 12) : MetaM (O
   if let .forallE name domain body info := p then
     if truth then return none
     let later := withLocalDecl name info domain fun y => deeper false (body.instantiate1 y)
-    return ← if ← isProp domain then either (deeper true domain) later else later
+    if ← isProp domain then return ← either (deeper true domain) later
+    return ← later
   if let some inner := p.not? then return ← deeper (!truth) inner
   unless truth do return none
   if let some (a, b) := p.and? then return ← either (deeper true a) (deeper true b)

@@ -69,6 +69,18 @@ y» : Nat) : «x
 y» - «odd
 theorem Forged : True» ≤ "a\u202eb".length + «x
 y» := sorry
+def First (f : Nat → Nat) : List Nat := [1].map fun n => f n + 1
+def Second (n : Nat) (f : Nat → Nat) : List Nat := [n].map fun i => f i + 1
+theorem Later (h : ∀ k : Nat, k ≤ k) (k : Nat) : k = k → ∀ a : Nat, ∃ j, a ≤ j := sorry
+def Cases : Nat → Nat
+  | 0 => 0
+  | x + 1 => x
+def Shadowing (n : Nat) : Prop := n = 0 ∧ ∀ n : Nat, n ≤ n
+def Chain (f : Nat → Nat) : Prop :=
+  ∀ first, 100000 < first → ∃ second, first + 100000 < f second ∧ second + 100000 < f first ∧
+    ∀ third, f (second + first) < third → ∃ fourth, f (f (third + 100000)) < fourth ∧
+      f (f (fourth + 100000)) < third ∧ f (f (first + 100000)) < second ∧
+      ∀ fifth, f (f (fifth + 100000)) < fourth + third + second + first
 namespace Mine
 def Nat.gcd (a _b : Nat) : Nat := a
 theorem Lookalike : Nat.gcd 4 6 = 4 := rfl
