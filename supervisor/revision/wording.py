@@ -52,7 +52,9 @@ def rows(plan: Plan) -> list[Row]:
 
 
 def other_causes(plan: Plan) -> list[Cause]:
-    """The changes that no row shows."""
+    """The changes that no row shows. They matter only to a target that stays."""
+    if not plan.having("kept", "restated"):
+        return []
     news = [row for row in rows(plan) if row.is_news]
     shown = {cause for row in news for cause in row.causes}
     shown |= {row.change.as_cause for row in news if row.change and row.status != "same"}

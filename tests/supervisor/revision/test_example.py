@@ -57,6 +57,11 @@ def node_files(folder):
     return {path.name: path.read_bytes() for path in folder.glob("Tablet/Fibonacci*")}
 
 
+def commit(folder):
+    driving.git(folder, "add", ".")
+    driving.git(folder, "-c", "user.name=A", "-c", "user.email=a@localhost", "commit", "-qm", "Go")
+
+
 def finished(folder):
     """The tablet that the recorded run ends with, as if no run had made it."""
     files = {name: (EXAMPLE / name).read_text() for name in ("lakefile.toml", "lean-toolchain")}
@@ -146,10 +151,7 @@ def test_the_finished_example_offers_its_second_version_in_the_site(
     run = runs.start_example(person, folder)
     runs.abort(run, person)
     Run.objects.update(status="complete")
-    driving.git(finished(folder), "add", ".")
-    driving.git(
-        folder, "-c", "user.name=A", "-c", "user.email=a@localhost", "commit", "-qm", "Done"
-    )
+    commit(finished(folder))
     imported(folder, by=person)
     client, address = client_of(person), "/t/doubling/revise/example/"
 
@@ -161,11 +163,14 @@ def test_the_finished_example_offers_its_second_version_in_the_site(
     assert address not in client.get("/t/doubling/").text
 
     runs.abort(aborted := Run.objects.first(), person)
+    before = node_files(folder)
+    write(folder, next(step.files for step in read_recording(REVISED / "answers") if step.files))
+    commit(folder)
     for place in ("/t/doubling/", aborted.get_absolute_url()):
         assert address in client.get(place).text
     page = BeautifulSoup(client.get(address).text, "html.parser")
     client.post(address, {"seal": page.select_one("[name=seal]")["value"]})
-    assert Run.objects.first() != aborted
+    assert (Run.objects.first() != aborted, node_files(folder)) == (True, before)
     assert runs.state_of(Run.objects.first()).heritage.restated == ("thm:divides",)
     monkeypatch.setattr("supervisor.models.SHIPPED", folder / "reinstalled")
     assert Run.objects.first().agents_file.is_relative_to(folder / "reinstalled")

@@ -360,6 +360,7 @@ def test_a_paper_with_none_of_the_targets_goes_on_with_a_new_one(
     posted = {"manuscript": SimpleUploadedFile("v2.tex", text.encode())}
     address = client.post("/t/arithmetic/revise/", posted).url
     page = BeautifulSoup(client.get(address).text, "html.parser")
+    assert "other change" not in page.text
     seal, target = ({n: page.select_one(f"[name={n}]")["value"]} for n in ("seal", "target"))
     assert "none of the tablet's targets" in words(client.post(address, seal))
     assert not Run.objects.exists()
