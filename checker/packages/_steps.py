@@ -14,7 +14,7 @@ from trellis_web.errors import Refusal
 _LINES_SHOWN = 15
 _PAUSES = (2, 10)
 _SECONDS_BETWEEN_METERS = 2
-_METER = re.compile(r"(?<!\d)\d\d?%")
+_METER = re.compile(r"(?<!\d)\d\d?%|^✔ \[\d+/")
 
 
 class Failed(Refusal):
@@ -52,15 +52,16 @@ class Steps:
             self.stop.wait(pause)
 
     def _listener(self) -> Callable[[str], None]:
-        """A download draws its meter many times a second."""
-        due = 0.0
+        """A download draws its meter many times a second, and Lake names thousands of modules.
+        Ever fewer such lines are told, so that hours of them fit into a check's log."""
+        start = due = time.monotonic()
 
         def hear(line: str) -> None:
             nonlocal due
             if _METER.search(line):
-                if time.monotonic() < due:
+                if (now := time.monotonic()) < due:
                     return
-                due = time.monotonic() + _SECONDS_BETWEEN_METERS
+                due = now + max(_SECONDS_BETWEEN_METERS, (now - start) / 100)
             if line.strip():
                 self.say(line.rstrip())
 

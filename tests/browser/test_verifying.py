@@ -92,3 +92,18 @@ def test_a_toolchain_that_cannot_be_had_gives_no_verdict(serve, example, visit):
         expect(page.locator("#message")).to_contain_text("4.30.0-rc1")
         page.goto("/t/arithmetic/")
         expect(page.locator(".facts strong").nth(1)).to_have_text("Not checked")
+
+
+@pytest.mark.thorough
+def test_a_worker_uses_the_operators_packages_and_the_page_says_so(
+    serve, tmp_path, visit, toolchain
+):
+    given = write(tmp_path / "given" / "small", {"Small.lean": "def answer := 42"})
+    (built := given / ".lake/build/lib/lean").mkdir(parents=True)
+    argv = [toolchain.program("lean"), "Small.lean", "-o", built / "Small.olean"]
+    subprocess.run(argv, cwd=given, check=True)
+    folder = small(tmp_path, theorem("T", "answer = 42", "rfl", before="import Small\n"))
+    with serve(folder, TRELLIS_PACKAGES=str(given.parent)) as server:
+        page = visit(server, signed_in=True)
+        verify(page, "/t/small/", "accepted")
+        expect(page.locator("#packages")).to_contain_text("the project does not pin small")

@@ -1,17 +1,21 @@
 """Mathlib's `cache` program, in a Mathlib of three modules, against a server of our own."""
 
+import itertools
 import json
 import os
+import re
 import shutil
+import struct
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-from checker.packages import _mathlib, _steps, fetch_packages
+from checker.packages import _host, _mathlib, _steps, fetch_packages
 from checker.packages._build import duration
 from checker.packages._manifest import parse_manifest
 from checker.packages._steps import Steps
-from checker.sandbox import Command
+from checker.sandbox import Command, Outcome
 from checker.toolchain import Toolchain
 from tests.checker.test_manifest import MATHLIB
 from tests.checker.test_packages import (
@@ -66,6 +70,18 @@ def publish_mathlib(github, program, library):
     return [publish_on(github, path, files | MODULES | program, "mathlib"), batteries]
 
 
+def archive(base, build, module):
+    """A module's .ltar, stored without compression: leantar cannot pack conda-forge's .olean."""
+    trace = base / build / f"lib/lean/{module}.trace"
+    packed = b"LTR2" + struct.pack("<Q", int(json.loads(trace.read_text())["depHash"], 16))
+    for file in (trace, *set(base.glob(f"{build}/**/{module}.*")) - {trace}):
+        data = file.read_bytes()
+        frame = b"\x28\xb5\x2f\xfd\xa0" + struct.pack("<I", len(data))
+        frame += (len(data) << 3 | 1).to_bytes(3, "little") + data
+        packed += bytes(file.relative_to(base)) + b"\0\0" + struct.pack("<Q", len(frame)) + frame
+    return packed
+
+
 @pytest.mark.lean
 @pytest.mark.slow
 @pytest.mark.skipif(not REAL, reason="It needs Mathlib's sources: set TRELLIS_PACKAGES.")
@@ -86,8 +102,8 @@ def test_the_real_program(tmp_path, toolchain, any_sandbox, github, store, monke
         assert modules_in(store) == ["Answer", "Half"]
         return packages, "\n".join(said)
 
-    def forget(*more):
-        for pattern in ("needs", "builds/*/modules", "builds/*/work/**/lean/Mathlib", *more):
+    def forget():
+        for pattern in ("needs", "builds/*/modules", "builds/*/work/**/lean/Mathlib"):
             for folder in list(store.glob(pattern)):
                 shutil.rmtree(folder)
         for file in list(store.glob("builds/*/work/**/lib/lean/Batteries/Half.*")):
@@ -98,15 +114,17 @@ def test_the_real_program(tmp_path, toolchain, any_sandbox, github, store, monke
     assert "2 modules of batteries, mathlib must be built from source" in log
 
     [work] = store.glob("builds/*/work")
-    env = toolchain.env | {"MATHLIB_CACHE_DIR": "/work/packed"}
-    # As in Mathlib's own repository, its files are packed from its own folder.
-    script = """cd .lake/packages/mathlib; mkdir .lake/packages; cp -r ../batteries .lake/packages
-        LEAN_SRC_PATH=.:.lake/packages/batteries .lake/build/bin/cache pack"""
-    mounts = [*toolchain.mounts, *_mathlib._host.program("git")]
-    packed = any_sandbox.run(Command(["sh", "-c", script], work, mounts, env))
-    assert packed.exit_code == 0, packed.log
-    shutil.move(work / "packed", github.folder / "cache" / "f")
-    forget("builds/*/work/.lake/packages/mathlib/.lake/packages")
+    (served := github.folder / "cache" / "f").mkdir(parents=True)
+    mounts = [*toolchain.mounts, *_host.program("git")]
+    for module, base, build in [
+        ("Mathlib/Answer", work / ".lake/packages/mathlib", ".lake/build"),
+        ("Batteries/Half", work, ".lake/packages/batteries/.lake/build"),
+    ]:
+        argv = ["lake", "exe", "cache", "lookup", module.replace("/", ".")]
+        told = any_sandbox.run(Command(argv, work, mounts, toolchain.env)).log
+        name = re.search(r"\w{16}\.ltar", told)[0]
+        (served / name).write_bytes(archive(base, build, module))
+    forget()
 
     github.refuses = lambda path: len(github.asked) == 1
     packages, log = fetch()
@@ -114,7 +132,7 @@ def test_the_real_program(tmp_path, toolchain, any_sandbox, github, store, monke
     assert "Downloaded: 1 file(s)" in log
     assert len(github.asked) == 3, "only the file that failed is asked for twice"
     assert "from source" not in log
-    assert "Built Mathlib" not in log
+    assert "] Built" not in log
     built = run(top, packages, toolchain, any_sandbox)
     assert built.exit_code == 0, built.log
 
@@ -177,3 +195,18 @@ def test_the_estimate_follows_the_modules_and_the_cores(monkeypatch):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1})
     estimates = [duration(modules) for modules in (3, 2200, 8000)]
     assert estimates == ["a minute", "about 73 minutes", "about 4 hours"]
+
+
+def test_hours_of_progress_fit_into_a_checks_log(monkeypatch):
+    clock, said = itertools.count(step=2), []
+    monkeypatch.setattr(_steps, "time", SimpleNamespace(monotonic=lambda: next(clock)))
+
+    def build(command, hear, stop):
+        for number in range(9000):
+            hear(f"✔ [{number}/9000] Built Mathlib.X")
+        hear("warning: never left out")
+        return Outcome(0, None, "", 0)
+
+    Steps(SimpleNamespace(run=build), said.append, None).run("Building", Command([], None))
+    assert 300 < len(said) < 1000
+    assert said[-1] == "warning: never left out"
