@@ -66,7 +66,7 @@ def in_force(judgements: Iterable[Judgement]) -> set[int]:
     the files are as they were. But what the kernel showed outranks what the text did.
     """
     standing: dict[int, Judgement] = {}
-    said = defaultdict(list[int])
+    said: dict[tuple[int, str], list[int]] = defaultdict(list)
     for new in judgements:
         own = said[new.author_id, new.item]
         for old in filter(None, map(standing.get, (*own, *new.replaces))):
@@ -95,7 +95,7 @@ class ItemStanding:
     @cached_property
     def latest(self) -> dict[int, Judgement]:
         """The word that counts of each reviewer, by their id: the newest that says the most."""
-        said = defaultdict(list)
+        said: dict[int, list[Judgement]] = defaultdict(list)
         for judgement in self.history:
             person = judgement.author_id
             is_void = judgement.verdict == RATIFY and person in self.retracted
