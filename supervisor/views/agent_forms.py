@@ -105,8 +105,8 @@ class AgentForm(forms.Form):
     backend = forms.ChoiceField(
         label="Kind",
         choices=KINDS,
-        help_text="The first three are programs, which Trellis runs in a sandbox. An inbox hands "
-        "each request to you, or to an agent of yours.",
+        help_text="Codex, Claude Code and Gemini are programs, which Trellis runs in a sandbox. "
+        "An inbox hands each request to you, or to an agent of yours.",
     )
     model = _text(
         "Model",
