@@ -146,18 +146,25 @@ def test_a_phone_shows_long_titles_and_the_whole_graph(example, tmp_path, visit)
 
 
 def test_a_live_page_says_while_the_server_is_lost(own_site, visit):
-    page = visit(own_site, T + "review/", signed_in=True)
+    page = visit(own_site, T, signed_in=True)
     notice = page.get_by_text("lost touch with Trellis")
+
+    def is_renewal(response):
+        return response.request.resource_type == "fetch" and "review/" in response.url
+
+    with page.expect_response(is_renewal, timeout=120_000):
+        page.goto(T + "review/")
     expect(notice).to_be_hidden()
     own_site.stop()
     expect(notice).to_be_visible()
-    own_site.start()
+    with page.expect_response(is_renewal, timeout=120_000):
+        own_site.start()
     expect(notice).to_be_hidden()
 
 
 def test_the_server_knows_which_formulas_katex_sets(site, visit):
     tried = [f"\\begin{{{name}}}{{c}}\\end{{{name}}}" for name in katex.ENVIRONMENTS]
-    tried += [*katex.commands(), r"\odd", r"\begin{odd}\end{odd}"]
+    tried += [*(katex.commands() - {r"\cr"}), r"\text{\o}", r"\odd", r"\begin{odd}\end{odd}"]
     find = """(tried) => tried.filter((tex) => {
         try { katex.__parse(tex, { displayMode: true, strict: "ignore" }); }
         catch (error) { return /Undefined control|No such env/.test(error.message); }

@@ -197,6 +197,7 @@ def test_the_declared_encoding_holds_for_every_file(option, codec, name, is_conv
         (r"$$\begin{blockarray}x\end{blockarray}$$", "environment blockarray"),
         (r"\begin{align}\left( a &= b \right)\end{align}", r"\left is not closed"),
         (r"\[x^a_b^c\]", "two superscripts"),
+        (r"$\text{\o} \o$", r"\o is not known outside text"),
     ],
 )
 def test_a_formula_that_cannot_be_set_is_a_problem(formula, cause):
