@@ -79,6 +79,14 @@ def given_packages(
     return Packages(tuple(libraries), manifest, key, pins, _standing(found))
 
 
+def given_stamp() -> str:
+    """It changes with any built file of the operator's packages, and is empty without them."""
+    if not (folder := given_folder()):
+        return ""
+    stamps = [(each.name, _fingerprint(each)) for each in given_libraries(folder, Manifest())]
+    return hashlib.sha256(ascii(stamps).encode()).hexdigest()
+
+
 def _standing(found: list[tuple[bool, str]]) -> GivenPackages:
     """Each finding says whether it is a sure difference, and what it is."""
     used = "The operator's packages were used (TRELLIS_PACKAGES)."

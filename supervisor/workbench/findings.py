@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
+from checker.packages import given_stamp
 from supervisor.workbench import _layout
 from supervisor.workbench._sheets import Sheets
 from supervisor.workbench._store import digest
@@ -63,7 +64,8 @@ class Findings:
     def _deep_keys(self) -> dict[str, str]:
         """Each covers a module's text and all below it. A module on or above a cycle has none."""
         sheets, manifest = self.sheets, self.sheets.files.manifest
-        setup = digest(_LAYOUT, [manifest.get(path) for path in (*_layout.LAKE, _layout.AXIOMS)])
+        files = [manifest.get(path) for path in (*_layout.LAKE, _layout.AXIOMS)]
+        setup = digest(_LAYOUT, files, *filter(None, [given_stamp()]))
         keys: dict[str, str] = {}
         # `Reach` lists each module after all that it imports.
         for module in sheets.reach.below:
