@@ -73,9 +73,14 @@ def applied (type : Expr) (args : Array Expr) : Option Expr := do
   return (← args.foldlM (init := type) fun | .forallE _ _ body _, _ => some body | _, _ => none)
     |>.instantiateRev args
 
-/-- What the right side of `rule` has to be: a function from the parameters, motives, minor
-premises and fields to the type that the recursor itself has at that constructor. -/
-def typeOfRule (env : Kernel.Environment) (recursor : RecursorVal) (rule : RecursorRule) : Option Expr :=
+def bodyOf : Nat → Expr → Option Expr
+  | 0, e => some e
+  | count + 1, .lam _ _ body _ => bodyOf count body
+  | _, _ => none
+
+/-- A type that is well formed only if `rule` keeps its type. Under the parameters, motives, minor
+premises and fields, it binds what the recursor reduces to, with the type that the recursor has. -/
+def claimOfRule (env : Kernel.Environment) (recursor : RecursorVal) (rule : RecursorRule) : Option Expr :=
   under recursor.getFirstIndexIdx recursor.type fun rest => do
     let .ctorInfo made ← env.find? rule.ctor | none
     let .forallE _ major _ _ := rest.getForallBodyMaxDepth recursor.numIndices | none
@@ -85,11 +90,12 @@ def typeOfRule (env : Kernel.Environment) (recursor : RecursorVal) (rule : Recur
     let parameters := (major.getAppArgs.extract 0 made.numParams).map
       (·.lowerLooseBVars recursor.numIndices recursor.numIndices)
     let fields ← applied (made.type.instantiateLevelParams made.levelParams levels) parameters
-    under rule.nfields fields fun result =>
+    under rule.nfields fields fun result => do
       let inside (e : Expr) := e.liftLooseBVars 0 rule.nfields
       let own := (Array.range rule.nfields).reverse.map mkBVar
       let value := mkAppN (.const rule.ctor levels) (parameters.map inside ++ own)
-      applied (inside rest) ((result.getAppArgs.extract made.numParams).push value)
+      let type ← applied (inside rest) ((result.getAppArgs.extract made.numParams).push value)
+      return .letE `x type (← bodyOf (recursor.getFirstIndexIdx + rule.nfields) rule.rhs) (.sort .zero) false
 
 def add (limits : Options) (env : Kernel.Environment) (decl : Declaration) (why : String) :
     Guard Kernel.Environment :=
@@ -102,16 +108,18 @@ def add (limits : Options) (env : Kernel.Environment) (decl : Declaration) (why 
 prove that it keeps its type. -/
 def checkDerived (limits : Options) (before after : Kernel.Environment) (made : List ConstantInfo) :
     Guard Unit := do
+  let isNested := made.any fun | .inductInfo type => type.numNested > 0 | _ => false
   let env ← made.foldlM (init := before) fun env c =>
-    add limits env (.axiomDecl { c.toConstantVal with isUnsafe := false }) s!"{c.name} is not well typed"
+    let decl := Declaration.axiomDecl { c.toConstantVal with isUnsafe := false }
+    if isNested || c matches .recInfo _ then add limits env decl s!"{c.name} is not well typed"
+    else env.addDeclWithoutChecking decl
   for c in made do
     let .recInfo recursor := c | continue
     for rule in recursor.rules do
       let why := s!"the rule of {c.name} for {rule.ctor} does not keep its type"
-      let some type := typeOfRule after recursor rule | refuse why
-      let claim := { name := c.name.num 0, levelParams := c.levelParams, type, value := rule.rhs,
-                     isUnsafe := false }
-      discard (add limits env (.opaqueDecl claim) why)
+      let some type := claimOfRule after recursor rule | refuse why
+      let claim := { name := c.name.num 0, levelParams := c.levelParams, type, isUnsafe := false }
+      discard (add limits env (.axiomDecl claim) why)
 
 /-- The types, the constructors and the recursors that were declared together with `first`. -/
 def derived (env : Kernel.Environment) (first : Name) : Option (List ConstantInfo) := do
