@@ -148,7 +148,8 @@ class Bench:
 
     def small(self) -> None:
         self.verify(self.ours, self.node)
-        folder, ours, examined, builds = self.work / "small", [], [], []
+        folder, builds = self.work / "small", []
+        ours, examined = list[Run](), list[Run]()
         for path, text in self.setup.items():
             write(folder / path, text)
         write(folder / "Tablet/Small.tex", "\\begin{theorem}\nIt is positive.\n\\end{theorem}\n")

@@ -182,7 +182,7 @@ class Reading:
     @cached_property
     def names_in_paper(self) -> dict[str, list[str]]:
         """For each node that states results of the paper, their labels and printed names."""
-        paper, found = self.edition.paper, defaultdict(list)
+        paper, found = self.edition.paper, defaultdict[str, list[str]](list)
         printed = {result.label: result.name for result in paper.results} if paper else {}
         for name in self.outline.nodes:
             if (label := self.outline.facts[name].label) and label in printed:

@@ -21,6 +21,7 @@ from supervisor.kernel.terms import Phase
 from supervisor.loop import performing
 from supervisor.workbench import Workbench
 from supervisor.workbench.findings import Question
+from trellis_web.jobs.child import Parent
 
 HOLE = "  sorry\n"
 STEP = "Step"
@@ -74,7 +75,7 @@ def _bench(store: Path) -> Workbench:
     return Workbench(store, probe=from_text)
 
 
-def perform(order: performing.Order, send: performing.Send) -> performing.Outcome:
+def perform(order: performing.Order, send: Parent) -> performing.Outcome:
     """A command as a run's child carries it out, with only the agent and Lean replaced."""
 
     def call(agent: object, request: Request, on_transcript: OnTranscript, *rest: object) -> Reply:

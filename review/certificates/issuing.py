@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from uuid import UUID
 
 from django.db.models import Max
 from django.utils import timezone
@@ -45,7 +46,8 @@ def certificate_of(
     reading: Reading, standings: Sequence[Standing], issued: datetime | None = None
 ) -> Certificate:
     progress, edition = progress_of(reading, standings), reading.edition
-    targets, checks, surroundings = [], {}, {}
+    targets, surroundings = [], {}
+    checks: dict[UUID, Check] = {}
     for standing in standings:
         target, proof = standing.checklist.target, None
         if (own := progress.by_target[target]).verified and own.check:
@@ -104,8 +106,8 @@ def _ratification(reading: Reading, standing: Standing) -> Ratification:
 
 def _check(checked: Checked) -> Check:
     record = CheckRecord.objects.defer("manifest", "progress").get(id=checked.id)
-    result, judged = record.result, map(dict, checked.kernels)
-    kernels = tuple(Kernel(**k | {"guards": tuple(k.get("guards", ()))}) for k in judged)
+    result, judged = record.result, (Kernel(**kernel) for kernel in checked.kernels)
+    kernels = tuple(replace(kernel, guards=tuple(kernel.guards)) for kernel in judged)
     return Check(
         id=str(record.id),
         at=_time(record.created),

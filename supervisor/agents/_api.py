@@ -14,7 +14,8 @@ from typing import Any, cast
 
 import pydantic_ai
 from pydantic_ai import Agent, ModelRetry, StructuredDict, Tool, ToolOutput, exceptions, messages
-from pydantic_ai.models import Model
+from pydantic_ai.messages import ModelMessage, ModelMessagesTypeAdapter, ModelResponse
+from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.models.wrapper import WrapperModel
 from pydantic_ai.settings import ModelSettings, ThinkingLevel
 from pydantic_ai.usage import UsageLimits
@@ -114,20 +115,23 @@ class _Metered(WrapperModel):
         self._meter = meter
 
     async def request(
-        self, history: list[messages.ModelMessage], *args: Any, **options: Any
-    ) -> messages.ModelResponse:
+        self,
+        messages: list[ModelMessage],
+        model_settings: ModelSettings | None,
+        model_request_parameters: ModelRequestParameters,
+    ) -> ModelResponse:
         meter, model = self._meter, self.model_name
         meter.admit(model)
         try:
-            response = await super().request(history, *args, **options)
+            response = await super().request(messages, model_settings, model_request_parameters)
         except asyncio.CancelledError:
             meter.count(model, None, is_whole=False)
             raise
         if response.usage.total_tokens:
             meter.count(model, response.usage)
         else:
-            as_json = messages.ModelMessagesTypeAdapter.dump_json
-            sizes = len(as_json(history)), len(as_json([response]))
+            as_json = ModelMessagesTypeAdapter.dump_json
+            sizes = len(as_json(messages)), len(as_json([response]))
             meter.count(model, guessed(*sizes), is_whole=False)
         return response
 

@@ -164,8 +164,9 @@ def used(meter: "Meter", run: Run) -> str:
 def amount(value: float, meter: "Meter") -> str:
     if meter.name == "tokens" and value >= 10**6:
         return f"{value / 10**6:,.1f} M"
-    worded = {"dollars": cost_words, "seconds": duration}.get(meter.name)
-    return worded(value) if worded else f"{value:,.0f}"
+    if meter.name == "dollars":
+        return cost_words(value)
+    return duration(value) if meter.name == "seconds" else f"{value:,.0f}"
 
 
 @register.filter

@@ -117,11 +117,11 @@ def _agreed(
 def _with_wishes(request: SignedInRequest, tablet: Tablet, proposal: Proposal) -> Proposal:
     """By place, since a browser may change the spacing of a label that it sends back."""
     keys = {str(place): key for place, key in enumerate(proposal.plan.keys)}
-    named = (
+    targets, restate = (
         [keys[place] for place in request.POST.getlist(field) if place in keys]
         for field in ("target", "restate")
     )
-    wishes = Wishes(*named)
+    wishes = Wishes(targets, restate)
     is_empty = not (wishes.targets or wishes.restate)
     return proposal if is_empty else proposing.propose(tablet, proposal.manuscript, wishes)
 

@@ -80,7 +80,7 @@ def basis_of(written: Written | None, result: Result | None) -> Basis:
 
 
 def place_of(written: Written, result: Result | None) -> int:
-    place = result and written.place_of(result.file, result.offset)
+    place = written.place_of(result.file, result.offset) if result else None
     return len(written.passages) if place is None else place
 
 

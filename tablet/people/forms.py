@@ -29,12 +29,12 @@ class TermsForm(forms.Form):
         "checks, and the decisions and comments with their authors’ names. It sees neither this "
         "page nor the log.",
     )
-    shows_source = forms.TypedChoiceField(
+    shows_source = forms.BooleanField(
         label="Who may read its LaTeX source",
-        choices=[(False, "Its members"), (True, "Anyone who may read the tablet")],
-        coerce=lambda chosen: chosen == "True",
+        widget=forms.Select(
+            choices=[(False, "Its members"), (True, "Anyone who may read the tablet")]
+        ),
         required=False,
-        empty_value=False,
         help_text="The source has the authors’ comments and notes, and any drafts in the folder.",
     )
     approvals_needed = forms.IntegerField(

@@ -70,7 +70,7 @@ class Documents:
         reading, standings = self._reading, decisions.standings(self._reading)
         progress = progress_of(reading, standings)
         listed = {each.checklist.target: each.checklist for each in standings}
-        deciding = CheckRecord.objects.filter(id=progress.deciding).first()
+        deciding = CheckRecord.objects.get(id=progress.deciding) if progress.deciding else None
         return self.summary(progress) | {
             "approvals_needed": reading.tablet.approvals_needed,
             "targets": [self._target(each, listed[each.target]) for each in progress.targets],
