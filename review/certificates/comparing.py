@@ -84,7 +84,7 @@ def uncovered(certificate: Certificate, edition: Edition) -> tuple[str, ...]:
     """The labels of the checkout's targets that it does not list, under any name."""
 
     def is_listed(target: Target, listed: Certified) -> bool:
-        is_placed = edition.result_for(target) is not None
+        is_placed = all(edition.result_for(Target(t.label, ())) for t in (target, listed))
         has_its_nodes = bool(target.covering) and {*target.covering} <= {*listed.nodes}
         return _is_placed_alike(edition, target, listed.label) or (has_its_nodes and not is_placed)
 
@@ -157,9 +157,8 @@ def _of_axioms(label: str, ratified: list[str], claimed: tuple[str, ...]) -> Ite
 
 def files(certificate: Certificate, edition: Edition) -> Files:
     then = {file.path: file for file in certificate.files}
-    now = {
-        f.path: f for f in contents.files_below(edition, contents.vouched_for(certificate.targets))
-    }
+    modules = contents.vouched_for(certificate.targets)
+    now = {f.path: f for f in contents.files_below(edition, modules, certificate.unlisted_files)}
 
     def is_alike(path: str, digest: Callable[[File], str]) -> bool:
         return path in then and path in now and digest(then[path]) == digest(now[path])
@@ -173,7 +172,8 @@ def files(certificate: Certificate, edition: Edition) -> Files:
 def unsettled(certificate: Certificate, changed: Collection[str], edition: Edition) -> list[str]:
     """The labels of the targets of which it claims something that these changes may have undone."""
     touched = currency.touched(changed, edition)
-    is_all_touched = any(map(contents.is_the_projects, changed))
+    unlisted = certificate.unlisted_files
+    is_all_touched = any(path in unlisted or contents.is_the_projects(path) for path in changed)
 
     def is_unsettled(target: Certified) -> bool:
         if not target.proof and certificate.is_of_text(target):

@@ -53,11 +53,13 @@ def vouched_for(targets: Iterable[document.Target]) -> set[str]:
     return modules
 
 
-def files_below(edition: Edition, modules: Iterable[str]) -> tuple[File, ...]:
-    """These modules' files, those that they import, and the project's own."""
+def files_below(
+    edition: Edition, modules: Iterable[str], others: Iterable[str]
+) -> tuple[File, ...]:
+    """These modules' files, those that they import, the project's own, and `others`."""
     inputs = lean_inputs(dict.fromkeys(edition.files, ""))
     below = edition.graph.below(name for name in modules if name in edition.outline.modules)
-    wanted = set(map(names.lean_file, below))
+    wanted = {*map(names.lean_file, below), *others}
     paths = sorted(p for p in inputs if p in wanted or is_the_projects(p))
     return tuple(edition.derived(("file", path), partial(_file, edition, path)) for path in paths)
 

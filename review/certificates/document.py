@@ -11,7 +11,7 @@ from trellis_web.errors import Refusal
 
 VERSION = 2
 
-_SINCE_VERSION_1 = ("guards", "packages", "objections", "surroundings")
+_SINCE_VERSION_1 = ("guards", "packages", "unlisted_files", "objections", "surroundings")
 
 Kind = Literal["paper", "passage", "coverage", "lean", "latex", "axioms"]
 
@@ -97,6 +97,8 @@ class Check:
     packages: str = ""
     """Where the operator's built packages stood in for the pinned ones: whether they were at the
     pins, as `yes`, `no` or `unknown`."""
+    unlisted_files: tuple[str, ...] = ()
+    """Those that Lean read through an import that a reading of the text does not find."""
 
 
 @dataclass(frozen=True)
@@ -157,6 +159,10 @@ class Certificate:
     surroundings: dict[str, Surroundings] = field(default_factory=dict)
     """Of each ratified target, by its label."""
     version: int = VERSION
+
+    @property
+    def unlisted_files(self) -> set[str]:
+        return {path for check in self.checks for path in check.unlisted_files}
 
     def objections_to(self, target: Target) -> list[Objection]:
         return [objection for objection in self.objections if objection.target == target.label]

@@ -59,6 +59,7 @@ def certificate_of(
         named = (target.label, reading.heading(target), target.covering)
         targets.append(Target(*named, standing.state, ratification, proof))
     snapshot = edition.snapshot
+    unlisted = [path for check in checks.values() for path in check.unlisted_files]
     return Certificate(
         issued=_time(issued or timezone.now()),
         tablet=reading.tablet.slug,
@@ -68,7 +69,7 @@ def certificate_of(
         targets_from=reading.targets_source,
         targets=tuple(targets),
         checks=tuple(checks.values()),
-        files=contents.files_below(edition, contents.vouched_for(targets)),
+        files=contents.files_below(edition, contents.vouched_for(targets), unlisted),
         objections=tuple(each for standing in standings for each in _objections(standing)),
         surroundings=surroundings,
     )
@@ -118,4 +119,5 @@ def _check(checked: Checked) -> Check:
         kernels=kernels,
         advisories=tuple(checked.advisories),
         packages=(result.get("packages") or {}).get("at_pins", ""),
+        unlisted_files=tuple(checked.unlisted),
     )

@@ -15,7 +15,7 @@ from tablet.reading import Reading
 from tablet.sources import read_source
 from tablet.store import current_edition
 from tests.review.certificates.certifying import ratify
-from tests.tablets import edit
+from tests.tablets import edit, write
 
 PAGE, FILE = "/t/counting/certificate/", "/t/counting/certificate.json"
 HASH = "5" * 64
@@ -41,7 +41,7 @@ def side(client):
     return client.get(FILE).json()["targets"][2]
 
 
-def store_check(folder, expect, reported=("Side",)):
+def store_check(folder, expect, reported=("Side",), **more):
     """A check of Side, as the checker reports one. The fixture's certificate is of a real one."""
     seen = Seen("theorem", "Tablet.Side", HASH, mentions=())
     result = Verification(
@@ -53,6 +53,7 @@ def store_check(folder, expect, reported=("Side",)):
         nodes={"Side": "verified"},
         hashes={"Side": HASH},
         statements=Statements({"Side": seen}, dict.fromkeys(reported, ("propext",)), examined=True),
+        **more,
     )
     records.keep(str(folder), read_source(str(folder)), expect, result.as_json())
 
@@ -175,6 +176,18 @@ def test_all_that_a_certificate_claims_must_still_hold(
     edit(counting / file, old, new)
     found = [(result["status"], result["reason"]) for result in map(verify, taken)]
     assert found == [(1 if reason else 0, reason) for reason in (as_text, as_proved)]
+
+
+def test_a_file_that_only_lean_saw_imported_is_vouched_for_too(
+    counting, imported, client_of, owner, verify
+):
+    tablet = imported(write(counting, {"Hidden.lean": "theorem hidden : True := trivial"}))
+    store_check(counting, {}, unlisted_files=("Hidden.lean",))
+    ratify(tablet, owner, "thm:side")
+    taken = client_of(owner).get(FILE).content
+    assert verify(taken)["status"] == 0
+    edit(counting / "Hidden.lean", "trivial", "sorry")
+    assert [verify(taken)[key] for key in ("status", "unsettled")] == [1, ["thm:side"]]
 
 
 def test_the_key_is_made_once_and_is_its_owners_alone(home):
