@@ -79,5 +79,7 @@ def test_the_runs_replay_to_where_they_stood(version, tmp_path):
 @pytest.mark.slow
 def test_the_certificate_verifies(version, tmp_path):
     tablet = unpacked(version, tmp_path) / "tablets" / "fibonacci"
-    found = trellis(tmp_path, "certificate", version / "certificate.json", "--tablet", tablet)
-    assert (found["verdict"], found["key_own"]) == ("accepted", True)
+    file = version / "certificate.json"
+    key = json.loads(file.read_text())["key"]
+    found = trellis(tmp_path, "certificate", file, "--tablet", tablet, "--key", key)
+    assert (found["verdict"], found["paper_compared"]) == ("accepted", True)
