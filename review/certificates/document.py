@@ -11,7 +11,14 @@ from trellis_web.errors import Refusal
 
 VERSION = 2
 
-_SINCE_VERSION_1 = ("guards", "packages", "unlisted_files", "objections", "surroundings")
+_SINCE_VERSION_1 = (
+    "guards",
+    "packages",
+    "unlisted_files",
+    "meanings",
+    "objections",
+    "surroundings",
+)
 
 Kind = Literal["paper", "passage", "coverage", "lean", "latex", "axioms"]
 
@@ -99,6 +106,8 @@ class Check:
     pins, as `yes`, `no` or `unknown`."""
     unlisted_files: tuple[str, ...] = ()
     """Those that Lean read through an import that a reading of the text does not find."""
+    meanings: dict[str, str] = field(default_factory=dict)
+    """The meaning hash of each node that it covered, and of each extra axiom."""
 
 
 @dataclass(frozen=True)

@@ -120,4 +120,5 @@ def _check(checked: Checked) -> Check:
         advisories=tuple(checked.advisories),
         packages=(result.get("packages") or {}).get("at_pins", ""),
         unlisted_files=tuple(checked.unlisted),
+        meanings=result["hashes"] | result["axiom_hashes"],
     )

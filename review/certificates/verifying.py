@@ -1,6 +1,6 @@
 """The judgement on a certificate and a checkout. It needs no site, and Lean only if asked."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from checker.advisories import open_now
@@ -10,7 +10,7 @@ from checker.result import Verdict, Verification
 from checker.rules import STANDARD_AXIOMS
 from review.certificates import comparing, signing
 from review.certificates.comparing import Difference, Files
-from review.certificates.document import Certificate, understand
+from review.certificates.document import Certificate, Target, understand
 from tablet.edition import Edition
 
 
@@ -142,7 +142,7 @@ def with_check(
         return replace(outcome, verdict="undecided", reason="check", message=message)
     check = run(
         [node for target, _ in claims for node in target.nodes],
-        {name: hash for ratified in hashed.values() for name, hash in ratified.hashes.items()},
+        _expected(certificate, (target for target, _ in claims)),
         sorted({axiom for _, axioms in claims for axiom in axioms}.difference(STANDARD_AXIOMS)),
     )
     outcome = replace(outcome, check=check, reason="check")
@@ -160,3 +160,16 @@ def with_check(
     return replace(
         outcome, verdict="accepted", reason=None, message=message, differences=(), unsettled=()
     )
+
+
+def _expected(certificate: Certificate, targets: Iterable[Target]) -> dict[str, str]:
+    """What each was ratified to mean, or else what it meant when it was proved."""
+    meanings = {check.id: check.meanings for check in certificate.checks}
+    expected: dict[str, str] = {}
+    for target in targets:
+        if target.ratification and target.ratification.hashes:
+            expected |= target.ratification.hashes
+        elif proof := target.proof:
+            known, own = meanings.get(proof.check, {}), (*target.nodes, *proof.axioms)
+            expected = {name: known[name] for name in own if name in known} | expected
+    return expected

@@ -283,3 +283,24 @@ def test_no_check_makes_up_for_a_change_in_the_latex(counting, verify):
     edit(counting / "Tablet/Count.tex", "+ 2", "+ 3")
     result = verify(None, "--check")
     assert (result["status"], result["check"]) == (1, None)
+
+
+def test_a_certificate_of_version_2_keeps_its_number_and_holds_each_proof_to_its_meaning():
+    folder = CERTIFICATE.parents[1] / "version-2"
+    files = dict(read_source(str(folder / "good")).files)
+    text = (folder / "certificate.json").read_text(encoding="utf-8")
+    outcome = verifying.verify(text, edition_of(files))
+    assert (outcome.verdict, outcome.certificate.number) == ("accepted", "b597c94952aabc18")
+    assert [each.target for each in outcome.certificate.objections] == ["hard"]
+
+    def check(nodes, hashes, axioms):
+        assert nodes == ["Main", "Hard"]
+        assert hashes == json.loads(text)["checks"][0]["meanings"]
+        return Verification(verdict="rejected", reason="statement", message="")
+
+    odd = files | {"paper/main.tex": files["paper/main.tex"].replace("is even", "is odd")}
+    assert verifying.verify(text, edition_of(odd)).reason == "differs"
+    gap = files | {"Tablet/Gap.lean": files["Tablet/Gap.lean"].replace("rfl", "sorry")}
+    outcome = verifying.verify(text, edition_of(gap))
+    assert (outcome.reason, outcome.unsettled) == ("files", ("hard",))
+    assert verifying.with_check(outcome, check).reason == "check"

@@ -1,0 +1,6 @@
+
+-- [TABLET NODE: Hole]
+theorem Hole : 2 = 2 := by
+-- BODY
+  rfl
+
