@@ -101,6 +101,7 @@ def document(run: Run) -> dict[str, Any]:
         "waiting": waiting.kind if waiting else None,
         "status": run.status,
         "reason": run.reason,
+        "caveats": ratification.caveats(ratification.final_check(run)),
         "next": next_step(run),
         "run": run.id,
         "inbox": run.name,

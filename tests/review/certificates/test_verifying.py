@@ -255,7 +255,8 @@ def test_a_check_shows_that_other_text_has_the_ratified_meaning(
     assert verify()["status"] == 1
     result = verify(None, "--check")
     assert (result["status"], result["differences"]) == (0, [])
-    assert result["check"]["message"].endswith("is proved, with the expected meaning.")
+    assert set(result["check"]["hashes"]) == {"Main", "Halving", "Side"}
+    assert result["message"] == "The checkout proves what was ratified, for 2 of 3 targets."
 
 
 @pytest.mark.parametrize(
