@@ -17,7 +17,8 @@ class Default:
     spellings: tuple[str, ...] = ()
     """How a source writes it, where not by its name."""
     tactics: tuple[str, ...] = ()
-    """Tried on each conjunct of a condition, before those that every flag has."""
+    """Tried on each conjunct of a condition, before those that every flag has. An entry may have
+    alternatives, between `|`, and is left out unless the library has them all."""
 
 
 _EMPTY_LIST = "is a default value, such as 0, when the list is empty"
@@ -40,8 +41,8 @@ _BOUNDED = (
 )
 _FINITE_RANGE = "(Set.range a).Nonempty ∧ (Set.range a).Finite"
 _HAS_ENTRIES = ("0 < List.length a", "a ≠ []")
-_BY_SIZE = ("exact Set.range_nonempty _", "exact Set.toFinite _")
-_BY_SIGN = ("(norm_num; done)", "positivity", "linarith")
+_BY_SIZE = ("exact Set.range_nonempty _ | exact Set.toFinite _",)
+_BY_SIGN = ("(norm_num; done) | positivity | linarith",)
 _BY_FORM = ("fun_prop",)
 _WITHIN_ONE = ("-1 ≤ a ∧ a ≤ 1",)
 
@@ -128,7 +129,12 @@ DEFAULTS = (
     Default("Real.arcsin", 1, _OFF_THE_RANGE, _WITHIN_ONE, tactics=_BY_SIGN),
     Default("Real.arccos", 1, _OFF_THE_RANGE, _WITHIN_ONE, tactics=_BY_SIGN),
     Default(
-        "ENNReal.toReal", 1, "is 0 at infinity", ("a ≠ ⊤",), (".toReal",), tactics=("finiteness",)
+        "ENNReal.toReal",
+        1,
+        "is 0 at infinity",
+        ("a ≠ ⊤", "a < ⊤"),
+        (".toReal",),
+        tactics=("finiteness",),
     ),
     Default(
         "tsum",
