@@ -9,6 +9,7 @@ from bisect import bisect_left
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from tablet.latex.canonical import canonical
 from tablet.latex.table import NO_MACROS
@@ -105,11 +106,12 @@ class Grounds:
     def nearest(self, changed: Iterable[tuple[int, int]], most: int) -> list[list[int]]:
         """For each result, the changes below it, nearest first. `changed` has each one's piece."""
         found: dict[User, dict[int, None]] = defaultdict(dict)
+        users = cache(lambda lower: [(user, found[user]) for user in self._users(lower)])
         waiting: deque[tuple[int, User]] = deque(changed)
         while waiting:
             change, lower = waiting.popleft()
-            for user in self._users(lower):
-                if len(below := found[user]) < most and change not in below:
+            for user, below in users(lower):
+                if len(below) < most and change not in below:
                     below[change] = None
                     waiting.append((change, user))
         return [list(found[place]) for place in range(len(self.paper.results))]

@@ -30,7 +30,7 @@ from trellis_web.home import EXAMPLE
 pytestmark = [pytest.mark.slow, pytest.mark.lean, pytest.mark.usefixtures("lean")]
 
 COVERAGE = {"thm:gcd": "FibonacciGcd", "thm:divides": "FibonacciDivides"}
-WAITING = "Waiting for a person to ratify thm:gcd, thm:divides."
+WAITING = "Waiting for a person to ratify thm:divides, thm:gcd."
 
 
 def ratify(person, *labels):
