@@ -100,10 +100,11 @@ class _Group:
             mounts += Packages(tuple(below)).mounts
             lake = Command([], self._work, mounts, self._toolchain.env, _LIMITS)
             if mathlib := next((p for p in used if p.name == _mathlib.NAME), None):
-                lean = _mathlib.its_lean(self._needs.folder(mathlib))
+                folder = self._needs.folder(mathlib)
+                lean, pins = _mathlib.its_lean(folder), read_manifest(folder).packages
                 # Its `cache` reads the sources of all that Mathlib could import.
                 self._lay_out(group, group, below, lean)
-                _mathlib.download(tops, group, lean, lake, self._toolchain, self._steps)
+                _mathlib.download(tops, group, pins, lean, lake, self._toolchain, self._steps)
             else:
                 self._lay_out(used, group, below, "")
             self._estimate(missing)

@@ -1,10 +1,11 @@
-"""Check out one git package at its pinned commit.
+"""Check out one git package at its pinned commit, and ask whether its repository published that.
 
 git runs in a sandbox, so it has limits, and neither the user's credentials nor their configuration.
 """
 
 import shutil
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from checker.packages import _host, _store
 from checker.packages._manifest import Package
@@ -13,8 +14,8 @@ from checker.sandbox import Command, Limits, Mount
 from tablet.sources.git import redirects, require_allowed
 
 _NO_SUCH_COMMIT = 3
-# Not every server gives out a single commit. Lake finds a package's released files by its tag.
-_SCRIPT = f"""
+_ENV = {"PATH": "/bin", "HOME": "/tmp", "GIT_TERMINAL_PROMPT": "0"}
+_START = """
 set -e
 url=$1 source=$2 rev=$3 tag=$4
 git config --global safe.directory '*'
@@ -26,6 +27,9 @@ git config core.logAllRefUpdates false
 git config gc.auto 0
 git config maintenance.auto false
 git remote add -- origin "$url"
+"""
+# Not every server gives out a single commit. Lake finds a package's released files by its tag.
+_CHECK_OUT = f"""{_START}
 git fetch --progress --depth 1 -- "$source" "$rev" ||
     git fetch -q --progress --tags -- "$source" '+refs/heads/*:refs/remotes/origin/*'
 if [ -n "$tag" ]; then
@@ -34,12 +38,18 @@ fi
 git cat-file -e "$rev" || {{ echo "The repository has no commit $rev."; exit {_NO_SUCH_COMMIT}; }}
 git checkout -qf --detach "$rev^{{commit}}"
 """
+# A redirect could lead to a repository that has been given to someone else.
+_LIST_PUBLISHED = f"""{_START}
+git -c http.followRedirects=false fetch -q --filter=tree:0 origin \\
+    +HEAD:refs/remotes/origin/default '+refs/tags/*:refs/tags/*'
+git rev-list --all >commits
+"""
 
 
 def check_out(package: Package, project: Path, steps: Steps) -> Path:
     """The checkout is shared by all projects, so no package's code ever runs in it."""
     require_allowed(package.url)
-    folder = _store.entry("checkouts", package.url, package.rev, package.input_rev)
+    folder = _folder(package)
     with steps.alone_in(folder):
         if not folder.is_dir():
             partial = folder.with_suffix(".partial")
@@ -53,26 +63,50 @@ def check_out(package: Package, project: Path, steps: Steps) -> Path:
     return folder
 
 
-def _fetch(package: Package, project: Path, folder: Path, steps: Steps) -> None:
-    env = {"PATH": "/bin", "HOME": "/tmp", "GIT_TERMINAL_PROMPT": "0"}
-    remote = package.url.startswith("https://")
-    if remote:
-        source, mounts = package.url, _host.network_mounts()
-        env |= {**_host.network_env(), "GIT_ALLOW_PROTOCOL": "https", **redirects()}
-    else:
+def is_published(package: Package, steps: Steps) -> bool:
+    """Whether its commit is in the history of the default branch or of a tag at its https address.
+
+    That the commit can be fetched says nothing: GitHub serves those of all forks too.
+    """
+    require_allowed(package.url)
+    folder = _folder(package)
+    yes = folder.with_suffix(".published")
+    with steps.alone_in(folder):
+        if not yes.exists():
+            with TemporaryDirectory(dir=folder.parent) as scratch:
+                command = _git(_LIST_PUBLISHED, package, Path(scratch))
+                steps.run(f"Fetching the history of {package.name}", command)
+                if package.rev in Path(scratch, "commits").read_text().split():
+                    yes.touch()
+    return yes.exists()
+
+
+def _folder(package: Package) -> Path:
+    return _store.entry("checkouts", package.url, package.rev, package.input_rev)
+
+
+def _git(script: str, package: Package, folder: Path, local: Path | None = None) -> Command:
+    if local:
         source = "/source"
-        mounts = frozenset({Mount(_repository(package, project), source)})
-        env |= {"GIT_ALLOW_PROTOCOL": "file"}
+        mounts, env = frozenset({Mount(local, source)}), {"GIT_ALLOW_PROTOCOL": "file"}
+    else:
+        source, mounts = package.url, _host.network_mounts()
+        env = {**_host.network_env(), "GIT_ALLOW_PROTOCOL": "https", **redirects()}
     tag = package.input_rev if package.input_rev != package.rev else None
-    command = Command(
-        ["sh", "-c", _SCRIPT, "fetch", package.url, source, package.rev, tag or ""],
+    return Command(
+        ["sh", "-c", script, "fetch", package.url, source, package.rev, tag or ""],
         folder,
         [*(mounts | _host.whole_git())],
-        env,
+        _ENV | env,
         Limits(seconds=3600),
-        network=remote,
+        network=not local,
         redraws=True,
     )
+
+
+def _fetch(package: Package, project: Path, folder: Path, steps: Steps) -> None:
+    local = None if package.url.startswith("https://") else _repository(package, project)
+    command = _git(_CHECK_OUT, package, folder, local)
     steps.run(f"Fetching {package.name} at {package.rev[:12]}", command, hopeless=_NO_SUCH_COMMIT)
 
 

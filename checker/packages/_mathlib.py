@@ -8,6 +8,7 @@ from pathlib import Path
 
 from checker.names import Name
 from checker.packages import _host
+from checker.packages._fetch import is_published
 from checker.packages._manifest import Package
 from checker.packages._steps import Failed, Steps
 from checker.sandbox import Command
@@ -17,7 +18,9 @@ from trellis_web.errors import Refusal
 
 NAME = "mathlib"
 _ADDRESS = "https://github.com/leanprover-community/mathlib4"
-_COMMUNITY = re.compile(r"https://github\.com/leanprover(-community)?/\w[\w.-]*/?")
+# A name with a dot could be that of a wiki, which anyone may be allowed to edit.
+_COMMUNITY = re.compile(r"https://github\.com/leanprover(-community)?/\w[\w-]*(\.git)?/?")
+_LAKEFILES = ("lakefile", "lakefile.lean", "lakefile.toml")
 _MIRROR = "MATHLIB_CACHE_GET_URL"
 # The downloads are too large for /tmp, which is memory. As root, tar would try to give files away.
 _ENV = {"XDG_CACHE_HOME": "/work/.downloads", "TAR_OPTIONS": "--no-same-owner"}
@@ -37,10 +40,32 @@ def its_lean(folder: Path) -> str:
     return file.read_text(encoding="utf-8", errors="replace")[:200] if is_plain else ""
 
 
-def _obstacle(packages: Sequence[Package], lean: str, toolchain: Toolchain) -> str | None:
-    # The step runs their lakefiles with a network.
-    if strange := [p.name for p in packages if p.url and not _COMMUNITY.fullmatch(p.url)]:
-        return f"{strange[0]} does not come from Lean's community on GitHub."
+def _foreign(packages: Sequence[Package]) -> str | None:
+    for package in packages:
+        if not _COMMUNITY.fullmatch(package.url):
+            return f"{package.name} does not come from Lean's community on GitHub."
+        if package.sub_dir not in (None, ".") or package.config_file not in _LAKEFILES:
+            return f"the manifest gives {package.name} another lakefile than its repository's own."
+    return None
+
+
+def _unpublished(
+    packages: Sequence[Package], its_pins: Sequence[Package], steps: Steps
+) -> str | None:
+    """A published Mathlib answers for the commits that it pins itself."""
+    vouched = {(pin.url, pin.rev) for pin in its_pins}
+    for package in packages:
+        if package.name == NAME or (package.url, package.rev) not in vouched:
+            commit = f"{package.name}'s commit {package.rev[:12]}"
+            try:
+                if not is_published(package, steps):
+                    return f"{commit} is not on its repository's default branch or under a tag."
+            except Failed:
+                return f"a download failed, so {commit} could not be told from a fork's."
+    return None
+
+
+def _unfit(lean: str, toolchain: Toolchain) -> str | None:
     if os.environ.get(_MIRROR):
         return None  # It may hold the work of any Lean.
     try:
@@ -60,13 +85,18 @@ def _obstacle(packages: Sequence[Package], lean: str, toolchain: Toolchain) -> s
 def download(
     modules: Sequence[Name],
     packages: Sequence[Package],
+    its_pins: Sequence[Package],
     lean: str,
     lake: Command,
     toolchain: Toolchain,
     steps: Steps,
 ) -> None:
-    """Unpacks what the cache has of `modules` and their imports. What it lacks is left unbuilt."""
-    if obstacle := _obstacle(packages, lean, toolchain):
+    """Unpacks what the cache has of `modules` and their imports. What it lacks is left unbuilt.
+
+    This runs the code of `packages` with a network, so Lean's community must have published it all.
+    """
+    obstacle = _foreign(packages) or _unfit(lean, toolchain)
+    if obstacle := obstacle or _unpublished(packages, its_pins, steps):
         steps.say(f"Mathlib's cache cannot be used: {obstacle}")
         return
     tools = _host.whole_git() | _host.program("curl") | _host.network_mounts()

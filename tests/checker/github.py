@@ -1,5 +1,6 @@
 """A stand-in for github.com on loopback. It is a proxy that answers every request itself."""
 
+import os
 import ssl
 import subprocess
 import threading
@@ -19,8 +20,31 @@ class _Handler(SimpleHTTPRequestHandler):
         self.server.asked.append(self.path)
         if self.server.refuses(self.path):
             self.send_error(400)
+        elif self.path.startswith("/leanprover") and self.path.endswith("git-upload-pack"):
+            self._answer_git()
         else:
             super().do_GET()
+
+    do_POST = do_GET
+
+    def _answer_git(self):
+        """With filters and single commits. Other owners' repositories are served as plain files."""
+        path, _, query = self.path.partition("?")
+        env = {
+            "PATH": os.environ["PATH"],
+            "GIT_PROJECT_ROOT": self.directory,
+            "GIT_HTTP_EXPORT_ALL": "1",
+            "GIT_PROTOCOL": self.headers.get("Git-Protocol", ""),
+            "REQUEST_METHOD": self.command,
+            "PATH_INFO": path,
+            "QUERY_STRING": query,
+            "CONTENT_TYPE": self.headers.get("Content-Type", ""),
+        }
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        argv = ["git", "-c", "uploadpack.allowFilter=true", "http-backend"]
+        answer = subprocess.check_output(argv, input=body, env=env)
+        size = len(answer.partition(b"\r\n\r\n")[2])
+        self.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Length: %d\r\n%b" % (size, answer))
 
     def log_message(self, *_):
         pass

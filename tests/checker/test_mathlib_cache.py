@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import struct
+import threading
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -13,6 +14,7 @@ import pytest
 
 from checker.packages import _host, _mathlib, _steps, fetch_packages
 from checker.packages._build import duration
+from checker.packages._fetch import is_published
 from checker.packages._manifest import parse_manifest
 from checker.packages._steps import Steps
 from checker.sandbox import Command, Outcome
@@ -21,6 +23,7 @@ from tests.checker.test_manifest import MATHLIB
 from tests.checker.test_packages import (
     SMALL,
     Recording,
+    git,
     modules_in,
     project,
     publish,
@@ -152,6 +155,7 @@ def test_without_its_cache_mathlib_is_built_once_for_all_projects(
     top = project(tmp_path / "top", [mathlib, batteries], PROOF)
     first = fetch_packages(top, toolchain, recording, said.append)
     assert sum("cache" in command.argv for command in recording.commands) == 3
+    assert [line for line in said if "history" in line] == ["Fetching the history of mathlib."]
     assert any("2 modules of batteries, mathlib must be built" in line for line in said)
 
     above = {"Small.lean": "import Mathlib.Answer\ndef more := answer + 1"}
@@ -174,20 +178,87 @@ def test_without_its_cache_mathlib_is_built_once_for_all_projects(
     assert built.exit_code == 0, built.log
 
 
+def commit_to(github, pin, ref):
+    """The pin of a new commit on top of `pin`, which only `ref` leads to."""
+    served = github.folder / pin["url"].removeprefix("https://github.com/")
+    rev = git(served, "commit-tree", "-p", pin["rev"], "-m", ref, pin["rev"] + "^{tree}")
+    git(served, "update-ref", ref, rev)
+    return pin | {"rev": rev}
+
+
+def parsed(*pins):
+    return parse_manifest({"packages": list(pins)}).packages
+
+
+@pytest.mark.lean
+@pytest.mark.slow
+def test_a_forks_commit_at_the_communitys_address_gets_no_network(
+    tmp_path, toolchain, any_sandbox, github, store, monkeypatch
+):
+    monkeypatch.setenv("MATHLIB_CACHE_GET_URL", "https://github.com/cache")
+    mathlib, batteries = publish_mathlib(github, {}, {})
+    fork = commit_to(github, mathlib, "refs/pull/1/head")
+    recording, said = Recording(any_sandbox), []
+    top = project(tmp_path / "top", [fork, batteries], PROOF)
+    fetch_packages(top, toolchain, recording, said.append)
+    assert any(f"{fork['rev'][:12]} is not on its repository's default" in line for line in said)
+    assert {command.network for command in recording.commands if "lake" in command.argv} == {False}
+    assert modules_in(store) == ["Answer", "Half"]
+
+
+def test_only_the_default_branch_and_tags_publish_a_commit(any_sandbox, github, store):
+    first = publish_on(github, "leanprover/small", SMALL)
+    steps = Steps(any_sandbox, (said := []).append, threading.Event())
+    refs = ("heads/main", "tags/v1", "heads/draft", "pull/1/head")
+    packages = [parsed(commit_to(github, first, f"refs/{ref}"))[0] for ref in refs]
+    assert [is_published(package, steps) for package in packages] == [True, True, False, False]
+    assert is_published(*parsed(first), steps)
+    assert {*said} == {"Fetching the history of small."}, "git warns if its filter is ignored"
+
+    github.asked.clear()
+    assert is_published(packages[0], steps)
+    assert github.asked == []
+    git(github.folder / "leanprover/small", "tag", "v2", packages[-1].rev)
+    assert is_published(packages[-1], steps)
+
+
+def test_a_dependency_or_a_failed_download_can_bar_the_cache(
+    any_sandbox, github, store, monkeypatch
+):
+    monkeypatch.setenv("MATHLIB_CACHE_GET_URL", "https://github.com/cache")
+    mathlib, batteries = publish_mathlib(github, {}, {})
+    fork, said = commit_to(github, batteries, "refs/pull/1/head"), []
+    steps = Steps(any_sandbox, said.append, threading.Event())
+
+    def why(packages, its_pins):
+        _mathlib.download([], packages, its_pins, LEAN, None, None, steps)
+        return said[-1]
+
+    github.refuses = lambda path: True
+    assert "a download failed, so mathlib's commit" in why(parsed(mathlib), parsed(mathlib))
+    github.refuses = lambda path: False
+    told = why(parsed(mathlib, fork), parsed(batteries))
+    assert f"batteries's commit {fork['rev'][:12]} is not on" in told
+
+
 @pytest.mark.parametrize(
-    ("url", "lean", "why"),
+    ("fields", "lean", "why"),
     [
-        ("https://github.com/stranger/mathlib4", LEAN, "does not come from Lean's community"),
-        (MATHLIB["url"], "leanprover/lean4:v4.33.0-rc1", "built with Lean 4.33.0-rc1"),
-        (MATHLIB["url"], LEAN, "install elan"),
+        ({"url": "https://github.com/stranger/mathlib4"}, LEAN, "does not come from Lean's"),
+        ({"url": MATHLIB["url"] + ".wiki.git"}, LEAN, "does not come from Lean's"),
+        ({"type": "path", "dir": ".lake/packages/other/tests"}, LEAN, "does not come from Lean's"),
+        ({"subDir": "scripts"}, LEAN, "another lakefile"),
+        ({"configFile": "scripts/lint.lean"}, LEAN, "another lakefile"),
+        ({}, "leanprover/lean4:v4.33.0-rc1", "built with Lean 4.33.0-rc1"),
+        ({}, LEAN, "install elan"),
     ],
 )
-def test_a_cache_that_cannot_serve_is_not_asked(tmp_path, monkeypatch, url, lean, why):
+def test_a_cache_that_cannot_serve_is_not_asked(tmp_path, monkeypatch, fields, lean, why):
     monkeypatch.delenv("MATHLIB_CACHE_GET_URL", raising=False)
     (tmp_path / "conda-meta").mkdir()
-    packages, said = parse_manifest({"packages": [MATHLIB | {"url": url}]}).packages, []
+    packages, said = parsed(MATHLIB | fields), []
     toolchain = Toolchain(tmp_path, "4.33.0")
-    _mathlib.download([], packages, lean, None, toolchain, Steps(None, said.append, None))
+    _mathlib.download([], packages, [], lean, None, toolchain, Steps(None, said.append, None))
     assert why in said[0]
 
 
