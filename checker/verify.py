@@ -291,7 +291,7 @@ class Run:
         present = [node for node in claims if node in export.constants]
         self.check.axioms = rules.axioms_under(export, set(present).intersection(self.covering))
 
-        assumed = self._assumed(export, declared.difference(rules.STANDARD_AXIOMS))
+        assumed = self._assumed(export, present, declared.difference(rules.STANDARD_AXIOMS))
         sound = set(present) - spoiled
         for node in (node for node in self.covering if node in claims):
             try:
@@ -317,10 +317,13 @@ class Run:
         self.statements = read_statements(export, meanings, self.owners, list(self.hashes), extra)
         return sound - declared, permitted
 
-    def _assumed(self, export: Export, axioms: set[Name]) -> dict[Name, set[Name]]:
-        """Which of `axioms` each module declares, or names in a constant of its own."""
+    def _assumed(
+        self, export: Export, nodes: Sequence[Name], axioms: set[Name]
+    ) -> dict[Name, set[Name]]:
+        """Which of `axioms` each module declares, or names in a constant that a node rests on."""
+        roots = export.constants.keys() & {*nodes, *self.extra, *self.claimed}
         found: dict[Name, set[Name]] = {}
-        for name in self.owners.keys() & export.constants.keys():
+        for name in self.owners.keys() & walk(roots, export.mentions).keys():
             for module in self.owners[name]:
                 found.setdefault(module, set()).update(axioms & {name, *export.mentions(name)})
         return found

@@ -17,7 +17,7 @@ from checker.project import build_module, open_project
 from checker.result import Fault, Rejected
 from checker.speedups.builds import ReusedModules
 from checker.speedups.lakefile import Layout, read_layout
-from checker.speedups.library.known import Library
+from checker.speedups.library.known import KnownLibrary
 from checker.speedups.program import program_for
 from checker.speedups.selection import Selection, read_selection, select
 from checker.speedups.session import Doubt, Session, threads_for
@@ -164,6 +164,6 @@ class Builder:
     def _read(self, path: Path, thin: bool, store: Store | None) -> Exported:
         selection = read_selection(self._check, path, thin, store)
         if thin:
-            library = Library(self._session, self._check, self._packages)
+            library = KnownLibrary(self._session, self._check, self._packages)
             selection.stand_on(library, threads_for(self._switches))
         return Exported(selection.export, selection)

@@ -15,7 +15,7 @@ from checker.rules import STANDARD_AXIOMS
 from checker.speedups.builds import ReusedModules
 from checker.speedups.examined import examine_once
 from checker.speedups.library.ahead import learning_ahead
-from checker.speedups.library.known import BLAME, Library
+from checker.speedups.library.known import BLAME, KnownLibrary
 from checker.speedups.library.meanings import Memory, ThinMeanings
 from checker.speedups.replaying import FastReplay
 from checker.speedups.selection import Selection, read_selection, select
@@ -44,6 +44,7 @@ class FastRun(Run):
         self._is_thin = "thin-export" in switches
         self._learning = ExitStack()
         self._of_builds: list[Fault] = []
+        self._library: KnownLibrary | None = None
         self.reused: ReusedModules | None = None
         self.selection: Selection | None = None
         self.fast: FastReplay | None = None
@@ -76,9 +77,12 @@ class FastRun(Run):
             return super().declared(modules, built)
         nodes = filter(None, map(modules.node, built))
         selection = self._select(modules, built, (*self.extra, *self.claimed, *nodes))
-        library = Library(self._session, self.check, modules.packages)
-        selection.stand_on(library, threads_for(self._switches))
-        return selection.declared()
+        owners = selection.declared()
+        if strangers := set().union(*owners.values()).difference(built):
+            raise Doubt(f"{min(strangers)} is neither the tablet's nor the library's", *BLAME)
+        self._library = KnownLibrary(self._session, self.check, modules.packages)
+        selection.stand_on(self._library, threads_for(self._switches))
+        return owners
 
     def export(
         self, programs: Programs, modules: Modules, built: Sequence[Name], roots: Sequence[Name]
@@ -149,7 +153,7 @@ class FastRun(Run):
         if isinstance(fault, Doubt):
             return False
         if fault.reason == "environment" or not self.reused:
-            return True
+            return not self._library or self._library.is_intact()
         if self.reused.unchecked:
             return False
         if fault in self._of_builds or self._switches.isdisjoint(NEED_THE_PROGRAM):
@@ -157,10 +161,12 @@ class FastRun(Run):
         # A limit that is met on several threads might not be met on one.
         if fault.verdict != "rejected":
             return False
+        if not self._is_thin:
+            return True
         # The plain check would show the way from a constant of the library to its axiom.
         stubs = self.selection.numbers if self.selection else {}
         ways = (name for path in (fault.path, *fault.other_paths) for name in path[:-1])
-        return not stubs or (fault.reason != "kernel" and stubs.keys().isdisjoint(ways))
+        return bool(stubs) and fault.reason != "kernel" and stubs.keys().isdisjoint(ways)
 
 
 R = TypeVar("R", bound=FastRun)

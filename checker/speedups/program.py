@@ -1,6 +1,7 @@
 """The speed-ups' Lean program, which is compiled apart from the plain check's."""
 
 import threading
+import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,7 @@ mkdir built
 leanc -s -o built/trellis-lean *.o /base/*.o
 """
 _SOURCES = Path(__file__).with_name("lean")
+_DAY = 24 * 3600
 _PARTS = ("trellis-lean", "sha256")
 _RECIPE = Recipe(
     "speed-ups' program", _SOURCES, _SCRIPT, "/work:/base", _PARTS, "fast-", add_digest, RECIPE
@@ -46,10 +48,16 @@ def build_program(
 
 
 def program_for(check: Check) -> Programs:
+    """After a failure, checks do without it for a day. `trellis setup` tries at once."""
+    note = Path(f"{_RECIPE.folder(check.toolchain)}.failed")
+    has_failed = note.exists() and time.time() - note.stat().st_mtime < _DAY
+    if has_failed and not _RECIPE.is_built(check.toolchain):
+        raise Doubt(note.read_text(encoding="utf-8"), *NEED_THE_PROGRAM)
     try:
         return build_program(check.toolchain, check.sandbox, check.log, check.stop)
     except Refusal as refusal:
         check.poll()
+        note.write_text(str(refusal), encoding="utf-8")
         raise Doubt(str(refusal), *NEED_THE_PROGRAM) from refusal
 
 

@@ -22,7 +22,7 @@ from checker.names import Name
 from checker.packages import Packages
 from checker.rules import PRIMITIVES
 from checker.speedups.ledger import Keys, add_prints
-from checker.speedups.library.known import BLAME, FIRST, Library, search_path
+from checker.speedups.library.known import BLAME, FIRST, KnownLibrary, search_path
 from checker.speedups.library.stubs import is_stub, link, stub
 from checker.speedups.program import run_job
 from checker.speedups.session import Doubt, checker_version
@@ -33,7 +33,8 @@ _BREAK = b"{}\n"
 _WORTH_KEEPING = range(1 << 16, 1 << 29)
 # Lean proves these wherever they are first needed, and not always in the same way.
 _GENERATED = re.compile(
-    r".*\.(eq_(\d+|def|unfold)|congr_simp|(hcongr|congr_eq)_\d+|(mutual_)?induct\w*|fun_cases\w*|_\w+)"
+    r".*\.(eq_(\d+|def|unfold)|congr_simp|(hcongr|congr_eq)_\d+|_\w+"
+    r"|((mutual_)?induct|fun_cases)(_unfolding)?)"
 )
 
 
@@ -59,9 +60,11 @@ class Selection:
     owners: Mapping[Name, list[int]]
     clashes: Mapping[Name, list[int]]
     """The project's theorems that another module proves in another way. Lean keeps one proof."""
+    library_clashes: Collection[Name]
+    """The same for two modules of the library, in a thin export."""
     proofs: Mapping[Name, Name]
     """Each module's own proof of such a theorem, under another name, with the theorem's."""
-    library: Library | None = None
+    library: KnownLibrary | None = None
     numbers: Mapping[Name, int] = field(default_factory=dict)
     """Of the stubs, in `library`."""
 
@@ -74,17 +77,18 @@ class Selection:
         own = ((name, row) for name, row in own if row and name not in self.proofs)
         return {name: sorted(self.modules[i] for i in row) for name, row in own}
 
-    def stand_on(self, library: Library, threads: int) -> None:
+    def stand_on(self, library: KnownLibrary, threads: int) -> None:
         """Has the library learn what a thin export names, and fills in the stubs."""
         for module, imports in enumerate(self.imports):
             if self.is_library[module] and not all(self.is_library[i] for i in imports):
                 raise Doubt(f"the library's {self.modules[module]} imports the project", *BLAME)
-        for name, row in self.clashes.items():
-            if self.is_library[row[0]] and not _GENERATED.fullmatch(name):
-                raise Doubt(f"both the project and the library prove {name}", *BLAME)
         blocks = self.export.block_of
         modules = {name: self.modules_of(name)[0] for name in blocks if is_stub(blocks[name])}
         library.learn(modules, threads)
+        twice = {name for name, row in self.clashes.items() if self.is_library[row[0]]}
+        twice = {name for name in (*twice, *self.library_clashes) if not _GENERATED.fullmatch(name)}
+        if twice := twice - library.unknown(twice):
+            raise Doubt(f"two modules prove {min(twice)} in different ways", *BLAME)
         self.library, self.numbers = library, link(self.export, library, modules)
 
     @cached_property
@@ -156,7 +160,9 @@ def read_selection(check: Check, path: Path, thin: bool, store: Store | None = N
         def checked(row: Iterable[Any]) -> list[int]:
             return list(map(numbers.index, row))
 
-        imports, is_library = list(map(checked, listing["imports"])), listing["library"]
+        imports = list(map(checked, listing["imports"]))
+        is_library = list(map(bool, listing["library"]))
+        library_clashes = list(map(names.join, listing["libraryClashes"]))
         owners = {reader.name(name): checked(row) for name, *row in listing["owners"]}
         clashes = {names.join(name): checked(row) for name, row in listing["clashes"]}
         proofs = {names.join(name): names.join(name[:-2]) for name in listing["proofs"]}
@@ -166,7 +172,17 @@ def read_selection(check: Check, path: Path, thin: bool, store: Store | None = N
             raise ValueError("a constant has no module")
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
         raise Doubt("the export is malformed") from error
-    return Selection(reader.export, prints, modules, is_library, imports, owners, clashes, proofs)
+    return Selection(
+        reader.export,
+        prints,
+        modules,
+        is_library,
+        imports,
+        owners,
+        clashes,
+        library_clashes,
+        proofs,
+    )
 
 
 def _cut_last_line(path: Path) -> bytes:

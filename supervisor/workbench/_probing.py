@@ -60,7 +60,7 @@ def probe(question: Question, stop: threading.Event | None, log: Log) -> Answer:
 
 
 def printed(question: Question, stop: threading.Event | None, log: Log) -> Statements:
-    """The prints and flags of the nodes that are asked about. Nothing is replayed for them."""
+    """The prints and flags of the nodes that are asked about. No node is replayed for them."""
     run = _ask(question, stop, log, examine=True)
     if faults := run.failures():
         return Statements(failure="\n".join(describe(faults)))

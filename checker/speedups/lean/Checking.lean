@@ -85,6 +85,11 @@ def work (queue : Queue) (next : IO.Ref Nat) : BaseIO Unit := do
     let some (check, answer) := queue[← next.modifyGet fun i => (i, i + 1)]? | break
     answer.resolve (← check.toBaseIO)
 
+/-- With the count at the end, this shows that a block lists just what the kernel made of it. -/
+def isNew (env : Kernel.Environment) (block : List Constant) : Bool :=
+  let names := block.map (·.name)
+  names.all (env.find? · |>.isNone) && (Std.HashSet.ofList names).size == names.length
+
 def size (env : Kernel.Environment) : Nat := env.constants.fold (fun n _ _ => n + 1) 0
 
 /-- As `Replayer.run`, on top of the library's entries `known`. Its entries from `unchecked` on are
@@ -115,7 +120,10 @@ unsafe def replay (tape : System.FilePath) (job : Json) : IO Unit := do
     -- Only the kernel can derive recursors.
     let isDerived := block.any fun c => c.kind == "inductive" || c.kind == "quotient"
     let after :=
-      if isCopy then pure before else if isDerived then Replayer.add before block else assume before block
+      if isCopy then pure before
+      else if !isNew before block then throw ("undecided", "a name stands for two things")
+      else if isDerived then Replayer.add before block
+      else assume before block
     let block := if isCopy then block.map fun c => { c with name := c.name.num 0 } else block
     let check : IO Checked := match after, mode with
       | .error why, _ => pure (some why, 0, 0)

@@ -80,19 +80,20 @@ structure Collected where
   known : Array Nat := #[]
 
 /-- Lean lets several modules prove one theorem, so a name alone does not say which is meant. -/
-def declarer (env : Environment) (n : Name) (asked : Option Name) : Option Name :=
-  let declares (m : Name) := (env.getModuleIdx? m).any fun i =>
-    env.header.moduleData[i.toNat]!.constNames.contains n
-  asked.filter declares <|> (env.getModuleIdxFor? n).map (env.header.moduleNames[·.toNat]!)
+def declared (env : Environment) (n : Name) (asked : Option Name) : Option (Name × ConstantInfo) :=
+  let inModule (i : ModuleIdx) : Option (Name × ConstantInfo) := do
+    let data := env.header.moduleData[i.toNat]!
+    return (env.header.modules[i.toNat]!.module, data.constants[← data.constNames.idxOf? n]!)
+  (asked >>= env.getModuleIdx? >>= inModule) <|> (env.getModuleIdxFor? n >>= inModule)
 
 unsafe def gather (env : Environment) (asked : Std.HashMap Name Name)
     (known : Std.HashMap (Name × Name) Nat) (n : Name) : StateRefT Collected IO Unit := do
   if (← get).begun.contains n then return
   modify fun s => { s with begun := s.begun.insert n }
-  let (some c, some module) := (env.find? n, declarer env n asked[n]?) | return
+  let some (module, c) := declared env n asked[n]? | return
   if let some i := known[(module, n)]? then
     return ← modify fun s => { s with known := s.known.push i }
-  let members := Exporter.blockOf (env.find? ·) c
+  let members := Exporter.blockOf (fun other => if other == n then c else env.find? other) c
   if members.any (fun c => c.isUnsafe || c.isPartial) then fail s!"{n} is unsafe or partial"
   modify fun s => { s with begun := members.foldl (·.insert ·.name) s.begun }
   let block := members.map describe
@@ -142,7 +143,7 @@ unsafe def pack (job : Json) : IO Unit := do
   let part := entries.extract start
   saveModuleData "part" (.num `library start) (unsafeCast part)
   let stated := blocks.map (·.map fun c => if c.kind == "theorem" then { c with terms := [] } else c)
-  IO.FS.withFile "statements" .write fun file => Writing.tape stated file.write
+  IO.FS.withFile "statements" .write fun file => do Writing.tape stated file.write; file.flush
   let kinds := blocks.flatMap fun block => (block.map (·.kind)).toArray
   IO.println <| Json.compress <| Json.mkObj [
     ("names", namesJson (part.map (·.name))), ("modules", namesJson (part.map (·.module))),

@@ -31,6 +31,18 @@ def copies (env : Environment) (isLibrary : Array Bool) :
         if !library || found.contains n then found := found.insert n ((i, c) :: found.getD n [])
   return found
 
+/-- The names that two modules of the library declare in different ways. -/
+def libraryClashes (env : Environment) (isLibrary : Array Bool) : Array Name := Id.run do
+  let mut found := #[]
+  for data in env.header.moduleData, i in [0:isLibrary.size] do
+    for n in data.constNames, c in data.constants do
+      let some first := (env.getModuleIdxFor? n).map (·.toNat) | continue
+      if first == i || !isLibrary[i]! then continue
+      let other := env.header.moduleData[first]!
+      if (other.constNames.idxOf? n).all (describe other.constants[·]! != describe c) then
+        found := found.push n
+  return found
+
 /-- Lean keeps one proof of a theorem that several modules prove. These are the proofs of the
 modules `whole`, each named after its theorem and its module's number. -/
 def otherProofs (clashes : Array (Name × List (Nat × ConstantInfo))) (whole : Array Nat) :
@@ -92,6 +104,7 @@ unsafe def select (job : Json) : IO Unit := do
     Exporter.emit <| Json.compress <| Json.mkObj [
       ("modules", namesJson moduleNames), ("library", toJson isLibrary), ("owners", toJson owners),
       ("clashes", toJson (clashes.map fun (n, _) => (Exporter.parts n, own n))),
+      ("libraryClashes", namesJson (if thin then libraryClashes env isLibrary else #[])),
       ("proofs", namesJson proofs.keysArray),
       ("imports", toJson (data.map (·.imports.filterMap (numbers[·.module]?))))]
   let out ← IO.getStdout

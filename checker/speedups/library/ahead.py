@@ -15,9 +15,10 @@ from checker.check import Check
 from checker.names import Name
 from checker.result import Fault
 from checker.speedups.builds import ReusedModules
-from checker.speedups.library.known import Library
+from checker.speedups.library.known import KnownLibrary
 from checker.speedups.program import run_job
-from checker.speedups.session import Session
+from checker.speedups.session import Session, threads_for
+from trellis_web.errors import Refusal
 
 # Each round imports the library again. A short build has only the round for the primitives.
 _PAUSE_SECONDS = 10
@@ -48,9 +49,10 @@ def _learn(
         return
     read: set[str] = set()
     found: dict[str, set[Name]] = {"imports": set(), "declared": set(), "used": set()}
-    with suppress(Fault, OSError, ValueError, TypeError, LookupError, AttributeError):
-        library = Library(session, check, modules.packages)
-        library.learn({}, threads=1)
+    with suppress(Fault, Refusal, OSError, ValueError, TypeError, LookupError, AttributeError):
+        library = KnownLibrary(session, check, modules.packages)
+        threads = threads_for(session.switches)
+        library.learn_names((), (), threads)
         while not built.wait(_PAUSE_SECONDS):
             if files := [file for file in modules.outputs() if file not in read]:
                 read.update(files)
@@ -58,4 +60,4 @@ def _learn(
                 for key, listed in orjson.loads(said.read_bytes()).items():
                     found[key].update(map(names.join, listed))
                 imports = [module for module in found["imports"] if module not in modules]
-                library.learn_names(found["used"] - found["declared"], imports)
+                library.learn_names(found["used"] - found["declared"], imports, threads)

@@ -6,8 +6,9 @@ library's own constants. `lean/Library.lean` has the steps.
 
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import orjson
 
@@ -25,6 +26,10 @@ from checker.speedups.library.parts import Part, add_part, read_parts
 from checker.speedups.program import job_file, program_for, run_job
 from checker.speedups.session import Doubt, Session
 from checker.terms import Export
+from trellis_web.errors import Refusal
+
+if TYPE_CHECKING:
+    from filelock import FileLock
 
 # Raise it with any change to what `parts.py` stores.
 _LAYOUT = 1
@@ -37,7 +42,7 @@ def search_path(check: Check, packages: Packages) -> list[str]:
     return [f"{check.toolchain.root}/lib/lean", *packages.mounted_path]
 
 
-class Library:
+class KnownLibrary:
     """For one thread. Its constants keep their numbers until the next `learn`."""
 
     def __init__(self, session: Session, check: Check, packages: Packages) -> None:
@@ -95,19 +100,35 @@ class Library:
         if missing := lacking():
             raise Doubt(f"the library does not have {min(missing)} where the project does", *BLAME)
 
-    def learn_names(self, wanted: Collection[Name], imports: Collection[Name]) -> None:
-        """As `learn`, for whichever of these names the modules `imports` lead to."""
-        with self._turn():
-            self._begin(1)
-            if missing := set(wanted).difference(*(part.names for part in self.parts)):
-                self._extend(sorted(missing), imports, 1)
+    def learn_names(
+        self, wanted: Collection[Name], imports: Collection[Name], threads: int
+    ) -> None:
+        """As `learn`, for whichever of these names the modules `imports` lead to. It does nothing
+        while another check is extending the library."""
+        if self.parts and not self.unknown(wanted):
+            return
+        with suppress(TimeoutError), self._lock().acquire(blocking=False):
+            self._begin(threads)
+            if missing := self.unknown(wanted):
+                self._extend(sorted(missing), imports, threads)
 
-    def _turn(self) -> Any:
+    def unknown(self, wanted: Collection[Name]) -> set[Name]:
+        return set(wanted).difference(*(part.names for part in self.parts)) if wanted else set()
+
+    def is_intact(self) -> bool:
+        """Another check may remove it to make room, and so may the user."""
+        return self._folder.is_dir() and read_parts(self._folder)[: len(self.parts)] == self.parts
+
+    def _lock(self) -> "FileLock":
+        # Most checks need no lock, and would wait for this import.
         from filelock import FileLock
 
+        self._folder.mkdir(parents=True, exist_ok=True)
+        return FileLock(self._folder / "lock")
+
+    def _turn(self) -> AbstractContextManager[object]:
         try:
-            self._folder.mkdir(parents=True, exist_ok=True)
-            return FileLock(self._folder / "lock").acquire(cancel_check=self._check.stop.is_set)
+            return self._lock().acquire(cancel_check=self._check.stop.is_set)
         except OSError as error:
             self._check.poll()
             raise Doubt(f"the library cannot be kept: {error}", *BLAME) from error
@@ -137,7 +158,7 @@ class Library:
             with check.timeline.span(check.levels, "replay"):
                 tape = run_job(check, "Exporting the library", "collect", asked, sees, BLAME)
                 count = self._admit(tape, threads)
-        except (Fault, OSError) as fault:
+        except (Fault, Refusal, OSError) as fault:
             check.poll()
             raise Doubt(str(fault), *BLAME) from fault
         self._session.has_grown = True

@@ -13,7 +13,7 @@ from checker.erasure import Role, Roles, Work
 from checker.fingerprints import digest
 from checker.meaning import Meanings
 from checker.names import Name
-from checker.speedups.library.known import BLAME, Library
+from checker.speedups.library.known import BLAME, KnownLibrary
 from checker.speedups.library.parts import Part
 from checker.speedups.library.stubs import stub
 from checker.speedups.library.tapes import read_tape
@@ -23,7 +23,7 @@ from checker.terms import Export
 
 
 class Memory:
-    def __init__(self, library: Library, store: Store) -> None:
+    def __init__(self, library: KnownLibrary, store: Store) -> None:
         self._library, self._store = library, store
         self._parts: dict[Part, ThinMeanings] = {}
         self._answers: dict[tuple[object, ...], Any] = {}

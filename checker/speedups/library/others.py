@@ -14,7 +14,7 @@ from checker.fingerprints import digest
 from checker.kernels import Kernel
 from checker.names import Name
 from checker.sandbox import Mount
-from checker.speedups.library.known import BLAME, Library
+from checker.speedups.library.known import BLAME, KnownLibrary
 from checker.speedups.program import run_job
 from checker.speedups.store import Store
 from checker.tape import write_tape
@@ -24,7 +24,7 @@ _GIVEN = "/trellis/given"
 
 
 class OtherKernels:
-    def __init__(self, library: Library, store: Store, kernels: Sequence[Kernel]) -> None:
+    def __init__(self, library: KnownLibrary, store: Store, kernels: Sequence[Kernel]) -> None:
         self._library, self._store = library, store
         # No other kernel is known to take any axiom that it is told to.
         takes_axioms = all(kernel.family == "nanoda" for kernel in kernels)

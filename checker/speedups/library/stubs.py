@@ -7,7 +7,7 @@ so the plain rules find in a thin export the axioms that they would find in a fu
 from collections.abc import Iterable, Mapping
 
 from checker.names import Name
-from checker.speedups.library.known import BLAME, FIRST, Library
+from checker.speedups.library.known import BLAME, FIRST, KnownLibrary
 from checker.speedups.session import Doubt
 from checker.terms import Block, Constant, Export
 
@@ -23,7 +23,7 @@ def is_stub(block: Block) -> bool:
     return block.constants[0].universes[:1] == (_MARK,)
 
 
-def link(export: Export, library: Library, modules: Mapping[Name, Name]) -> dict[Name, int]:
+def link(export: Export, library: KnownLibrary, modules: Mapping[Name, Name]) -> dict[Name, int]:
     """Fills in the stubs, which the library has learnt from these modules. Gives their numbers."""
     numbers: dict[Name, int] = {}
     stubs: dict[int, Block] = {}

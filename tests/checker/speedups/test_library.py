@@ -1,6 +1,7 @@
 """The known library: what it spares, and that it changes no result."""
 
 import json
+import shutil
 import subprocess
 from dataclasses import replace
 
@@ -130,6 +131,53 @@ def test_a_name_that_the_library_knows_means_what_the_tablet_makes_it(build):
     assert verify(tablet(own.format("sorry"), "Empty"))[0]["reason"] == "axiom"
     result = verify(tablet(own.format("rfl"), "Empty"), expect=honest["hashes"])[0]
     assert (result["verdict"], result["reason"]) == ("rejected", "statement")
+
+
+def test_of_two_proofs_in_a_package_the_one_that_lean_keeps_counts(build):
+    twice = "theorem twice : 1 = 1 := "
+    build({"Small/Left": twice + "rfl", "Small/Right": twice + "sorry"})
+    for imports in (["Left"], ["Left", "Right"], ["Right", "Left"]):
+        files = tablet("theorem Main : 1 = 1 := twice", *imports)
+        assert verify(files)[0] == verify(files, ())[0]
+
+
+def test_a_package_cannot_hide_an_axiom_among_the_members_of_a_type(build):
+    forged = """import Lean
+axiom hidden : False
+open Lean in
+run_meta do
+  let value : InductiveVal := {
+    name := `Box, levelParams := [], type := .sort 0, numParams := 0, numIndices := 0,
+    all := [`Box, `hidden], ctors := [], numNested := 0, isRec := false, isUnsafe := false,
+    isReflexive := false }
+  let data : ModuleData := {
+    isModule := false, imports := #[{ module := `Init }], extraConstNames := #[], entries := #[],
+    constNames := #[`hidden, `Box, `bad],
+    constants := #[← getConstInfo `hidden, .inductInfo value, .thmInfo {
+      name := `bad, levelParams := [], type := mkConst ``False,
+      value := .letE `x (.sort 0) (mkConst `Box) (mkConst `hidden) false }] }
+  saveModuleData ".lake/build/lib/lean/Small/Base.olean" `Small.Base data
+"""
+    build({"Small/Forge": forged})
+    result = verify(tablet("theorem Main : False := bad"), ["thin-export"])[0]
+    assert result["verdict"] != "accepted"
+
+
+def test_what_no_node_rests_on_changes_no_result():
+    source = "unsafe axiom odd : False\ntheorem scratch : False := sorry\n"
+    files = node("Main", f"{source}theorem Main : True := trivial")
+    files["APPROVED_AXIOMS.json"] = json.dumps({"global": ["odd"]})
+    plain = verify(files, ())[0]
+    assert (plain["verdict"], plain["claims"]["Main"]["assumes"]) == ("accepted", [])
+    assert verify(files)[0] == verify(files)[0] == plain
+
+
+def test_a_check_that_loses_its_library_does_without(checker_home):
+    def report(event):
+        if event == {"step": "replay"}:
+            shutil.rmtree(checker_home / "caches" / "libraries", ignore_errors=True)
+
+    assert verify_tablet(SOUND, switches=SWITCHES, report=report).verdict == "accepted"
 
 
 def test_a_tablet_cannot_bring_its_own_primitives():
