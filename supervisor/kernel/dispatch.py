@@ -136,7 +136,8 @@ def refuse(state: State, event: Result, reason: str) -> State:
 
 
 def met_a_limit(state: State, event: Failed) -> bool:
-    return event.kind == "budget"
+    """With budget left it is a failure like any other, so that it cannot repeat for ever."""
+    return event.kind == "budget" and bool(used_up(state))
 
 
 def does_not_parse(state: State, event: Failed) -> bool:

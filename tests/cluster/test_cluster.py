@@ -139,7 +139,7 @@ def test_a_run_crosses_three_disks_and_outlives_a_worker_and_the_broker(cluster,
     events = cluster.rows("SELECT number, kind, data::json->>'id' FROM supervisor_runevent")
     commands = [id for (id,) in cluster.rows("SELECT command_id FROM supervisor_errand")]
     assert sorted(number for number, _, _ in events) == [*range(1, len(events) + 1)]
-    assert sorted(id for _, _, id in events if id) == sorted(commands)
+    assert sorted(id for _, kind, id in events if id and kind != "Used") == sorted(commands)
     assert sorted(kind for _, kind, id in events if not id) == ["Ratified", "Started"]
 
     folder = cluster.web_disk / "tablets" / "on-doubling"
