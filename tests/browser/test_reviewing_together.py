@@ -28,7 +28,8 @@ def test_two_reviewers_see_each_other_without_losing_a_word(own_site, visit, exa
 
     prime(ada).get_by_role("button", name="Reply").click()
     prime(ada).get_by_role("button", name="Comment").click()
-    expect(prime(bo).locator(".replies")).to_contain_text("Half a thought.")
+    for page in (ada, bo):
+        expect(prime(page).locator(".replies")).to_contain_text("Half a thought.")
     expect(ada.locator("#verdict")).to_contain_text("stands until Bo withdraws")
     prime(bo).get_by_role("button", name="Withdraw").click()
     expect(prime(ada).locator(".badge")).to_have_text("not judged")

@@ -156,4 +156,4 @@ def test_only_https_to_a_listed_host_is_allowed(url, is_allowed, monkeypatch):
 def test_a_tablets_manifest_cannot_name_a_folder_of_a_groups_server(tmp_path, monkeypatch):
     monkeypatch.setenv("TRELLIS_URL", "https://trellis.example")
     with pytest.raises(Refusal, match="This site does not fetch"):
-        check_out(SimpleNamespace(url=str(tmp_path)), tmp_path, tmp_path / "out", None)
+        check_out(SimpleNamespace(url=str(tmp_path)), tmp_path, None)

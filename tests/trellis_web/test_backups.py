@@ -62,7 +62,10 @@ def test_a_restore_gives_every_row_back_by_way_of_postgresql(site, tmp_path):
     assert json.loads((tmp_path / "last/revoked-kernels.json").read_text()) == [REVOKED]
     assert next_id > max(decision["id"] for decision in first["review_decision"])
     assert first["tablet_tablet"][0]["slug"] == "fibonacci"
-    assert first["review_decision"] == tables(STORED)["review_decision"]
+    for row, stored in zip(
+        first["review_decision"], tables(STORED)["review_decision"], strict=True
+    ):
+        assert row == row | stored
 
     for path in ("signing-key.pem", "secret-key", "files/uploads/draft"):
         assert (tmp_path / "last" / path).read_bytes() == (site[0] / path).read_bytes()

@@ -7,7 +7,7 @@ from supervisor.models import Run
 from tests.supervisor.loop.driving import drain, due, run_job
 from trellis_web.jobs.models import Job
 
-API = 'backend = "api"\nmodel = "openai:small"\nkey_env = "KEY_OF_A_TEST"'
+API = 'backend = "api"\nmodel = "openai:gpt-4o"\nkey_env = "KEY_OF_A_TEST"'
 
 
 def test_a_process_without_the_key_leaves_the_call_to_one_that_has_it(begun, monkeypatch):
