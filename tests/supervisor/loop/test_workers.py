@@ -24,7 +24,8 @@ from supervisor.models import Errand, Run
 from tablet.reading import Reading
 from tablet.store import current_edition
 from tests.server import wait_until
-from tests.supervisor.agents.test_sandbox import daemon, script  # noqa: F401
+from tests.supervisor.agents.conftest import script  # noqa: F401
+from tests.supervisor.agents.test_sandbox import daemon  # noqa: F401
 from tests.supervisor.loop import crowd, driving, scripts
 from tests.supervisor.loop.driving import console, git, outcomes, run_in
 from trellis_web.cli import main

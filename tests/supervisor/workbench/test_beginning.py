@@ -79,7 +79,10 @@ def test_every_kind_of_target_is_found_again_in_the_new_tablet(bench, manuscript
         "Theorem 2": "It is even.",
         "result:3": "It is small.",
     }
-    assert (edition.outline.title, edition.outline.problems) == ("On “two”", ())
+    assert edition.outline.title == "On “two”"
+    assert [problem.message for problem in edition.outline.problems] == [
+        f"No node covers the target {target.label}." for target in edition.outline.targets
+    ]
 
 
 def test_a_wrong_target_or_a_full_folder_is_refused_and_nothing_is_made(
