@@ -99,7 +99,8 @@ def attempt(run, seconds):
         **{"seat": 0, "approach": "outright", "seconds": seconds},
     )
     order = Order(command, run.name, run.store, "Worker", runs.settings_of(run))
-    return run_in_child(partial(perform, order), stop=threading.Event(), seconds=300).event
+    work, hours_left = partial(perform, order), lambda message: 3600
+    return run_in_child(work, on_message=hours_left, stop=threading.Event(), seconds=300).event
 
 
 @pytest.mark.slow
