@@ -31,7 +31,8 @@ def our_modules():
     return {file: next(up for up in file.parents if up.name == "lean") for file in files}
 
 
-@pytest.mark.parametrize("legacy", ["true", "false"])
+# Off is the default, with which the other tests compile it.
+@pytest.mark.parametrize("legacy", ["true", pytest.param("false", marks=pytest.mark.thorough)])
 def test_all_our_lean_compiles_with_either_do(tmp_path, toolchain, any_sandbox, legacy):
     roots = our_modules()
     assert {root.parts[0] for root in roots.values()} >= {"checker", "supervisor"}

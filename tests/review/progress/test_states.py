@@ -122,6 +122,7 @@ def test_the_console_does_not_claim_a_search_that_it_did_not_make(world):
 
 @pytest.mark.lean
 @pytest.mark.slow
+@pytest.mark.thorough
 def test_the_real_checker_answers_as_the_model_does(world, toolchain, any_sandbox, monkeypatch):
     monkeypatch.setenv("TRELLIS_SANDBOX", any_sandbox.name)
 
